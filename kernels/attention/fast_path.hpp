@@ -1,0 +1,30 @@
+// The seam between the checked entry points and kernels tuned for one kind of device. An entry
+// point asks whether the fast path accepts its problem, and otherwise runs the portable kernels.
+// Each build links one implementation: cuda/ for CUDA, no_fast_path.cpp for the rest.
+//
+// A problem that gets here is valid, and none of its sizes is 0, though a packed sequence may be
+// empty on either side. Pointers are aligned to their element and no further. `operation` names the
+// public call, for the checked launch path.
+#pragma once
+
+#include <cstddef>
+
+#include "attention/problem.hpp"
+#include "regraft/device.hpp"
+
+namespace regraft::attention::fast {
+
+[[nodiscard]] bool accepts_forward(const Problem& problem, const DeviceProperties& device);
+[[nodiscard]] bool accepts_backward(const BackwardProblem& problem, const DeviceProperties& device);
+
+// What backward() needs if it accepts the problem, or 0 if it never would. Callers size a workspace
+// before they have tensors, so this must not look at data pointers.
+[[nodiscard]] std::size_t workspace_bytes(const BackwardProblem& problem,
+                                          const DeviceProperties& device);
+
+[[nodiscard]] Status forward(const char* operation, const Problem& problem,
+                             const DeviceProperties& device, Stream stream);
+[[nodiscard]] Status backward(const char* operation, const BackwardProblem& problem,
+                              const DeviceProperties& device, Stream stream);
+
+}  // namespace regraft::attention::fast
