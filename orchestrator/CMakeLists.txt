@@ -1,0 +1,55 @@
+# One library a folder, lowest layer first. A folder uses only folders above it in this file.
+
+add_library(regraft_options INTERFACE)
+target_include_directories(regraft_options INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(regraft_options INTERFACE -Wall -Wextra)
+target_link_libraries(regraft_options INTERFACE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+
+# regraft_layer(FOLDER [USES folder...] [LINKS library...])
+function(regraft_layer folder)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LINKS")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
+  if(NOT sources)
+    file(CONFIGURE OUTPUT empty_${folder}.cpp CONTENT "")
+    set(sources ${CMAKE_CURRENT_BINARY_DIR}/empty_${folder}.cpp)
+  endif()
+  list(TRANSFORM layer_USES PREPEND regraft_)
+  add_library(regraft_${folder} STATIC ${sources})
+  target_link_libraries(regraft_${folder} PUBLIC regraft_options ${layer_USES} PRIVATE ${layer_LINKS})
+endfunction()
+
+regraft_layer(base LINKS OpenSSL::Crypto PkgConfig::zstd)
+regraft_layer(model USES base)
+
+regraft_layer(config USES model LINKS tomlplusplus::tomlplusplus PkgConfig::re2)
+regraft_layer(protocol USES model)
+regraft_layer(results USES model LINKS pugixml::pugixml PkgConfig::re2)
+regraft_layer(triage USES model LINKS PkgConfig::re2)
+set(pure config protocol results triage)
+
+regraft_layer(forge USES ${pure} LINKS CURL::libcurl OpenSSL::Crypto PkgConfig::re2)
+regraft_layer(git USES ${pure} LINKS PkgConfig::git2 PkgConfig::re2)
+regraft_layer(runner USES ${pure})
+regraft_layer(store USES ${pure} LINKS SQLite::SQLite3)
+set(outside forge git runner store)
+
+regraft_layer(worker USES ${outside} LINKS PkgConfig::re2)
+regraft_layer(flow USES ${outside} LINKS PkgConfig::re2)
+regraft_layer(dashboard USES flow)
+regraft_layer(service USES dashboard LINKS Boost::headers spdlog::spdlog PkgConfig::re2)
+regraft_layer(cli USES service worker LINKS CLI11::CLI11)
+
+regraft_embed(regraft_store db)
+regraft_embed(regraft_dashboard web)
+target_include_directories(regraft_dashboard SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
+file(CONFIGURE OUTPUT generated/base/version.hpp CONTENT [[
+#pragma once
+namespace regraft {
+inline constexpr const char* kVersion = "@PROJECT_VERSION@";
+}
+]])
+target_include_directories(regraft_options INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+add_executable(regraft cli/main.cpp)
+target_link_libraries(regraft PRIVATE regraft_cli)

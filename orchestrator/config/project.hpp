@@ -1,0 +1,59 @@
+// `.regraft.toml`: what a repository builds and tests. docs/configuration.md describes each key.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/time.hpp"
+
+namespace regraft::config {
+
+inline constexpr std::string_view kProjectFile = ".regraft.toml";
+
+struct Platform {
+  std::string name;
+  std::vector<std::string> needs{};
+  bool optional = false;
+  std::string prepare{};
+  std::string build{};
+  Duration build_timeout = std::chrono::hours(2);
+  bool build_only = false;
+  bool network = false;   // A sandboxed job may use the network.
+  bool emulated = false;  // Its results come from an emulator, and are marked so.
+  std::map<std::string, std::string> env{};
+};
+
+enum class SuiteKind { kGtest, kCtest, kPytest, kCommand };
+
+struct Suite {
+  std::string name;
+  SuiteKind kind = SuiteKind::kCommand;
+  std::string run{};
+  std::vector<std::string> paths{};      // None: always selected.
+  std::vector<std::string> platforms{};  // None: all.
+  std::vector<std::string> needs{};
+  Duration timeout = std::chrono::minutes(30);
+  std::map<std::string, std::string> env{};
+  std::string wrapper{};
+  int min_runs = 1;
+  std::optional<int> skip_exit_code{};
+  bool report = true;
+};
+
+struct Project {
+  std::string upstream;
+  std::string trunk;
+  std::vector<std::string> test_paths;
+  std::vector<std::string> ignore_paths;
+  std::vector<Platform> platforms;  // In the file's order, as are the suites.
+  std::vector<Suite> suites;
+  std::string digest;  // Of the text, however it was encoded: a run holds for one configuration.
+};
+
+// `file` names the source in errors.
+[[nodiscard]] Project parse_project(std::string bytes, const std::string& file);
+
+}  // namespace regraft::config

@@ -1,0 +1,21 @@
+// The site file: where an operator runs things, and with which secrets.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "config/site_repo.hpp"
+#include "config/site_runner.hpp"
+
+namespace regraft::config {
+
+struct Site {
+  std::string state_dir;  // Empty: under the repository's git directory.
+  std::vector<SiteRepo> repos;
+  std::vector<SiteRunner> runners;  // None: this machine, with the labels it detects.
+};
+
+// `file` names the source in errors; a relative `state_dir` starts at its folder.
+[[nodiscard]] Site parse_site(std::string bytes, const std::string& file);
+
+}  // namespace regraft::config

@@ -1,0 +1,71 @@
+// What every flow works on: one repository, one database and one site. Each is opened when first
+// asked for, so a command that is refused early leaves nothing behind.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/cancel.hpp"
+#include "base/files.hpp"
+#include "base/progress.hpp"
+#include "config/project.hpp"
+#include "config/site.hpp"
+#include "model/commit_id.hpp"
+
+namespace regraft::git {
+class Repository;
+}
+namespace regraft::store {
+class Database;
+}
+
+namespace regraft::flow {
+
+struct WorkspaceOptions {
+  Path directory = ".";
+  Path database{};  // Empty: regraft.db in the state folder.
+  Path config{};    // In place of `.regraft.toml`.
+  config::Site site{};
+  std::string repo_name{};  // Empty: worked out from the repository.
+  bool unattended = false;  // The service: nobody vouches for the code that is built.
+};
+
+// One thread's. Another thread makes its own from the same options.
+class Workspace {
+ public:
+  Workspace(WorkspaceOptions options, Progress& progress, Cancel cancel);
+  ~Workspace();
+
+  [[nodiscard]] const WorkspaceOptions& options() const { return options_; }
+  [[nodiscard]] const config::Site& site() const { return options_.site; }
+  [[nodiscard]] Progress& progress() const { return progress_; }
+  [[nodiscard]] const Cancel& cancel() const { return cancel_; }
+
+  [[nodiscard]] git::Repository& repository();
+  // Null where the directory is in no repository.
+  [[nodiscard]] git::Repository* find_repository();
+  // The site's `state_dir`, else `regraft` in the repository's common git directory.
+  [[nodiscard]] Path state_dir();
+  [[nodiscard]] Path database_file();
+  [[nodiscard]] store::Database& database();
+
+  // What the database calls this repository: OWNER/NAME from its `origin`, else its folder's
+  // name, else "default".
+  [[nodiscard]] const std::string& repo_name();
+
+  // The configuration that a commit holds.
+  [[nodiscard]] std::optional<config::Project> project_at(const CommitId& commit);
+  // The CLI's choice: `--config`, else the commit's where one is given, else the work tree's.
+  [[nodiscard]] std::optional<config::Project> find_project(const CommitId& commit = {});
+
+ private:
+  WorkspaceOptions options_;
+  Progress& progress_;
+  Cancel cancel_;
+  std::string repo_name_;
+  std::unique_ptr<git::Repository> repository_;
+  std::unique_ptr<store::Database> database_;
+};
+
+}  // namespace regraft::flow

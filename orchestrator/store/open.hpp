@@ -1,0 +1,26 @@
+// Opening a store: WAL, durable commits, and its schema brought up to date.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "store/database.hpp"
+
+namespace regraft::store {
+
+struct Schema {
+  std::string_view name;        // For messages.
+  std::int32_t application_id;  // Tells our files from each other and from strangers'.
+  std::vector<std::string_view> migrations;  // The version of a file is how many it has had.
+};
+
+[[nodiscard]] const Schema& main_schema();   // db/NNN_*.sql
+[[nodiscard]] const Schema& inbox_schema();  // db/inbox/NNN_*.sql
+
+// Creates the file and its folder if need be. A file from a newer version, or one that is not this
+// kind of store, is refused untouched. Safe while other processes open the same file.
+[[nodiscard]] Database open(const std::string& file, const Schema& schema = main_schema());
+
+}  // namespace regraft::store
