@@ -1,0 +1,28 @@
+// Getting a Forge: from a `[[repo]]` of the site file, or from nothing but a remote's URL.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/cancel.hpp"
+#include "config/site_repo.hpp"
+#include "forge/forge.hpp"
+
+namespace regraft::forge {
+
+// Sends nothing yet. Missing credentials are an input error that names their variable or file.
+[[nodiscard]] std::unique_ptr<Forge> connect(const config::SiteRepo& repo, const Cancel& cancel);
+
+// Who chose a URL. GITHUB_TOKEN and GITEA_TOKEN never go to a host that only a file in the
+// repository names, or checking out a stranger's branch could give them away.
+enum class UrlSource { kUser, kRepository };
+
+// The forge behind a git URL (https, ssh or scp-like): the one of `known` that it names, else the
+// one at GITHUB_API_URL, else whichever its host turns out to run. Anonymous without a token.
+// Null for a local path, and for a host that runs neither GitHub nor Gitea.
+[[nodiscard]] std::unique_ptr<Forge> connect_to_remote(const std::string& url, UrlSource source,
+                                                       const std::vector<config::SiteRepo>& known,
+                                                       const Cancel& cancel);
+
+}  // namespace regraft::forge

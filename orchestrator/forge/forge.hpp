@@ -1,0 +1,67 @@
+// One repository on GitHub or Gitea. Safe to share between threads; requests go one at a time.
+//
+// A refusal that the user must correct (credentials, permissions, a bad request) is an input
+// error. An outage or a rate limit that outlasts the retries is an external one.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "forge/values.hpp"
+
+namespace regraft::forge {
+
+// A rate limit too long to sit out.
+class RateLimited : public Error {
+ public:
+  RateLimited(const std::string& message, Duration wait)
+      : Error(Kind::kExternal, message), wait_(wait) {}
+
+  [[nodiscard]] Duration wait() const { return wait_; }
+
+ private:
+  Duration wait_;
+};
+
+class Forge {
+ public:
+  virtual ~Forge() = default;
+
+  [[nodiscard]] virtual const std::string& name() const = 0;  // OWNER/NAME.
+  [[nodiscard]] virtual RepositoryInfo repository() = 0;
+  // The account that our comments and pull requests appear under.
+  [[nodiscard]] virtual std::string login() = 0;
+  // A token that is valid now, for git over HTTP. Empty when anonymous.
+  [[nodiscard]] virtual std::string token() = 0;
+  [[nodiscard]] virtual Permission permission(const std::string& user) = 0;
+
+  [[nodiscard]] virtual std::optional<PullRequest> pull_request(Number number) = 0;
+  // Oldest first. Every commit, or an input error where the forge will not list them all.
+  [[nodiscard]] virtual std::vector<PullCommit> commits_of(Number number) = 0;
+  // The merged pull request that made the commit, not an open one that merely contains it.
+  [[nodiscard]] virtual std::optional<PullRequest> pull_request_that_landed(
+      const CommitId& commit) = 0;
+  // The open one from this branch into that one, else the newest.
+  [[nodiscard]] virtual std::optional<PullRequest> find_pull_request(
+      const std::string& head_branch, const std::string& base_branch) = 0;
+  [[nodiscard]] virtual std::vector<PullRequest> pull_requests_updated_since(UnixTime time) = 0;
+  // Who last put the label on the pull request.
+  [[nodiscard]] virtual std::optional<std::string> labeller(Number number,
+                                                            const std::string& label) = 0;
+  [[nodiscard]] virtual std::vector<Comment> comments(Number number) = 0;
+  [[nodiscard]] virtual std::vector<Comment> comments_since(UnixTime time) = 0;
+
+  // Never repeated once it may have arrived: after an error, look for it before asking again.
+  [[nodiscard]] virtual PullRequest create_pull_request(const NewPullRequest& request) = 0;
+  // The same holds here. Returns the comment's id.
+  [[nodiscard]] virtual std::int64_t create_comment(Number number, const std::string& body) = 0;
+  // False when somebody has deleted it.
+  [[nodiscard]] virtual bool edit_comment(std::int64_t id, const std::string& body) = 0;
+  virtual void add_labels(Number number, const std::vector<std::string>& labels) = 0;
+  // A check run under a GitHub App, else a commit status.
+  virtual void set_status(const CommitId& commit, const Status& status) = 0;
+};
+
+}  // namespace regraft::forge

@@ -1,0 +1,75 @@
+// What a forge says and is told, with the differences between forges removed.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+#include "model/commit_id.hpp"
+
+namespace regraft::forge {
+
+using Number = std::int64_t;  // Of a pull request.
+
+struct PullRequest {
+  enum class State { kOpen, kClosed, kMerged };
+
+  Number number = 0;
+  State state = State::kOpen;  // One that a bot landed by a push is kClosed.
+  std::string title{};
+  std::string body{};
+  std::string author{};
+  std::string url{};
+  std::string base_branch{};
+  std::string head_branch{};
+  std::string head_repo{};  // OWNER/NAME; empty once a fork is deleted.
+  CommitId head_commit{};
+  // The merge, the squash or the last rebased commit. Empty unless merged: never a test merge.
+  CommitId merge_commit{};
+  std::vector<std::string> labels{};
+  UnixTime updated_at = 0;
+};
+
+// A commit as the pull request's author wrote it. A rebase changes its id, not its message.
+struct PullCommit {
+  CommitId id;
+  std::string message{};
+  UnixTime authored_at = 0;
+  std::vector<CommitId> parents{};
+};
+
+struct NewPullRequest {
+  std::string title;
+  std::string body;
+  std::string base_branch;
+  std::string head_branch;  // In the same repository.
+};
+
+struct Comment {
+  std::int64_t id = 0;
+  Number pull_request = 0;  // 0: the comment is on an issue.
+  std::string author{};
+  std::string body{};
+  UnixTime created_at = 0;
+  UnixTime updated_at = 0;
+};
+
+enum class Permission { kNone, kRead, kWrite, kAdmin };
+
+struct Status {
+  enum class State { kPending, kSuccess, kFailure, kError };
+
+  std::string context;  // A later status with the same context replaces this one.
+  State state = State::kPending;
+  std::string description{};  // One line.
+  std::string url{};
+  std::string details{};  // Markdown; only a check run shows it.
+};
+
+struct RepositoryInfo {
+  std::string default_branch;
+  bool can_push = false;
+};
+
+}  // namespace regraft::forge
