@@ -73,6 +73,7 @@ struct Problem {
   DType dtype = DType::kFloat32;
   Causal causal = Causal::kNone;
   bool packed = false;
+  bool deterministic = false;
   int batch = 0;  // The number of sequences.
   Side queries, keys;
   int head_size = 0;   // Of q and k.

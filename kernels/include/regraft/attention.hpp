@@ -43,6 +43,8 @@ struct AttentionOptions {
   // position in the sequence, with max_q and max_k for Sq and Sk. A boolean mask attends where
   // true. One of fp32 or of q's type is added to the scaled scores, and -infinity hides the key.
   std::optional<InputTensor<4>> mask{};
+  // Tuned backward kernels may sum dq in any order. This asks for the same bits on every run.
+  bool deterministic = false;
 };
 
 // Rank is 4 for dense tensors and 3 for packed ones.
