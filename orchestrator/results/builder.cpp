@@ -1,0 +1,73 @@
+#include "results/builder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/encoding.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "results/fields.hpp"
+
+namespace regraft::results {
+
+void ReportBuilder::add(TestResult result) {
+  if (report_.results.size() == kMaxResults) {
+    throw input_error("{} holds more than {} results: split it", source_, kMaxResults);
+  }
+  if (result.id.size() > kMaxIdBytes) {
+    throw input_error("{} has a test name longer than {} KiB, starting \"{}\"", source_,
+                      kMaxIdBytes >> 10U, truncate_utf8(result.id, 60));
+  }
+  ++held_.tests;
+  if (result.outcome == Outcome::kFailed) ++held_.failures;
+  if (result.outcome == Outcome::kSkipped) ++held_.skipped;
+  if (!result.message.empty()) result.message = clean_message(result.message);
+  report_.results.push_back(std::move(result));
+}
+
+// One of each kind is enough: an outer suite would only repeat what an inner one said.
+void ReportBuilder::caveat(Caveat::Kind kind, std::string_view predicate) {
+  if (std::ranges::find(report_.caveats, kind, &Caveat::kind) != report_.caveats.end()) return;
+  report_.caveats.push_back({kind, fmt::format("{} {}", source_, predicate)});
+}
+
+void ReportBuilder::reconcile(std::string_view suite, const Totals& claimed, const Totals& before,
+                              bool counts_parts) {
+  const std::int64_t tests = held_.tests - before.tests;
+  const std::int64_t failures = held_.failures - before.failures;
+  // Some tools count pending tests and write no record for them.
+  const std::int64_t unwritten_skips =
+      std::max<std::int64_t>(0, claimed.skipped - (held_.skipped - before.skipped));
+  const auto say = [&](Caveat::Kind kind, std::string_view noun, std::int64_t claim,
+                       std::int64_t count, std::string_view reason = {}) {
+    const std::string where =
+        suite.empty() ? "" : fmt::format(" in \"{}\"", printable(truncate_utf8(suite, 80)));
+    caveat(kind,
+           fmt::format("claims {}{} but holds {}{}",
+                       count_of(static_cast<std::size_t>(claim), noun), where, count, reason));
+  };
+
+  if (claimed.tests - unwritten_skips > tests) {
+    if (counts_parts && tests > 0) {
+      say(Caveat::Kind::kNote, "test", claimed.tests, tests,
+          "; its tool also counts subtests or assertions");
+    } else {
+      say(Caveat::Kind::kMissing, "test", claimed.tests, tests);
+    }
+  }
+  if (claimed.failures > failures && !(counts_parts && failures > 0)) {
+    say(Caveat::Kind::kMissing, "failure", claimed.failures, failures);
+  }
+}
+
+Report ReportBuilder::finish() && {
+  // After a recorded failure, --gtest_fail_fast explains tests that never started.
+  if (unstarted_ > 0 && held_.failures == 0) {
+    caveat(Caveat::Kind::kDoubt,
+           fmt::format("has {} that never started, as happens when SetUpTestSuite fails",
+                       count_of(unstarted_, "skipped test")));
+  }
+  return std::move(report_);
+}
+
+}  // namespace regraft::results

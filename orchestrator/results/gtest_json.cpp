@@ -1,0 +1,88 @@
+// What --gtest_output=json writes.
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "results/builder.hpp"
+#include "results/fields.hpp"
+#include "results/formats.hpp"
+
+namespace regraft::results {
+namespace {
+
+std::string_view string_at(const Json& object, const char* key) {
+  const auto found = object.find(key);
+  if (found == object.end() || !found->is_string()) return {};
+  return found->get_ref<const std::string&>();
+}
+
+const Json::array_t& objects_at(const Json& object, const char* key, std::string_view source) {
+  static const Json::array_t kNone;
+  const auto found = object.find(key);
+  if (found == object.end()) return kNone;
+  if (!found->is_array() || !std::all_of(found->begin(), found->end(),
+                                         [](const Json& item) { return item.is_object(); })) {
+    throw input_error("{} is not GoogleTest JSON: \"{}\" is not a list of objects", source, key);
+  }
+  return found->get_ref<const Json::array_t&>();
+}
+
+Totals json_claims(const Json& header) {
+  const auto count = [&](const char* key) -> std::int64_t {
+    const auto found = header.find(key);
+    if (found == header.end() || !found->is_number()) return 0;
+    return static_cast<std::int64_t>(std::clamp(found->get<double>(), 0.0, 1e12));
+  };
+  return {count("tests"), count("failures") + count("errors"), count("disabled")};
+}
+
+std::string joined_texts(const Json::array_t& items, const char* key) {
+  std::string text;
+  for (const Json& item : items) (text += string_at(item, key)) += '\n';
+  return text;
+}
+
+void read_json_case(const Json& record, std::string_view suite, std::string_view source,
+                    ReportBuilder& builder) {
+  const std::string_view name = string_at(record, "name");
+  const std::string_view classname = string_at(record, "classname");
+  const std::string_view status = string_at(record, "status");
+  const std::string_view ending = string_at(record, "result");
+  TestResult result{
+      make_id(classname.empty() ? suite : classname, name.empty() ? kOutsideTests : name),
+      Outcome::kPassed, parse_seconds(string_at(record, "time"))};
+  if (const auto& failures = objects_at(record, "failures", source); !failures.empty()) {
+    result.outcome = Outcome::kFailed;
+    result.message = joined_texts(failures, "failure");
+  } else if (status.empty()) {
+    throw input_error("{} only lists tests, as --gtest_list_tests does: {} has no status", source,
+                      result.id.substr(0, 200));
+  } else if (status != "RUN" || ending == "SKIPPED" || ending == "SUPPRESSED") {
+    result.outcome = Outcome::kSkipped;
+    result.message = joined_texts(objects_at(record, "skipped", source), "message");
+    if (ending == "SKIPPED" && is_epoch(string_at(record, "timestamp"))) builder.count_unstarted();
+  }
+  builder.add(std::move(result));
+}
+
+}  // namespace
+
+std::optional<Report> read_gtest_json(std::string_view text, std::string_view source) {
+  const Json root = parse_json(text, source);
+  if (!root.is_object() || !root.contains("testsuites")) return std::nullopt;
+  ReportBuilder builder(source);
+  for (const Json& suite : objects_at(root, "testsuites", source)) {
+    const std::string_view name = string_at(suite, "name");
+    const Totals before = builder.held();
+    for (const Json& record : objects_at(suite, "testsuite", source)) {
+      read_json_case(record, name, source, builder);
+    }
+    builder.reconcile(name, json_claims(suite), before, false);
+  }
+  builder.reconcile({}, json_claims(root), {}, false);
+  return std::move(builder).finish();
+}
+
+}  // namespace regraft::results

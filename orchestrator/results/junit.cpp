@@ -1,0 +1,131 @@
+// JUnit XML: the document and its suites.
+#include <algorithm>
+#include <pugixml.hpp>
+#include <unordered_set>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "results/fields.hpp"
+#include "results/formats.hpp"
+#include "results/junit_case.hpp"
+
+namespace regraft::results {
+namespace {
+
+bool is_suite(pugi::xml_node element) {
+  const std::string_view name = local_name(element);
+  return name == "testsuite" || name == "testsuites";
+}
+
+Totals claims_of(pugi::xml_node suite) {
+  const auto count = [&](const char* name) -> std::int64_t {
+    return std::max(0, suite.attribute(name).as_int());
+  };
+  return {count("tests"), count("failures") + count("errors"),
+          count("skipped") + count("skips") + count("disabled") + count("ignored")};
+}
+
+// A project may rename pytest's suite, but not the order in which it writes the attributes.
+bool is_pytest(pugi::xml_node suite) {
+  if (std::string_view(suite.attribute("name").value()) == "pytest") return true;
+  std::string order;
+  for (const pugi::xml_attribute attribute : suite.attributes()) (order += attribute.name()) += ' ';
+  return order == "name errors failures skipped tests time timestamp hostname ";
+}
+
+// Catch2, which names its host "tbd", and doctest count assertions as tests.
+bool counts_assertions(pugi::xml_node suite) {
+  return std::string_view(suite.attribute("hostname").value()) == "tbd" ||
+         suite.attribute("doctest_version");
+}
+
+// pytest-rerunfailures writes an attempt that it retried as a bare case, which reads as a pass,
+// and leaves it out of the header's count.
+void mark_retried(std::vector<TestResult>& results, std::size_t first, std::int64_t uncounted) {
+  std::unordered_set<std::string_view> seen_later;
+  for (std::size_t at = results.size(); at-- > first && uncounted > 0;) {
+    TestResult& result = results[at];
+    if (seen_later.insert(result.id).second || result.outcome != Outcome::kPassed) continue;
+    result.outcome = Outcome::kFailed;
+    result.message = "failed and was retried; pytest kept no message";
+    --uncounted;
+  }
+}
+
+// Returns whether the suite, or one within it, counts more than its records.
+bool read_suite(pugi::xml_node suite, int depth, std::string_view source, ReportBuilder& builder) {
+  if (depth > kMaxSuiteDepth) {
+    throw input_error("{} nests suites more than {} deep", source, kMaxSuiteDepth);
+  }
+  const std::string_view suite_name = suite.attribute("name").value();
+  const Totals before = builder.held();
+  const bool pytest = is_pytest(suite);
+  bool counts_parts = pytest || counts_assertions(suite);
+  for (const pugi::xml_node child : suite.children()) {
+    const std::string_view name = local_name(child);
+    if (name == "testcase") {
+      read_case(child, builder);
+    } else if (name == "failure" || name == "error") {
+      builder.add({make_id(suite_name, kOutsideTests), Outcome::kFailed, {}, message_of(child)});
+    } else if (is_suite(child) || name == "testcases") {
+      counts_parts = read_suite(child, depth + 1, source, builder) || counts_parts;
+    }
+  }
+  const Totals claimed = claims_of(suite);
+  if (pytest && claimed.tests > 0) {
+    mark_retried(builder.results(), static_cast<std::size_t>(before.tests),
+                 builder.held().tests - before.tests - claimed.tests);
+  }
+  builder.reconcile(suite_name, claimed, before, counts_parts);
+  return counts_parts;
+}
+
+// Passing over these in a folder would lose results without a word.
+void refuse_lookalike(std::string_view root, std::string_view source) {
+  const std::string name = to_lower(root);
+  if (name == "html" || name == "error") {
+    throw input_error("{} is a web page or a server's error, not a test report", source);
+  }
+  for (const std::string_view other : {"test-run", "test-results", "testrun", "assemblies"}) {
+    if (name == other) {
+      throw input_error("{} is an NUnit, TRX or xUnit.net report: convert it to JUnit XML", source);
+    }
+  }
+}
+
+[[noreturn]] void refuse_malformed(const pugi::xml_parse_result& parsed, std::size_t size,
+                                   std::string_view source) {
+  if (parsed.status == pugi::status_out_of_memory) {
+    throw external_error("out of memory while reading {}", source);
+  }
+  if (static_cast<std::size_t>(parsed.offset) + 2 >= size) {
+    throw input_error("{} is cut short: its XML ends before its tags close", source);
+  }
+  throw input_error("{} is damaged or cut short: {} at byte {}", source,
+                    to_lower(parsed.description()), parsed.offset);
+}
+
+}  // namespace
+
+std::optional<Report> read_junit(std::string text, std::string_view source) {
+  // Tests print anything, and the parser would take a NUL for the end of the file.
+  std::ranges::replace(text, '\0', ' ');
+  pugi::xml_document document;
+  const pugi::xml_parse_result parsed = document.load_buffer_inplace(
+      text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
+  if (!parsed) refuse_malformed(parsed, text.size(), source);
+
+  ReportBuilder builder(source);
+  bool found = false;
+  for (const pugi::xml_node root : document.children()) {  // Several, in files joined by `cat`.
+    refuse_lookalike(local_name(root), source);
+    if (!is_suite(root)) continue;
+    found = true;
+    read_suite(root, 1, source, builder);
+  }
+  if (!found) return std::nullopt;
+  return std::move(builder).finish();
+}
+
+}  // namespace regraft::results

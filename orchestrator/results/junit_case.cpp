@@ -1,0 +1,176 @@
+#include "results/junit_case.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+#include <utility>
+#include <vector>
+
+#include "base/text.hpp"
+#include "results/fields.hpp"
+
+namespace regraft::results {
+namespace {
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+// Every piece of text, since "]]>" splits a CDATA section in two.
+std::string text_of(pugi::xml_node element) {
+  std::string text;
+  for (const pugi::xml_node piece : element.children()) {
+    if (piece.type() != pugi::node_element) text += piece.value();
+  }
+  return std::string(trim(text));
+}
+
+void append_paragraph(std::string& text, std::string_view paragraph) {
+  if (paragraph.empty()) return;
+  if (!text.empty()) text += '\n';
+  text += paragraph;
+}
+
+std::string output_of(pugi::xml_node element) {
+  std::string output = text_of(element.child("system-out"));
+  append_paragraph(output, text_of(element.child("system-err")));
+  return output;
+}
+
+struct CaseParts {
+  std::vector<pugi::xml_node> failures;
+  std::vector<pugi::xml_node>
+      earlier_failures;                        // Surefire's and nextest's flakes; PyTorch's reruns.
+  std::vector<pugi::xml_node> later_failures;  // Reruns that failed too.
+  pugi::xml_node skip;
+};
+
+CaseParts parts_of(pugi::xml_node record) {
+  CaseParts parts;
+  for (const pugi::xml_node child : record.children()) {
+    const std::string_view name = local_name(child);
+    if (is_one_of(name, {"failure", "error"})) {
+      parts.failures.push_back(child);
+    } else if (is_one_of(name, {"flakyFailure", "flakyError", "rerun"})) {
+      parts.earlier_failures.push_back(child);
+    } else if (is_one_of(name, {"rerunFailure", "rerunError"})) {
+      parts.later_failures.push_back(child);
+    } else if (name == "skipped") {
+      parts.skip = child;
+    }
+  }
+  return parts;
+}
+
+// CTest writes a lone <testsuite> whose cases have a status, and their name as their class.
+bool is_ctest(pugi::xml_node record) {
+  return record.parent().parent().type() == pugi::node_document &&
+         is_one_of(record.attribute("status").value(), {"run", "fail", "notrun", "disabled"}) &&
+         std::string_view(record.attribute("name").value()) ==
+             record.attribute("classname").value();
+}
+
+// CTest fails a test whose program, files or fixture are missing, and then writes it as skipped.
+bool ctest_could_not_run(pugi::xml_node skip) {
+  const std::string_view reason = skip.attribute("message").value();
+  return is_one_of(reason, {"Unable to find executable", "Required Files Missing",
+                            "Fixture dependency failed", "Missing Configuration", "Failed to start",
+                            "Failed to change working directory", "Insufficient resources"});
+}
+
+Outcome outcome_of(pugi::xml_node record, const CaseParts& parts) {
+  if (!parts.failures.empty() || !parts.later_failures.empty()) return Outcome::kFailed;
+  if (parts.skip) return ctest_could_not_run(parts.skip) ? Outcome::kFailed : Outcome::kSkipped;
+  for (const char* attribute : {"status", "result"}) {
+    const std::string word = to_lower(record.attribute(attribute).value());
+    if (is_one_of(word, {"fail", "failed", "failure", "error", "errored", "timeout", "timedout",
+                         "crashed", "aborted", "interrupted"})) {
+      return Outcome::kFailed;
+    }
+    if (is_one_of(word, {"notrun", "disabled", "skip", "skipped", "suppressed", "ignored",
+                         "pending", "untested", "cancelled"})) {
+      return Outcome::kSkipped;
+    }
+  }
+  return Outcome::kPassed;
+}
+
+// CTest says why only in the output. Bazel's stand-in for a missing report says "exited with error
+// code 1", and gives the log as the output of its one-case suite.
+std::string failure_message(pugi::xml_node record, const CaseParts& parts) {
+  std::string message;
+  bool has_details = false;
+  for (const pugi::xml_node failure : parts.failures) {
+    append_paragraph(message, message_of(failure));
+    has_details = has_details || !text_of(failure).empty();
+  }
+  if (has_details) return message;
+  if (parts.failures.empty()) message = message_of(parts.skip);
+  std::string output = output_of(record);
+  if (output.empty() && !record.previous_sibling("testcase") && !record.next_sibling("testcase")) {
+    output = output_of(record.parent());
+  }
+  if (output.starts_with(message)) return output;
+  append_paragraph(message, output);
+  return message;
+}
+
+std::string id_of(pugi::xml_node record) {
+  const std::string_view classname = is_ctest(record) ? "" : record.attribute("classname").value();
+  return make_id(classname, record.attribute("name").value());
+}
+
+}  // namespace
+
+std::string_view local_name(pugi::xml_node element) {
+  const std::string_view name = element.name();
+  return name.substr(name.find(':') + 1);
+}
+
+std::string message_of(pugi::xml_node element) {
+  std::string message(trim(element.attribute("message").value()));
+  std::string details = text_of(element);
+  append_paragraph(details, text_of(element.child("stackTrace")));
+  // The summary leads, unless the details open by repeating it.
+  const std::size_t repeat = details.substr(0, message.size() + 200).find(message);
+  if (!details.empty() && repeat <= details.find('\n') && repeat != std::string::npos) {
+    return details;
+  }
+  append_paragraph(message, details);
+  return message.empty() ? element.attribute("type").value() : message;
+}
+
+void read_case(pugi::xml_node record, ReportBuilder& builder) {
+  const CaseParts parts = parts_of(record);
+  TestResult result{id_of(record), outcome_of(record, parts),
+                    parse_seconds(record.attribute("time").value())};
+  if (result.id.empty()) {
+    if (result.outcome != Outcome::kFailed) {
+      builder.caveat(Caveat::Kind::kDoubt, "has a test with no name, as an interrupted run leaves");
+      return;
+    }
+    result.id = make_id(record.parent().attribute("name").value(), kOutsideTests);
+  }
+  const auto add_failed_attempts = [&](const std::vector<pugi::xml_node>& attempts) {
+    for (const pugi::xml_node attempt : attempts) {
+      builder.add({result.id, Outcome::kFailed, parse_seconds(attempt.attribute("time").value()),
+                   message_of(attempt)});
+    }
+  };
+
+  if (result.outcome == Outcome::kSkipped) {
+    result.message = message_of(parts.skip);
+    if (std::string_view(record.attribute("result").value()) == "skipped" &&
+        is_epoch(record.attribute("timestamp").value())) {
+      builder.count_unstarted();
+    }
+  } else {
+    add_failed_attempts(parts.earlier_failures);
+  }
+  if (result.outcome == Outcome::kFailed) result.message = failure_message(record, parts);
+  for (std::size_t extra = 1; extra < parts.failures.size(); ++extra) builder.count_extra_failure();
+  if (parts.later_failures.empty()) return builder.add(std::move(result));
+  builder.add(result);
+  add_failed_attempts(parts.later_failures);
+}
+
+}  // namespace regraft::results

@@ -1,0 +1,47 @@
+// Reading test reports: JUnit XML in its many dialects, and GoogleTest's JSON.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/test_result.hpp"
+
+namespace regraft::results {
+
+inline constexpr std::size_t kMaxReportBytes = std::size_t{512} << 20U;
+inline constexpr std::size_t kMaxReportItems = 20'000'000;  // XML tags and attributes; JSON values.
+inline constexpr std::size_t kMaxResults = 5'000'000;
+inline constexpr std::size_t kMaxIdBytes = std::size_t{64} << 10U;
+inline constexpr std::size_t kMaxMessageBytes = std::size_t{16} << 10U;  // The middle is dropped.
+inline constexpr int kMaxSuiteDepth = 64;
+
+// A way in which a report's records may not be the whole story.
+struct Caveat {
+  enum class Kind {
+    kNote,     // The dialect explains it.
+    kDoubt,    // The report cannot show that all went well. An exit status of 0 would.
+    kMissing,  // The report claims tests or failures that it does not hold.
+  };
+
+  Kind kind;
+  std::string text;  // A sentence that starts with the report's name.
+};
+
+struct Report {
+  // In the report's order. Results that repeat an id are that test's attempts. Text is valid
+  // UTF-8, and an id has no line break. CTest repeats a name as its class: its id is the name.
+  std::vector<TestResult> results;
+  std::vector<Caveat> caveats;
+};
+
+// Tells the format from the content. A report that is empty, cut short, past a limit or of another
+// format is an input error that names `source`. A report of no tests is not an error.
+[[nodiscard]] Report read_report(std::string bytes, std::string_view source);
+
+// The same for a file that was only found in a folder: nothing if it is sound XML or JSON that has
+// nothing to do with test results.
+[[nodiscard]] std::optional<Report> read_if_report(std::string bytes, std::string_view source);
+
+}  // namespace regraft::results
