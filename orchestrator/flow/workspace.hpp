@@ -8,6 +8,7 @@
 
 #include "base/cancel.hpp"
 #include "base/files.hpp"
+#include "base/process.hpp"
 #include "base/progress.hpp"
 #include "config/project.hpp"
 #include "config/site.hpp"
@@ -27,8 +28,9 @@ struct WorkspaceOptions {
   Path database{};  // Empty: regraft.db in the state folder.
   Path config{};    // In place of `.regraft.toml`.
   config::Site site{};
-  std::string repo_name{};  // Empty: worked out from the repository.
-  bool unattended = false;  // The service: nobody vouches for the code that is built.
+  std::string repo_name{};        // Empty: worked out from the repository.
+  bool unattended = false;        // The service: nobody vouches for the code that is built.
+  Environment git_environment{};  // Added for each run of git: the service's credentials.
 };
 
 // One thread's. Another thread makes its own from the same options.

@@ -1,0 +1,38 @@
+// What a release branch lacks: follow-ups and reverts of what it holds, and backports that were
+// asked for but have not landed.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "flow/workspace.hpp"
+#include "model/backport.hpp"
+
+namespace regraft::flow {
+
+struct MissingRequest {
+  std::string onto;     // A branch. With `record` off, any revision.
+  std::string trunk{};  // As for a backport.
+  // Only rows about these trunk commits. None: all.
+  std::vector<CommitId> about{};
+  bool record = true;  // Keep the answer for the dashboard, and note which backports have landed.
+};
+
+struct Missing {
+  CommitSummary commit;
+  MissingReason reason = MissingReason::kFollowUp;
+  CommitSummary of{};      // The commit on trunk that it amends; itself for a request.
+  std::string evidence{};  // The words of its message that say so.
+  bool applies = false;    // Alone, with no conflict.
+  std::string note{};      // What else a maintainer should know.
+};
+
+struct MissingReport {
+  std::string onto;
+  std::string trunk;
+  std::vector<Missing> rows{};  // Oldest first.
+};
+
+[[nodiscard]] MissingReport find_missing(Workspace& workspace, const MissingRequest& request);
+
+}  // namespace regraft::flow
