@@ -1,0 +1,51 @@
+#include "base/markdown.hpp"
+
+#include <algorithm>
+
+#include "base/encoding.hpp"
+#include "base/text.hpp"
+
+namespace regraft {
+namespace {
+
+std::string shortened(std::string_view text, std::size_t max_bytes) {
+  const std::string clean = printable(text);
+  if (clean.size() <= max_bytes) return clean;
+  return std::string(truncate_utf8(clean, max_bytes)) + "…";
+}
+
+// More backticks than the text has in a row, so that nothing in it can close the code.
+std::string fence_for(std::string_view text, std::size_t least) {
+  std::size_t longest = 0;
+  std::size_t current = 0;
+  for (const char c : text) {
+    current = c == '`' ? current + 1 : 0;
+    longest = std::max(longest, current);
+  }
+  return std::string(std::max(longest + 1, least), '`');
+}
+
+}  // namespace
+
+std::string code_span(std::string_view text, std::size_t max_bytes) {
+  // GitHub recognises no span whose fence is longer than 80, so long runs are broken up.
+  std::string line = replace_all(shortened(text, max_bytes), "````", "``` `");
+  std::replace(line.begin(), line.end(), '\n', ' ');
+  if (line.empty()) line = " ";
+  const std::string fence = fence_for(line, 1);
+  const std::string padding = fence.size() > 1 ? " " : "";
+  return fence + padding + line + padding + fence;
+}
+
+std::string code_cell(std::string_view text, std::size_t max_bytes) {
+  // Renderers disagree about a backslash before an escaped bar, so the two are kept apart.
+  return replace_all(replace_all(code_span(text, max_bytes), "\\|", "\\ |"), "|", "\\|");
+}
+
+std::string code_block(std::string_view text, std::size_t max_bytes) {
+  const std::string body = replace_all(shortened(trim(text), max_bytes), "````", "``` `");
+  const std::string fence = fence_for(body, 3);
+  return fence + "text\n" + body + "\n" + fence + "\n";
+}
+
+}  // namespace regraft

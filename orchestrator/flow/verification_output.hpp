@@ -1,0 +1,28 @@
+// A verification as JSON, Markdown and JUnit XML. Users' text stays text in each.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/json.hpp"
+#include "model/verification.hpp"
+
+namespace regraft::store {
+class Database;
+}
+
+namespace regraft::flow {
+
+[[nodiscard]] Json verification_json(const Verification& verification);
+
+// Leads with the answer. `run_url` may be empty. Past `max_bytes` the least grave tests are only
+// counted.
+[[nodiscard]] std::string verification_markdown(const Verification& verification,
+                                                std::string_view run_url = {},
+                                                std::size_t max_bytes = 60'000);
+
+// Has a failure or an error exactly when the run did not pass.
+[[nodiscard]] std::string verification_junit(const Verification& verification,
+                                             store::Database& database);
+
+}  // namespace regraft::flow

@@ -1,0 +1,47 @@
+// Comparing a head commit with a base: select, build, test, rerun what failed, judge and record.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+#include "config/project.hpp"
+#include "flow/workspace.hpp"
+#include "model/verification.hpp"
+
+namespace regraft::flow {
+
+struct VerifyRequest {
+  CommitId head;
+  CommitId base{};  // Empty: head's first parent, or head itself where it has none.
+  // Nothing: the CLI's choice for head. The service passes one that it trusts.
+  std::optional<config::Project> project{};
+  // Suites that only head's own configuration defines. They leave the run undecided.
+  std::vector<std::string> unapproved_suites{};
+  // False for an outsider's code: it shares no build folder, and never becomes history.
+  bool trusted = true;
+  std::string branch{};  // The branch whose state this run shows; the dashboard groups by it.
+  std::string url{};     // Of the pull request.
+
+  std::vector<std::string> tests{};  // These three narrow the run.
+  std::vector<std::string> platforms{};
+  std::optional<RunId> failed_in{};
+  bool all = false;    // Every suite, whatever changed.
+  bool prove = false;  // Also run head's tests on base, to see what the change fixes.
+
+  std::optional<int> max_reruns{};       // For each test. Nothing: the configuration's.
+  std::optional<Duration> rerun_time{};  // For each platform. Nothing: the configuration's.
+
+  std::function<void(RunId)> on_started{};  // Once the run is stored, before anything is built.
+};
+
+// Bad input is refused before anything is stored. Cancellation stores the run as interrupted and
+// throws. A runner's failure is no error: it is in the result.
+[[nodiscard]] Verification verify(Workspace& workspace, const VerifyRequest& request);
+
+// An unknown run is an input error.
+[[nodiscard]] Verification load_verification(Workspace& workspace, RunId run);
+
+}  // namespace regraft::flow

@@ -1,0 +1,24 @@
+// Accepting one failure, on the record.
+#pragma once
+
+#include <string>
+
+#include "flow/workspace.hpp"
+#include "model/verification.hpp"
+
+namespace regraft::flow {
+
+struct WaiveRequest {
+  RunId run = 0;
+  std::string test{};
+  std::string platform{};  // Empty: wherever the test blocks this run. The same for the suite.
+  std::string suite{};
+  std::string author{};
+  std::string reason{};
+};
+
+// Returns the run, concluded anew. The waiver also holds when the same head is verified again and
+// fails the same way. A test that does not block the run is an input error.
+[[nodiscard]] Verification waive(Workspace& workspace, const WaiveRequest& request);
+
+}  // namespace regraft::flow

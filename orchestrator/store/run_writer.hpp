@@ -1,0 +1,75 @@
+// Recording a run: its platforms, the processes it started and each attempt they made.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "model/test_result.hpp"
+#include "model/verification.hpp"
+#include "store/database.hpp"
+
+namespace regraft {
+struct Device;
+}
+
+namespace regraft::store {
+
+// A run whose process has not renewed it for this long reads as interrupted.
+inline constexpr UnixTime kRunLeaseSeconds = 90;
+
+// The run is undecided until `finish_run`.
+[[nodiscard]] RunId begin_run(Database& database, const RunHeader& header);
+void renew_run(Database& database, RunId run);
+void add_omissions(Database& database, RunId run, const std::vector<Omission>& omissions);
+// Stores the conclusions, the run's and each platform's. It may be repeated, after a waiver.
+void finish_run(Database& database, const Verification& verification);
+// Ends a run as undecided, unless it has finished.
+void interrupt_run(Database& database, RunId run, std::string_view reason);
+
+enum class BatchKind { kBuild = 0, kWhole = 1, kByIds = 2, kImported = 3 };  // Stored.
+
+struct Batch {
+  BatchKind kind = BatchKind::kWhole;
+  Side side = Side::kHead;
+  CommitId commit{};
+  std::string suite{};
+  bool overlaid = false;  // Head's tests were laid over the commit.
+  BatchId id = 0;         // Set by `begin_batch`.
+};
+
+// One platform's share of a run. Each call is one transaction, or part of the caller's.
+class PlatformWriter {
+ public:
+  PlatformWriter(Database& database, RunId run, const std::string& platform, bool emulated);
+
+  // Where the batches that follow run.
+  void set_device(const std::string& runner, const Device& device);
+
+  [[nodiscard]] Batch begin_batch(Batch batch);
+  // Results that repeat an id are that test's attempts, in order. `signatures` has one entry for
+  // each result that failed or met an infrastructure failure, in the same order.
+  void add_attempts(const Batch& batch, std::span<const TestResult> results,
+                    std::span<const std::string> signatures);
+  void end_batch(const Batch& batch, Duration duration, std::string_view ending);
+
+  // `tests` lacks those that passed; `counts` does not. Waivers already given are applied.
+  void finish(Coverage coverage, const VerdictCounts& counts, std::span<const TestVerdict> tests);
+
+ private:
+  [[nodiscard]] std::int64_t test_id(std::string_view suite, std::string_view name);
+  [[nodiscard]] std::int64_t signature_id(const std::string& text);
+  void add_verdict(const TestVerdict& test);
+
+  Database& database_;
+  std::int64_t repository_ = 0;
+  std::int64_t id_ = 0;
+  std::optional<std::int64_t> device_;
+  std::unordered_map<std::int64_t, int> next_sequence_;  // By twice the test's id, plus the side.
+};
+
+}  // namespace regraft::store
