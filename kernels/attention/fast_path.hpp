@@ -12,7 +12,7 @@
 #include "attention/problem.hpp"
 #include "regraft/device.hpp"
 
-namespace regraft::attention::fast {
+namespace regraft::kernels::attention::fast {
 
 [[nodiscard]] bool accepts_forward(const Problem& problem, const DeviceProperties& device);
 [[nodiscard]] bool accepts_backward(const BackwardProblem& problem, const DeviceProperties& device);
@@ -22,9 +22,9 @@ namespace regraft::attention::fast {
 [[nodiscard]] std::size_t workspace_bytes(const BackwardProblem& problem,
                                           const DeviceProperties& device);
 
-[[nodiscard]] Status forward(const char* operation, const Problem& problem,
-                             const DeviceProperties& device, Stream stream);
-[[nodiscard]] Status backward(const char* operation, const BackwardProblem& problem,
-                              const DeviceProperties& device, Stream stream);
+Status forward(const char* operation, const Problem& problem, const DeviceProperties& device,
+               Stream stream);
+Status backward(const char* operation, const BackwardProblem& problem,
+                const DeviceProperties& device, Stream stream);
 
-}  // namespace regraft::attention::fast
+}  // namespace regraft::kernels::attention::fast

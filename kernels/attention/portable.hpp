@@ -7,18 +7,17 @@
 #include "attention/problem.hpp"
 #include "regraft/device.hpp"
 
-namespace regraft::attention::portable {
+namespace regraft::kernels::attention::portable {
 
-[[nodiscard]] Status forward(const char* operation, const Problem& problem,
-                             const DeviceProperties& device, Stream stream);
+Status forward(const char* operation, const Problem& problem, const DeviceProperties& device,
+               Stream stream);
 
 // A multiple of 16.
 [[nodiscard]] std::size_t workspace_bytes(const BackwardProblem& problem);
 
 // `only_if`, unless null, points to a flag in device memory. While it is 0 the kernels do nothing,
 // and they are launched on a small grid so that doing nothing is cheap.
-[[nodiscard]] Status backward(const char* operation, const BackwardProblem& problem,
-                              const DeviceProperties& device, Stream stream,
-                              const int* only_if = nullptr);
+Status backward(const char* operation, const BackwardProblem& problem,
+                const DeviceProperties& device, Stream stream, const int* only_if = nullptr);
 
-}  // namespace regraft::attention::portable
+}  // namespace regraft::kernels::attention::portable

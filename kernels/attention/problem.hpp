@@ -4,15 +4,10 @@
 
 #include <cstdint>
 
+#include "portability/qualifiers.hpp"
 #include "regraft/attention.hpp"
 
-#if defined(__CUDACC__) || defined(__HIP__)
-#define REGRAFT_ATTENTION_INLINE __host__ __device__ inline
-#else
-#define REGRAFT_ATTENTION_INLINE inline
-#endif
-
-namespace regraft::attention {
+namespace regraft::kernels::attention {
 
 // The most queries or keys in one sequence. It leaves room for sums of two positions in an int.
 inline constexpr int kMaxSequenceLength = (1 << 30) - 1024;
@@ -27,7 +22,7 @@ struct Operand {
 
   // `index` counts from the tensor's first row: add Span::begin to a position in a sequence.
   template <typename T>
-  [[nodiscard]] REGRAFT_ATTENTION_INLINE T* row(int batch, int head, int index) const {
+  [[nodiscard]] REGRAFT_HOST_DEVICE T* row(int batch, int head, int index) const {
     return static_cast<T*>(data) + (batch * batch_stride + head * head_stride + index * row_stride);
   }
 };
@@ -55,7 +50,7 @@ struct Side {
   int rows = 0;        // The size of the tensors' row axis: S when dense, T when packed.
 
   // Offsets are the caller's and unchecked, so they are clamped: the span is always in the tensor.
-  [[nodiscard]] REGRAFT_ATTENTION_INLINE Span span(int batch) const {
+  [[nodiscard]] REGRAFT_HOST_DEVICE Span span(int batch) const {
     if (cu_seqlens == nullptr) return {0, max_length};
     const int begin = clamp(cu_seqlens[batch], 0, rows);
     const int length = clamp(cu_seqlens[batch + 1], begin, rows) - begin;
@@ -63,7 +58,7 @@ struct Side {
   }
 
  private:
-  REGRAFT_ATTENTION_INLINE static int clamp(int value, int low, int high) {
+  REGRAFT_HOST_DEVICE static int clamp(int value, int low, int high) {
     if (value < low) return low;
     return value > high ? high : value;
   }
@@ -84,10 +79,10 @@ struct Problem {
   Operand lse;  // Rows of one float. Its data is null in a forward pass that does not want it.
 
   // Query heads for each key head.
-  [[nodiscard]] REGRAFT_ATTENTION_INLINE int group() const { return queries.heads / keys.heads; }
+  [[nodiscard]] REGRAFT_HOST_DEVICE int group() const { return queries.heads / keys.heads; }
 
   // Query i of a sequence sees keys j <= i + diagonal; with no causal mask, that is all of them.
-  [[nodiscard]] REGRAFT_ATTENTION_INLINE int diagonal(int query_count, int key_count) const {
+  [[nodiscard]] REGRAFT_HOST_DEVICE int diagonal(int query_count, int key_count) const {
     if (causal == Causal::kNone) return key_count;
     return causal == Causal::kTopLeft ? 0 : key_count - query_count;
   }
@@ -98,4 +93,4 @@ struct BackwardProblem : Problem {
   void* workspace = nullptr;  // Aligned to 16 bytes, uninitialised, and as large as was asked for.
 };
 
-}  // namespace regraft::attention
+}  // namespace regraft::kernels::attention

@@ -25,7 +25,7 @@
 #include "regraft/stream.hpp"
 #include "regraft/tensor.hpp"
 
-namespace regraft {
+namespace regraft::kernels {
 
 inline constexpr int kMaxAttentionHeadSize = 256;
 
@@ -81,22 +81,19 @@ struct Workspace {
   std::size_t bytes = 0;
 };
 
-[[nodiscard]] Status attention_forward(const AttentionForwardTensors<4>& tensors,
-                                       const AttentionOptions& options = {}, Stream stream = {});
+Status attention_forward(const AttentionForwardTensors<4>& tensors,
+                         const AttentionOptions& options = {}, Stream stream = {});
 
-[[nodiscard]] Status attention_backward(const AttentionBackwardTensors<4>& tensors,
-                                        Workspace workspace, const AttentionOptions& options = {},
-                                        Stream stream = {});
+Status attention_backward(const AttentionBackwardTensors<4>& tensors, Workspace workspace,
+                          const AttentionOptions& options = {}, Stream stream = {});
 
-[[nodiscard]] Status attention_varlen_forward(const AttentionForwardTensors<3>& tensors,
-                                              const Sequences& sequences,
-                                              const AttentionOptions& options = {},
-                                              Stream stream = {});
+Status attention_varlen_forward(const AttentionForwardTensors<3>& tensors,
+                                const Sequences& sequences, const AttentionOptions& options = {},
+                                Stream stream = {});
 
-[[nodiscard]] Status attention_varlen_backward(const AttentionBackwardTensors<3>& tensors,
-                                               const Sequences& sequences, Workspace workspace,
-                                               const AttentionOptions& options = {},
-                                               Stream stream = {});
+Status attention_varlen_backward(const AttentionBackwardTensors<3>& tensors,
+                                 const Sequences& sequences, Workspace workspace,
+                                 const AttentionOptions& options = {}, Stream stream = {});
 
 // The size of the workspace that the backward call with these arguments needs on the current
 // device. It does not depend on the pointers, which may still be null. 0 if the call would refuse
@@ -110,7 +107,7 @@ struct Workspace {
 // Checks the offsets themselves against packed tensors of `total_q` and `total_k` rows. This copies
 // them to the host and waits for the stream, so the calls above do it only in debug mode. Without
 // it, bad offsets give wrong values but never an access outside the tensors.
-[[nodiscard]] Status check_sequences(const Sequences& sequences, std::int64_t total_q,
-                                     std::int64_t total_k, Stream stream = {});
+Status check_sequences(const Sequences& sequences, std::int64_t total_q, std::int64_t total_k,
+                       Stream stream = {});
 
-}  // namespace regraft
+}  // namespace regraft::kernels

@@ -9,7 +9,7 @@
 
 #include "regraft/dtype.hpp"
 
-namespace regraft {
+namespace regraft::kernels {
 
 // `Void` is `const void` for a tensor that a call reads, `void` for one that it writes.
 template <typename Void, std::size_t Rank>
@@ -49,4 +49,4 @@ using InputTensor = TensorView<const void, Rank>;
 template <std::size_t Rank>
 using OutputTensor = TensorView<void, Rank>;
 
-}  // namespace regraft
+}  // namespace regraft::kernels

@@ -1,0 +1,1 @@
+regraft_kernel_library(config SOURCES launch_config.cpp)
