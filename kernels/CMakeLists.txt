@@ -1,0 +1,21 @@
+# The bundled kernels: one source for CUDA, HIP and a host emulator. Builds and installs on its own.
+cmake_minimum_required(VERSION 3.25)
+project(RegraftKernels VERSION 0.1.0 LANGUAGES CXX)
+
+include(GNUInstallDirs)
+include(cmake/Backend.cmake)
+include(cmake/Library.cmake)
+
+# What users link. Every regraft_kernel_library() joins it.
+add_library(regraft_kernels INTERFACE)
+add_library(Regraft::kernels ALIAS regraft_kernels)
+set_target_properties(regraft_kernels PROPERTIES EXPORT_NAME kernels)
+
+add_subdirectory(runtime)
+foreach(part config softmax attention fusion comparison tools)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
+
+include(cmake/Install.cmake)

@@ -1,0 +1,88 @@
+// The language that kernels are written in: CUDA's keywords and thread indices, and one spelling of
+// whatever differs between CUDA, HIP and the emulator. For .cu files only.
+#pragma once
+
+#include <math.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include "portability/qualifiers.hpp"
+
+#ifdef REGRAFT_EMULATED
+#include "emulator/thread.hpp"
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+#define __global__
+#define __device__
+#define __host__
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+#define __grid_constant__
+#define __shared__ static  // Blocks run one at a time. Only dynamic_shared() has a guard page.
+#define threadIdx (::regraft::kernels::emulator::position.thread)
+#define blockIdx (::regraft::kernels::emulator::position.block)
+#define blockDim (::regraft::kernels::emulator::position.block_size)
+#define gridDim (::regraft::kernels::emulator::position.grid_size)
+#define __syncthreads() ::regraft::kernels::emulator::block_barrier()
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+#elif defined(REGRAFT_HIP)
+#ifndef __grid_constant__
+#define __grid_constant__
+#endif
+// The barrier in HIP 5.2's headers calls a routine that newer device libraries no longer have.
+#define __syncthreads()                                    \
+  do {                                                     \
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup"); \
+    __builtin_amdgcn_s_barrier();                          \
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup"); \
+  } while (false)
+#endif
+
+namespace regraft::kernels {
+
+// The block's dynamic shared memory, aligned to 16 bytes.
+template <class T>
+REGRAFT_DEVICE T* dynamic_shared() {
+#ifdef REGRAFT_EMULATED
+  return reinterpret_cast<T*>(emulator::position.shared_memory);
+#else
+  extern __shared__ __attribute__((aligned(16))) unsigned char dynamic_shared_bytes[];
+  return reinterpret_cast<T*>(dynamic_shared_bytes);
+#endif
+}
+
+// The first statement of a kernel with __launch_bounds__(max_threads). The emulator cannot see the
+// attribute, and refuses a larger block here, as a GPU does at the launch.
+REGRAFT_DEVICE void enforce_launch_bounds([[maybe_unused]] unsigned max_threads) {
+#ifdef REGRAFT_EMULATED
+  if (blockDim.x * blockDim.y * blockDim.z > max_threads) {
+    emulator::abort_launch(StatusCode::kLaunchFailed,
+                           "invalid launch: the block exceeds the kernel's launch bounds");
+  }
+#endif
+}
+
+// Adds to global or shared memory, and returns the old value.
+template <class T>
+REGRAFT_DEVICE T atomic_add(T* address, T value) {
+#ifdef REGRAFT_EMULATED
+  const T old = *address;
+  *address = old + value;
+  return old;
+#else
+  return atomicAdd(address, value);
+#endif
+}
+
+// 2^x to about 2 units in the last place. A subnormal result may be 0.
+REGRAFT_DEVICE float fast_exp2(float x) {
+#ifdef REGRAFT_CUDA
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return exp2f(x);
+#endif
+}
+
+}  // namespace regraft::kernels

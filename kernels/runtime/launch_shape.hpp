@@ -1,0 +1,25 @@
+// The geometry of one kernel launch.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace regraft::kernels {
+
+// Wide and signed, so that an oversized grid is refused rather than truncated.
+struct Extent {
+  std::int64_t x = 1;
+  std::int64_t y = 1;
+  std::int64_t z = 1;
+
+  friend bool operator==(const Extent&, const Extent&) = default;
+};
+
+struct LaunchShape {
+  Extent grid{};
+  Extent block{};
+  std::size_t shared_bytes = 0;  // Dynamic shared memory, up to the device's opt-in limit.
+  int cluster_blocks = 1;        // Along x. More than 1 needs a device with clusters.
+};
+
+}  // namespace regraft::kernels

@@ -1,0 +1,9 @@
+# Support for tests of the kernels, with GoogleTest's main(). Never installed.
+find_package(GTest REQUIRED)
+
+add_library(regraft_kernels_testing STATIC)
+regraft_kernel_target(regraft_kernels_testing
+  device_test.cpp guarded_buffer.cpp guarded_region.cpp values.cpp)
+set_source_files_properties(guarded_buffer.cpp values.cpp PROPERTIES COMPILE_OPTIONS -O1)
+target_link_libraries(regraft_kernels_testing
+  PUBLIC regraft_kernels_runtime GTest::gtest GTest::gtest_main PRIVATE ${CMAKE_DL_LIBS})
