@@ -15,7 +15,7 @@ using Path = std::filesystem::path;
 // A file that is absent, unreadable or over `max_bytes` is an input error that names it.
 [[nodiscard]] std::string read_file(const Path& path, std::size_t max_bytes);
 // Creates the parent folders and replaces the file in one step: readers see the old or the new.
-// A device or pipe, such as /dev/stdout, is written in place.
+// A link, device or pipe, such as /dev/stdout, is written in place.
 void write_file(const Path& path, std::string_view content);
 void make_directories(const Path& path);
 

@@ -1,0 +1,58 @@
+#include "base/digest.hpp"
+
+#include <openssl/crypto.h>
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+#include <openssl/rand.h>
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "base/error.hpp"
+
+namespace regraft {
+namespace {
+
+using Sha256 = std::array<unsigned char, 32>;
+
+std::string to_hex(std::span<const unsigned char> bytes) {
+  constexpr std::string_view kHexDigits = "0123456789abcdef";
+  std::string hex;
+  for (const unsigned byte : bytes) hex += {kHexDigits[byte >> 4U], kHexDigits[byte & 15U]};
+  return hex;
+}
+
+}  // namespace
+
+std::string sha256_hex(std::string_view bytes) {
+  Sha256 digest{};
+  if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, EVP_sha256(), nullptr) != 1) {
+    throw external_error("OpenSSL cannot compute SHA-256");
+  }
+  return to_hex(digest);
+}
+
+std::string hmac_sha256_hex(std::string_view key, std::string_view bytes) {
+  Sha256 digest{};
+  if (HMAC(EVP_sha256(), key.empty() ? "" : key.data(), static_cast<int>(key.size()),
+           reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data(),
+           nullptr) == nullptr) {
+    throw external_error("OpenSSL cannot compute HMAC-SHA-256");
+  }
+  return to_hex(digest);
+}
+
+bool equal_in_constant_time(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
+}
+
+std::string random_hex(std::size_t bytes) {
+  std::vector<unsigned char> random(bytes);
+  if (RAND_bytes(random.data(), static_cast<int>(bytes)) != 1) {
+    throw external_error("OpenSSL has no random bytes");
+  }
+  return to_hex(random);
+}
+
+}  // namespace regraft
