@@ -37,8 +37,12 @@ class Table {
   // The key's position in `names`, or nothing when it is absent.
   [[nodiscard]] std::optional<std::size_t> choice(std::string_view key,
                                                   const std::vector<std::string>& names);
+  // An absent key is reported once the table has been read; until then it reads as empty.
+  void require(std::string_view key);
   [[nodiscard]] std::string required(std::string_view key);  // A string that is not blank.
   [[nodiscard]] bool has(std::string_view key) const;
+  // Names become folders, labels and parts of commands, so they keep to plain characters.
+  void check_name(std::string_view key, std::string_view name) const;
 
   void table(std::string_view key, const Reader& reader);  // [key]
   // Each [key.NAME], in the file's order.

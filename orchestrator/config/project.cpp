@@ -1,0 +1,98 @@
+#include "config/project.hpp"
+
+#include <algorithm>
+
+#include "base/digest.hpp"
+#include "base/encoding.hpp"
+#include "base/text.hpp"
+#include "config/table.hpp"
+
+namespace regraft::config {
+namespace {
+
+constexpr int kMaxMinRuns = 10'000;
+
+// A pattern that we would read otherwise than its author meant could deselect a suite unseen.
+void get_patterns(Table& table, std::string_view key, std::vector<std::string>& patterns) {
+  table.get(key, patterns);
+  for (const std::string& pattern : patterns) {
+    if (pattern.empty() || pattern.starts_with('!') ||
+        pattern.find_first_of("{}\\") != std::string::npos) {
+      throw table.error(key, fmt::format("cannot use the pattern \"{}\": only *, ? and ** are "
+                                         "special, and folders are separated by /",
+                                         pattern));
+    }
+  }
+}
+
+Platform read_platform(const std::string& name, Table& table) {
+  table.check_name("", name);
+  Platform platform{.name = name};
+  table.get("needs", platform.needs);
+  table.get("optional", platform.optional);
+  table.get("prepare", platform.prepare);
+  table.get("build", platform.build);
+  table.get("build_timeout", platform.build_timeout);
+  table.get("build_only", platform.build_only);
+  table.get("network", platform.network);
+  platform.emulated = name.starts_with("emulated");
+  table.get("emulated", platform.emulated);
+  table.get("env", platform.env);
+  if (platform.build_only && trim(platform.build).empty()) {
+    throw table.error("build_only", "a build-only platform needs a `build` command");
+  }
+  return platform;
+}
+
+Suite read_suite(const std::string& name, Table& table, const std::vector<Platform>& platforms) {
+  table.check_name("", name);
+  Suite suite{.name = name};
+  table.require("kind");
+  if (const auto kind = table.choice("kind", {"gtest", "ctest", "pytest", "command"})) {
+    suite.kind = static_cast<SuiteKind>(*kind);
+  }
+  suite.run = table.required("run");
+  get_patterns(table, "paths", suite.paths);
+  table.get("platforms", suite.platforms);
+  table.get("needs", suite.needs);
+  table.get("timeout", suite.timeout);
+  table.get("env", suite.env);
+  table.get("wrapper", suite.wrapper);
+  table.get("min_runs", suite.min_runs, 1, kMaxMinRuns);
+  int skip_exit_code = 0;
+  table.get("skip_exit_code", skip_exit_code, 1, 255);
+  if (skip_exit_code != 0) suite.skip_exit_code = skip_exit_code;
+  table.get("report", suite.report);
+
+  if (!suite.report && suite.kind != SuiteKind::kCommand) {
+    throw table.error("report", "only a suite of kind \"command\" can do without a report");
+  }
+  for (const std::string& wanted : suite.platforms) {
+    if (std::ranges::find(platforms, wanted, &Platform::name) == platforms.end()) {
+      throw table.error("platforms", fmt::format("there is no [platform.{}]", wanted));
+    }
+  }
+  return suite;
+}
+
+}  // namespace
+
+Project parse_project(std::string bytes, const std::string& file) {
+  Project project;
+  project.digest = sha256_hex(replace_all(decode_text(bytes, file), "\r\n", "\n"));
+  Table::read(std::move(bytes), file, [&](Table& root) {
+    root.get("upstream", project.upstream);
+    root.get("trunk", project.trunk);
+    get_patterns(root, "test_paths", project.test_paths);
+    get_patterns(root, "ignore_paths", project.ignore_paths);
+    root.named_tables("platform", [&](const std::string& name, Table& table) {
+      project.platforms.push_back(read_platform(name, table));
+    });
+    root.named_tables("suite", [&](const std::string& name, Table& table) {
+      project.suites.push_back(read_suite(name, table, project.platforms));
+    });
+  });
+  return project;
+}
+
+}  // namespace regraft::config

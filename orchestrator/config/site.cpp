@@ -1,0 +1,34 @@
+#include "config/site.hpp"
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "config/table.hpp"
+
+namespace regraft::config {
+namespace {
+
+template <class Entry>
+void add_unique(std::vector<Entry>& entries, Entry entry, const Table& table) {
+  if (std::ranges::find(entries, entry.name, &Entry::name) != entries.end()) {
+    throw table.error("name", fmt::format("\"{}\" is listed twice", entry.name));
+  }
+  entries.push_back(std::move(entry));
+}
+
+}  // namespace
+
+Site parse_site(std::string bytes, const std::string& file) {
+  Site site;
+  Table::read(std::move(bytes), file, [&](Table& root) {
+    root.get("state_dir", site.state_dir);
+    root.table_array("repo",
+                     [&](Table& table) { add_unique(site.repos, read_site_repo(table), table); });
+    root.table_array(
+        "runner", [&](Table& table) { add_unique(site.runners, read_site_runner(table), table); });
+  });
+  if (!site.state_dir.empty()) site.state_dir = Path(file).parent_path() / site.state_dir;
+  return site;
+}
+
+}  // namespace regraft::config
