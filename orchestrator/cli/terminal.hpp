@@ -54,6 +54,7 @@ class Terminal : public Progress {
   bool colour_;
   bool shows_progress_;
   bool step_shown_ = false;
+  bool reader_gone_ = false;
   std::mutex mutex_;
 };
 
