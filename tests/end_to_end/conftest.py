@@ -1,0 +1,12 @@
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.sandbox import Sandbox  # noqa: E402
+
+
+@pytest.fixture
+def box(tmp_path):
+    sandbox = Sandbox(tmp_path.resolve())
+    yield sandbox
+    sandbox.close()
