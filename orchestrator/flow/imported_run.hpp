@@ -13,12 +13,14 @@ namespace regraft::flow {
 struct ImportedSuite {
   std::string name;
   std::vector<TestResult> results;  // Those that repeat an id are its attempts, in order.
+  std::string log{};
 };
 
 struct Import {
   RunHeader header;  // Its kind is set here. With a base, failures are judged.
   std::string platform;
   std::vector<ImportedSuite> suites;  // Each name once.
+  std::vector<std::string> doubts{};  // Why the results may be incomplete: the run cannot pass.
 };
 
 struct ImportedRun {
