@@ -6,11 +6,10 @@
 #include <vector>
 
 #include "base/time.hpp"
+#include "git/object_id.hpp"
 #include "model/commit_id.hpp"
 
 namespace regraft::git {
-
-using ObjectId = std::string;  // Of any object, in the form of a CommitId.
 
 struct Identity {
   std::string name;
