@@ -33,6 +33,7 @@ Platform read_platform(const std::string& name, Table& table) {
   table.get("prepare", platform.prepare);
   table.get("build", platform.build);
   table.get("build_timeout", platform.build_timeout);
+  table.get("incremental", platform.incremental);
   table.get("build_only", platform.build_only);
   table.get("network", platform.network);
   platform.emulated = name.starts_with("emulated");

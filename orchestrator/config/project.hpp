@@ -20,6 +20,7 @@ struct Platform {
   std::string prepare{};
   std::string build{};
   Duration build_timeout = std::chrono::hours(2);
+  bool incremental = true;  // False: each new build starts from a clean checkout.
   bool build_only = false;
   bool network = false;   // A sandboxed job may use the network.
   bool emulated = false;  // Its results come from an emulator, and are marked so.
