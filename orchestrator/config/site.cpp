@@ -1,8 +1,8 @@
 #include "config/site.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
-#include "base/files.hpp"
 #include "config/table.hpp"
 
 namespace regraft::config {
@@ -27,7 +27,8 @@ Site parse_site(std::string bytes, const std::string& file) {
     root.table_array(
         "runner", [&](Table& table) { add_unique(site.runners, read_site_runner(table), table); });
   });
-  if (!site.state_dir.empty()) site.state_dir = Path(file).parent_path() / site.state_dir;
+  if (!site.state_dir.empty())
+    site.state_dir = std::filesystem::path(file).parent_path() / site.state_dir;
   return site;
 }
 

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Formatters, linters and type checkers over all code. C++ is also compiled with warnings as errors.
+set -euo pipefail
+source tools/common.sh
+tools/install.sh build lint
+
+failed=()
+check() {
+  say "$1"
+  "${@:2}" || failed+=("$1")
+}
+
+# Each folder of scripts imports its own neighbours, so each is checked by itself.
+check_python_types() {
+  local folder status=0
+  for folder in $(sources '*.py' ':!tests/end_to_end' ':!*/test_*.py' | xargs dirname | sort -u); do
+    mypy --no-error-summary "$folder"/*.py || status=1
+  done
+  return "$status"
+}
+
+mapfile -t cxx < <(sources '*.cpp' '*.hpp' '*.cu' '*.cuh')
+mapfile -t shell < <(sources dev .ci/run '*.sh')
+configure . build -DCMAKE_COMPILE_WARNING_AS_ERROR="${CI:-OFF}"
+
+check "includes point one way" "$PYTHON" tools/check_includes.py
+check clang-format clang-format-19 --dry-run -Werror "${cxx[@]}"
+check shellcheck shellcheck -x "${shell[@]}"
+check "ruff format" ruff format --check --quiet
+check "ruff check" ruff check --quiet
+check mypy check_python_types
+check "prettier, eslint and tsc" npm run --silent lint
+check clang-tidy run-clang-tidy-19 -p build -quiet -j "$JOBS" '^(?!.*/embedded_)'
+
+((${#failed[@]} == 0)) || fail "failed: $(printf '%s; ' "${failed[@]}")"
