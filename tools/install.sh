@@ -5,7 +5,7 @@ set -euo pipefail
 source tools/common.sh
 
 # shellcheck disable=SC1091
-system=$(source /etc/os-release 2>/dev/null && echo "${ID:-}-${VERSION_ID:-}" || true)
+system=$(. /etc/os-release 2>/dev/null && echo "${ID:-}-${VERSION_ID:-}") || system=unknown
 
 packages_of() {
   case $1 in
