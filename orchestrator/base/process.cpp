@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <cstring>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -113,12 +112,6 @@ std::string own_executable() {
   constexpr std::string_view kDeleted = " (deleted)";
   if (path.ends_with(kDeleted)) path.resize(path.size() - kDeleted.size());
   return path;
-}
-
-std::string Exit::describe() const {
-  if (signal == 0) return fmt::format("exit status {}", code);
-  const char* wording = sigdescr_np(signal);
-  return fmt::format("signal {} ({})", signal, wording != nullptr ? wording : "unknown");
 }
 
 Process::Process(const ProcessSpec& spec) : own_group_(spec.own_group) {

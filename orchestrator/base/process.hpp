@@ -8,6 +8,7 @@
 
 #include "base/cancel.hpp"
 #include "base/descriptor.hpp"
+#include "base/exit.hpp"
 #include "base/time.hpp"
 
 namespace regraft {
@@ -27,15 +28,6 @@ struct ProcessSpec {
   // A group of its own lets us end its descendants too, but it cannot then prompt on the terminal.
   bool own_group = true;
   bool merge_errors = false;  // Standard error goes to `output`.
-};
-
-struct Exit {
-  int code = 0;    // Meaningful when `signal` is 0.
-  int signal = 0;  // The signal that ended it.
-
-  [[nodiscard]] bool ok() const { return code == 0 && signal == 0; }
-  // "exit status 2", "signal 11 (Segmentation fault)".
-  [[nodiscard]] std::string describe() const;
 };
 
 // A running program with a pipe on each standard stream, and no other descriptor of ours.

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/process.hpp"
+#include "base/exit.hpp"
 #include "base/time.hpp"
 #include "model/test_result.hpp"
 
