@@ -84,6 +84,16 @@ void make_directories(const Path& path) {
   if (problem) throw os_error("cannot create the folder " + path.string(), problem.value());
 }
 
+void move_durably(const Path& from, const Path& to) {
+  const auto sync = [](const Path& path) {
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file.is_open() || fsync(file.get()) != 0) throw file_error("write", path);
+  };
+  sync(from);
+  if (::rename(from.c_str(), to.c_str()) != 0) throw file_error("write", to);
+  sync(std::filesystem::absolute(to).parent_path());
+}
+
 TempDir::TempDir(const Path& parent) {
   make_directories(parent);
   std::string name = std::filesystem::absolute(parent) / "regraft-XXXXXX";

@@ -18,6 +18,8 @@ using Path = std::filesystem::path;
 // A link, device or pipe, such as /dev/stdout, is written in place.
 void write_file(const Path& path, std::string_view content);
 void make_directories(const Path& path);
+// Renames a file within one file system; once this returns, it survives a loss of power.
+void move_durably(const Path& from, const Path& to);
 
 // A new private folder, removed with all it holds.
 class TempDir {

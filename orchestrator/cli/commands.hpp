@@ -18,6 +18,8 @@ namespace regraft::cli {
 // The service
 
 // The database
+[[nodiscard]] CommandPtr make_backup();
+[[nodiscard]] CommandPtr make_prune();
 
 using CommandFactory = CommandPtr (*)();
 
@@ -34,6 +36,8 @@ using CommandFactory = CommandPtr (*)();
       // The service
 
       // The database
+      make_backup,
+      make_prune,
   };
 }
 

@@ -1,0 +1,64 @@
+#include "flow/upkeep.hpp"
+
+#include <set>
+
+#include "base/error.hpp"
+#include "store/upkeep.hpp"
+
+namespace regraft::flow {
+namespace {
+
+// A mistyped --db must not yield a good backup of a new, empty database.
+store::Database& database_to_keep_up(Workspace& workspace) {
+  if (!std::filesystem::exists(workspace.database_file())) {
+    throw input_error("there is no database at {}", workspace.database_file().string());
+  }
+  return workspace.database();
+}
+
+UnixTime time_ago(Duration age) {
+  return now() - std::chrono::duration_cast<std::chrono::seconds>(age).count();
+}
+
+}  // namespace
+
+std::uintmax_t back_up(Workspace& workspace, const Path& destination) {
+  store::Database& database = database_to_keep_up(workspace);
+  if (std::filesystem::exists(std::filesystem::symlink_status(destination))) {
+    throw input_error("{} exists already; name a new file", destination.string());
+  }
+  const TempDir scratch(std::filesystem::absolute(destination).parent_path());
+  const Path copy = scratch.path() / "copy";
+  store::copy_database(database, copy);
+  std::filesystem::permissions(copy, std::filesystem::status(database.file()).permissions());
+  move_durably(copy, destination);
+  return std::filesystem::file_size(destination);
+}
+
+Pruned prune(Workspace& workspace, const Retention& retention) {
+  store::Database& database = database_to_keep_up(workspace);
+  std::set<std::int64_t> runs;
+  std::vector<std::int64_t> logs;
+  if (retention.runs) {
+    const auto expendable = store::expendable_runs_before(database, time_ago(*retention.runs));
+    runs.insert(expendable.begin(), expendable.end());
+  }
+  if (retention.logs) logs = store::runs_with_logs_before(database, time_ago(*retention.logs));
+  std::erase_if(logs, [&](std::int64_t run) { return runs.contains(run); });
+
+  const auto delete_each = [&](const auto& ids, auto remove) {
+    for (const std::int64_t run : ids) {
+      workspace.cancel().check();
+      workspace.progress().step(fmt::format("Pruning run {}", run));
+      remove(database, run);
+    }
+  };
+  if (!retention.dry_run) {
+    delete_each(logs, store::delete_logs);
+    delete_each(runs, store::delete_run);
+    store::delete_unused_signatures(database);
+  }
+  return {.runs = runs.size(), .logs = logs.size()};
+}
+
+}  // namespace regraft::flow

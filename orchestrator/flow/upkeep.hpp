@@ -1,0 +1,28 @@
+// Backing up and pruning the database.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "flow/workspace.hpp"
+
+namespace regraft::flow {
+
+// Returns the copy's size. It appears whole or not at all, and never replaces a file.
+std::uintmax_t back_up(Workspace& workspace, const Path& destination);
+
+struct Retention {
+  std::optional<Duration> logs;  // Nothing: keep for ever.
+  std::optional<Duration> runs;
+  bool dry_run = false;
+};
+
+struct Pruned {
+  std::size_t runs = 0;
+  std::size_t logs = 0;  // Runs that stay, but lose their logs.
+};
+
+// One run a transaction, so that other writers never wait long.
+[[nodiscard]] Pruned prune(Workspace& workspace, const Retention& retention);
+
+}  // namespace regraft::flow
