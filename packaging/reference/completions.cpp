@@ -53,21 +53,22 @@ std::string fish_options(const Entries& entries, std::string_view condition) {
 }  // namespace
 
 std::string bash_completion(const Program& program) {
-  return R"(_regraft() {
+  return R"sh(_regraft() {
   local typed=("${COMP_WORDS[@]:1:COMP_CWORD-1}") current=${COMP_WORDS[COMP_CWORD]}
-)" + offers_script(program) +
-         R"(  case ${COMP_WORDS[COMP_CWORD-1]} in
+)sh" + offers_script(program) +
+         R"sh(  case ${COMP_WORDS[COMP_CWORD-1]} in
     --onto | --from | --base | --good | --bad)
       offers=$(git for-each-ref --format='%(refname:short)' refs/heads refs/remotes 2>/dev/null) ;;
   esac
   # Not compgen -W, which would expand a branch's name as shell code.
   COMPREPLY=()
   for word in $offers; do
-    [[ $word != "$current"* || ($word == -* && $current != -*) ]] || COMPREPLY+=("$(printf %q "$word")")
+    [[ $word == "$current"* && ($word != -* || $current == -*) ]] || continue
+    COMPREPLY+=("$(printf %q "$word")")
   done
 }
 complete -o default -F _regraft regraft
-)";
+)sh";
 }
 
 std::string zsh_completion(const Program& program) {
