@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# The survival tests in their long form: 70 kills each of the CLI, the worker and the service.
+set -euo pipefail
+source tools/common.sh
+
+build regraft
+REGRAFT_KILLS=70 "$PYTHON" -B -m pytest --numprocesses 3 -k survival
