@@ -7,3 +7,8 @@ regraft_kernel_target(regraft_kernels_testing
 set_source_files_properties(guarded_buffer.cpp values.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(regraft_kernels_testing
   PUBLIC regraft_kernels_runtime GTest::gtest GTest::gtest_main PRIVATE ${CMAKE_DL_LIBS})
+
+add_library(regraft_softmax_testing STATIC)
+regraft_kernel_target(regraft_softmax_testing softmax_check.cpp)
+target_compile_options(regraft_softmax_testing PRIVATE -O1)
+target_link_libraries(regraft_softmax_testing PUBLIC regraft_kernels_softmax regraft_kernels_testing)

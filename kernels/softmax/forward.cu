@@ -1,0 +1,92 @@
+// softmax(x) = e^(x - max) / sum, and log_softmax(x) = (x - max) - log(sum), where sum adds up
+// e^(x - max) over the row.
+#include <limits>
+
+#include "runtime/launch.hpp"
+#include "softmax/kernels.hpp"
+#include "softmax/share.hpp"
+
+namespace regraft::kernels::softmax {
+namespace {
+
+// Finite, so that a thread that sees only -inf still computes e^(-inf - max) = 0 rather than NaN.
+template <class W>
+constexpr W kLowest = std::numeric_limits<W>::lowest();
+
+template <class T, class Row>
+REGRAFT_DEVICE void write_normalised(const Row& row, Wide<T> max, Wide<T> sum, bool logarithmic) {
+  using W = Wide<T>;
+  if (logarithmic) {
+    const W log_sum = log(sum);
+    row.write([=](W x, W) { return (x - max) - log_sum; });
+  } else {
+    const W scale = 1 / sum;
+    row.write([=](W x, W) { return exponential<T>(x - max) * scale; });
+  }
+}
+
+template <class T>
+__global__ void __launch_bounds__(kMaxThreads) held_forward_kernel(Problem problem) {
+  enforce_launch_bounds(kMaxThreads);
+  using W = Wide<T>;
+  Team team;
+  Share<T, true, Direction::kForward> row(problem, team);
+
+  W max = kLowest<W>;
+  row.visit([&](W x, W) { max = Max{}(max, x); });
+  max = team.reduce(max, kLowest<W>, Max{});
+
+  W sum = 0;
+  const auto add_exponential = [&](W x, W) {
+    const W e = exponential<T>(x - max);
+    sum += e;
+    return e;
+  };
+  // Exact exponentials are costly, and these types have the precision to keep them.
+  if constexpr (std::is_same_v<T, W>) {
+    if (!problem.logarithmic) {
+      row.replace(add_exponential);
+      const W scale = 1 / team.reduce(sum, W{0}, Sum{});
+      row.write([=](W e, W) { return e * scale; });
+      return;
+    }
+  }
+  row.visit(add_exponential);
+  write_normalised<T>(row, max, team.reduce(sum, W{0}, Sum{}), problem.logarithmic);
+}
+
+// Finds the maximum and the sum in one pass, rescaling the sum whenever the maximum grows.
+template <class T>
+__global__ void __launch_bounds__(kMaxThreads) streamed_forward_kernel(Problem problem) {
+  enforce_launch_bounds(kMaxThreads);
+  using W = Wide<T>;
+  Team team;
+  const Share<T, false, Direction::kForward> row(problem, team);
+
+  W own_max = kLowest<W>;
+  W own_sum = 0;
+  row.visit([&](W x, W) {
+    if (x > own_max) {
+      own_sum *= exponential<T>(own_max - x);
+      own_max = x;
+    }
+    own_sum += exponential<T>(x - own_max);
+  });
+  const W max = team.reduce(own_max, kLowest<W>, Max{});
+  const W sum = team.reduce(own_sum * exponential<T>(own_max - max), W{0}, Sum{});
+  write_normalised<T>(row, max, sum, problem.logarithmic);
+}
+
+}  // namespace
+
+Status launch_forward(const Problem& problem, const Plan& plan, Stream stream) {
+  const auto kernel = with_element_type(problem.dtype, [&](auto element) {
+    using T = decltype(element);
+    return plan.holds_rows ? &held_forward_kernel<T> : &streamed_forward_kernel<T>;
+  });
+  return launch(problem.operation, kernel, shape_of(problem, plan), stream, problem);
+}
+
+bool kernels_have_clusters() { return kCompiledWithClusters; }
+
+}  // namespace regraft::kernels::softmax

@@ -1,0 +1,158 @@
+// One thread's share of a row, and passes over it. For .cu files only.
+#pragma once
+
+#include "softmax/problem.hpp"
+#include "softmax/row_split.hpp"
+#include "softmax/team.hpp"
+
+namespace regraft::kernels::softmax {
+
+// One input's elements. With kHeld, its packets are copied to slots of shared memory that only this
+// thread touches, so no barrier is needed; unlike registers, their number is chosen at run time.
+template <class T, bool kHeld>
+class Input {
+ public:
+  // `slots` is this thread's first, and `slot_step` the distance to its next.
+  REGRAFT_DEVICE Input(const T* row, const RowSplit& split, Packet* slots, int slot_step)
+      : first_(row + split.first), step_(split.step), slots_(slots), slot_step_(slot_step) {
+    if constexpr (kHeld) {
+      const T* from = first_;
+      if (is_packet_aligned(from)) {
+#pragma unroll 4
+        for (int i = 0; i < split.packets; ++i, from += step_) start_packet_copy(&slot(i), from);
+      } else {
+#pragma unroll 1
+        for (int i = 0; i < split.packets; ++i, from += step_) slot(i) = gather_packet(from);
+      }
+    }
+    if (split.has_head) head = widen(row[split.head]);
+    if (split.has_tail) tail = widen(row[split.tail]);
+  }
+
+  REGRAFT_DEVICE Unpacked<T> packet(int i) const {
+    if constexpr (kHeld) return unpack<T>(load_packet(&slot(i)));
+    const T* from = first_ + std::int64_t{i} * step_;
+    return unpack<T>(is_packet_aligned(first_) ? load_packet(from) : gather_packet(from));
+  }
+
+  REGRAFT_DEVICE Packet& slot(int i) const { return slots_[i * slot_step_]; }
+
+  Wide<T> head = 0;
+  Wide<T> tail = 0;
+
+ private:
+  const T* first_;
+  int step_;
+  Packet* slots_;
+  int slot_step_;
+};
+
+// The same elements of the values and, going backward, of the gradients. Functions are called as
+// f(value, gradient); going forward the gradient is the value again.
+template <class T, bool kHeld, Direction kDirection>
+class Share {
+ public:
+  // The last block's spare teams get an empty share, and still take part in reductions.
+  REGRAFT_DEVICE Share(const Problem& problem, const Team& team)
+      : row_(team.row() < problem.rows ? team.row() : 0),
+        split_(split_row(row_of(problem.values), team.row() < problem.rows ? problem.columns : 0,
+                         team.rank(), team.size())),
+        results_(static_cast<T*>(problem.results.data) + row_ * problem.results.stride),
+        values_(input(problem.values, 0)),
+        gradients_(kInputs == 2 ? input(problem.gradients, 1) : values_) {
+    if constexpr (kHeld) finish_packet_copies();
+  }
+
+  template <class Function>
+  REGRAFT_DEVICE void visit(Function function) const {
+    if (split_.has_head) function(values_.head, gradients().head);
+    if (split_.has_tail) function(values_.tail, gradients().tail);
+#pragma unroll 2
+    for (int i = 0; i < split_.packets; ++i) {
+      map_packet(i, [&](Wide<T> value, Wide<T> gradient) {
+        function(value, gradient);
+        return value;
+      });
+    }
+  }
+
+  // Replaces the held values with the function's results, which T must be able to hold exactly.
+  template <class Function>
+  REGRAFT_DEVICE void replace(Function function) {
+    static_assert(kHeld && std::is_same_v<T, Wide<T>>);
+    if (split_.has_head) values_.head = function(values_.head, gradients().head);
+    if (split_.has_tail) values_.tail = function(values_.tail, gradients().tail);
+#pragma unroll 2
+    for (int i = 0; i < split_.packets; ++i) {
+      store_packet(&values_.slot(i), pack(map_packet(i, function)));
+    }
+  }
+
+  // Stores the function's results. They may overwrite an input: no other thread reads these places.
+  template <class Function>
+  REGRAFT_DEVICE void write(Function function) const {
+    if (split_.has_head)
+      results_[split_.head] = narrow<T>(function(values_.head, gradients().head));
+    if (split_.has_tail)
+      results_[split_.tail] = narrow<T>(function(values_.tail, gradients().tail));
+    T* to = results_ + split_.first;
+    const bool aligned = is_packet_aligned(to);
+#pragma unroll 1
+    for (int i = 0; i < split_.packets; ++i, to += split_.step) {
+      const Packet packet = pack(map_packet(i, function));
+      if (aligned) {
+        store_packet(to, packet);
+      } else {
+        scatter_packet(to, packet);
+      }
+    }
+  }
+
+ private:
+  static constexpr int kInputs = kDirection == Direction::kForward ? 1 : 2;
+
+  REGRAFT_DEVICE const T* row_of(const Rows<const void>& rows) const {
+    return static_cast<const T*>(rows.data) + row_ * rows.stride;
+  }
+
+  REGRAFT_DEVICE Input<T, kHeld> input(const Rows<const void>& rows, int index) const {
+    const int threads = blockDim.x * blockDim.y;
+    const int thread = threadIdx.y * blockDim.x + threadIdx.x;
+    Packet* slots = dynamic_shared<Packet>() + kScratchBytes / sizeof(Packet);
+    return {row_of(rows), split_, slots + index * threads + thread, kInputs * threads};
+  }
+
+  REGRAFT_DEVICE const Input<T, kHeld>& gradients() const {
+    return kInputs == 2 ? gradients_ : values_;
+  }
+
+  template <class Function>
+  REGRAFT_DEVICE Unpacked<T> map_packet(int i, Function function) const {
+    Unpacked<T> values = values_.packet(i);
+    const Unpacked<T> others = kInputs == 2 ? gradients_.packet(i) : values;
+#pragma unroll
+    for (int k = 0; k < kPacketElements<T>; ++k)
+      values.at[k] = function(values.at[k], others.at[k]);
+    return values;
+  }
+
+  std::int64_t row_;
+  RowSplit split_;
+  T* results_;
+  Input<T, kHeld> values_;
+  Input<T, kHeld> gradients_;
+};
+
+// e^x, as exactly as a result of type T deserves.
+template <class T>
+REGRAFT_DEVICE Wide<T> exponential(Wide<T> x) {
+  if constexpr (sizeof(T) == 2) {
+    return fast_exp2(x * 1.4426950408889634F);
+  } else if constexpr (sizeof(T) == 4) {
+    return expf(x);
+  } else {
+    return exp(x);
+  }
+}
+
+}  // namespace regraft::kernels::softmax

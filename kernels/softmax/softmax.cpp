@@ -1,0 +1,105 @@
+#include "regraft/softmax.hpp"
+
+#include <algorithm>
+
+#include "runtime/status_macros.hpp"
+#include "softmax/arguments.hpp"
+#include "softmax/kernels.hpp"
+
+namespace regraft::kernels {
+namespace softmax {
+namespace {
+
+template <class Void>
+Rows<Void> rows_of(const TensorView<Void, 2>& tensor) {
+  return {tensor.data, tensor.strides[0]};
+}
+
+template <class Void>
+void skip_rows(Rows<Void>& rows, std::int64_t count, DType dtype) {
+  using Byte = std::conditional_t<std::is_const_v<Void>, const char, char>;
+  rows.data = static_cast<Byte*>(rows.data) + count * rows.stride * size_of(dtype);
+}
+
+Problem writing(const char* operation, bool logarithmic, const OutputTensor<2>& results) {
+  Problem problem;
+  problem.operation = operation;
+  problem.logarithmic = logarithmic;
+  problem.dtype = results.dtype;
+  problem.rows = results.sizes[0];
+  problem.columns = results.sizes[1];
+  problem.results = rows_of(results);
+  return problem;
+}
+
+Status plan_and_run(const Problem& problem, Stream stream) {
+  if (problem.rows == 0 || problem.columns == 0) return {};
+  const Result<const DeviceProperties*> device = current_device();
+  if (!device.ok()) return in_operation(problem.operation, device.status());
+  const int max_cluster_blocks = kernels_have_clusters() ? (*device)->max_blocks_per_cluster : 1;
+  const Result<Plan> plan = plan_for(problem, **device, max_cluster_blocks);
+  if (!plan.ok()) return in_operation(problem.operation, plan.status());
+  return run(problem, *plan, stream);
+}
+
+Status forward(const char* operation, bool logarithmic, const InputTensor<2>& input,
+               const OutputTensor<2>& output, Stream stream) {
+  REGRAFT_RETURN_IF_FAILED(
+      in_operation(operation, check_arguments({{"input", input}}, {"output", output})));
+  Problem problem = writing(operation, logarithmic, output);
+  problem.values = rows_of(input);
+  return plan_and_run(problem, stream);
+}
+
+Status backward(const char* operation, bool logarithmic, const InputTensor<2>& output,
+                const InputTensor<2>& grad_output, const OutputTensor<2>& grad_input,
+                Stream stream) {
+  REGRAFT_RETURN_IF_FAILED(
+      in_operation(operation, check_arguments({{"output", output}, {"grad_output", grad_output}},
+                                              {"grad_input", grad_input})));
+  Problem problem = writing(operation, logarithmic, grad_input);
+  problem.direction = Direction::kBackward;
+  problem.values = rows_of(output);
+  problem.gradients = rows_of(grad_output);
+  return plan_and_run(problem, stream);
+}
+
+}  // namespace
+
+Status run(const Problem& problem, const Plan& plan, Stream stream) {
+  const auto launch_grid =
+      problem.direction == Direction::kForward ? launch_forward : launch_backward;
+  Problem part = problem;
+  for (std::int64_t left = problem.rows;;) {
+    part.rows = std::min(left, plan.launch_rows);
+    REGRAFT_RETURN_IF_FAILED(launch_grid(part, plan, stream));
+    left -= part.rows;
+    if (left == 0) return {};
+    skip_rows(part.values, part.rows, part.dtype);
+    skip_rows(part.gradients, part.rows, part.dtype);
+    skip_rows(part.results, part.rows, part.dtype);
+  }
+}
+
+}  // namespace softmax
+
+Status softmax_forward(const InputTensor<2>& input, const OutputTensor<2>& output, Stream stream) {
+  return softmax::forward("softmax_forward", false, input, output, stream);
+}
+
+Status log_softmax_forward(const InputTensor<2>& input, const OutputTensor<2>& output,
+                           Stream stream) {
+  return softmax::forward("log_softmax_forward", true, input, output, stream);
+}
+
+Status softmax_backward(const InputTensor<2>& output, const InputTensor<2>& grad_output,
+                        const OutputTensor<2>& grad_input, Stream stream) {
+  return softmax::backward("softmax_backward", false, output, grad_output, grad_input, stream);
+}
+
+Status log_softmax_backward(const InputTensor<2>& output, const InputTensor<2>& grad_output,
+                            const OutputTensor<2>& grad_input, Stream stream) {
+  return softmax::backward("log_softmax_backward", true, output, grad_output, grad_input, stream);
+}
+
+}  // namespace regraft::kernels

@@ -1,0 +1,142 @@
+// Softmax against the fp64 reference, over types, widths, layouts and special values.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "testing/device_test.hpp"
+#include "testing/softmax_check.hpp"
+
+namespace regraft::kernels::testing {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+class Softmax : public DeviceTest, public ::testing::WithParamInterface<DType> {
+ protected:
+  static std::int64_t element_bytes() { return static_cast<std::int64_t>(size_of(GetParam())); }
+
+  // One width for each kind of team: part of a warp, a warp, a block, a cluster if the device has
+  // them, and a row too wide to hold.
+  [[nodiscard]] std::vector<std::int64_t> team_widths() const {
+    const auto block = static_cast<std::int64_t>(device().max_shared_bytes_per_block);
+    std::vector<std::int64_t> bytes{120, 2500, 20000, block * device().max_blocks_per_cluster};
+    if (device().max_blocks_per_cluster > 1) bytes.insert(bytes.end(), {100000, 400000});
+    for (std::int64_t& width : bytes) width = width / element_bytes() | 1;
+    return bytes;
+  }
+
+  static std::vector<double> forward(SoftmaxOp op, const std::vector<double>& row) {
+    const GuardedArray data(GetParam(), row);
+    const OutputTensor<2> view(data.data(), GetParam(), {1, std::ssize(row)});
+    require(call_softmax(op, view, view, view));
+    return data.read();
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(, Softmax,
+                         ::testing::Values(DType::kFloat16, DType::kBFloat16, DType::kFloat32,
+                                           DType::kFloat64),
+                         [](const auto& type) { return std::string(name_of(type.param)); });
+
+TEST_P(Softmax, GivesKnownValues) {
+  const Tolerance tolerance{0, 2 * epsilon_of(GetParam())};
+  EXPECT_TRUE(all_close(forward(SoftmaxOp::kForward, {0, 1}),
+                        {0.2689414213699951, 0.7310585786300049}, tolerance));
+  EXPECT_TRUE(all_close(forward(SoftmaxOp::kLogForward, {0, 1}),
+                        {-1.3132616875182228, -0.31326168751822286}, tolerance));
+}
+
+// With nine rows, an odd width starts at every alignment.
+TEST_P(Softmax, IsRightAtEveryNarrowWidthAgainstEitherGuard) {
+  for (std::int64_t columns = 1; columns <= 40; ++columns) {
+    for (const SoftmaxOp op : {SoftmaxOp::kForward, SoftmaxOp::kLogBackward}) {
+      const Guard guard =
+          (op == SoftmaxOp::kForward) == (columns % 4 < 2) ? Guard::kAfter : Guard::kBefore;
+      ASSERT_TRUE(softmax_is_right(SoftmaxCase{op, GetParam(), 9, columns}.laid_out({{guard}})));
+    }
+  }
+}
+
+TEST_P(Softmax, IsRightAroundEveryPowerOfTwo) {
+  for (std::int64_t power = 64; power <= 16384; power *= 2) {
+    for (const std::int64_t columns : {power - 1, power, power + 1}) {
+      ASSERT_TRUE(softmax_is_right({SoftmaxOp::kForward, GetParam(), 2, columns}));
+      ASSERT_TRUE(softmax_is_right({SoftmaxOp::kBackward, GetParam(), 2, columns}));
+    }
+  }
+}
+
+// pytorch/pytorch#186229: a 64-lane reduction on a 32-lane device halved the results.
+TEST_P(Softmax, DoesNotAssumeAWarpSize) {
+  EXPECT_TRUE(softmax_is_right({SoftmaxOp::kForward, GetParam(), 5, 1000}));
+  EXPECT_TRUE(softmax_is_right({SoftmaxOp::kForward, GetParam(), 5, 2048}));
+}
+
+TEST_P(Softmax, IsRightInEveryKindOfTeam) {
+  for (const std::int64_t columns : team_widths()) {
+    for (const SoftmaxOp op : kSoftmaxOps) {
+      ASSERT_TRUE(softmax_is_right({op, GetParam(), 3, columns}));
+    }
+  }
+}
+
+// pytorch/pytorch#183484 judged alignment by strides alone.
+TEST_P(Softmax, TakesTensorsThatAreEachAlignedDifferently) {
+  const auto layout = [](std::int64_t offset, std::int64_t padding) {
+    return MatrixLayout{Placement::offset_by(offset * element_bytes()), padding};
+  };
+  for (const std::int64_t columns : team_widths()) {
+    for (const SoftmaxOp op : {SoftmaxOp::kForward, SoftmaxOp::kBackward}) {
+      ASSERT_TRUE(softmax_is_right(
+          {op, GetParam(), 2, columns + 1, layout(1, 0), layout(2, 3), layout(3, 5)}));
+    }
+  }
+}
+
+TEST_P(Softmax, WorksInPlace) {
+  for (const std::int64_t columns : team_widths()) {
+    const SoftmaxCase spec{SoftmaxOp::kBackward, GetParam(), 2, columns};
+    const SoftmaxInputs inputs = random_softmax_inputs(spec);
+    const GuardedArray values(GetParam(), inputs.values);
+    const GuardedArray gradients(GetParam(), inputs.gradients);
+    const OutputTensor<2> both(gradients.data(), GetParam(), {2, columns});
+    ASSERT_TRUE(completes(softmax_backward({values.data(), GetParam(), {2, columns}}, both, both)));
+    ASSERT_TRUE(matches_softmax_reference(spec, inputs, gradients.read()));
+  }
+}
+
+// Most threads see nothing but -inf, and the rest values whose plain exponential overflows.
+TEST_P(Softmax, GivesMaskedPlacesZeroAndSurvivesHugeValues) {
+  const double huge = rounded_to(GetParam(), GetParam() == DType::kFloat16 ? 6e4 : 3e38);
+  for (const std::int64_t columns : team_widths()) {
+    for (const SoftmaxOp op : {SoftmaxOp::kForward, SoftmaxOp::kLogForward}) {
+      SoftmaxInputs inputs{std::vector<double>(2 * columns, -kInfinity), {}};
+      inputs.values[columns / 2] = inputs.values[columns - 1] = huge;
+      inputs.values[columns] = -huge;
+      ASSERT_TRUE(softmax_is_right({op, GetParam(), 2, columns}, inputs));
+    }
+  }
+}
+
+TEST_P(Softmax, TurnsARowWithoutAFiniteMaximumIntoNans) {
+  const auto is_nan = [](double x) { return std::isnan(x); };
+  for (const std::int64_t columns : team_widths()) {
+    for (const double special : {kInfinity, -kInfinity, std::nan("")}) {
+      std::vector<double> row(columns, special < 0 ? special : 1);
+      row[columns / 3] = special;
+      EXPECT_TRUE(std::ranges::all_of(forward(SoftmaxOp::kForward, row), is_nan)) << columns;
+      EXPECT_TRUE(std::ranges::all_of(forward(SoftmaxOp::kLogForward, row), is_nan)) << columns;
+    }
+  }
+}
+
+TEST_P(Softmax, KeepsANanToItsOwnRow) {
+  const GuardedArray data(GetParam(), {0, 0, std::nan(""), 0, 3, 3});
+  const OutputTensor<2> view(data.data(), GetParam(), {3, 2});
+  ASSERT_TRUE(completes(softmax_forward(view, view)));
+  EXPECT_TRUE(all_close(data.read(0, 2), {0.5, 0.5}, {}));
+  EXPECT_TRUE(all_close(data.read(4, 2), {0.5, 0.5}, {}));
+}
+
+}  // namespace
+}  // namespace regraft::kernels::testing
