@@ -27,3 +27,15 @@ list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
 foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()
+
+# For a GPU backend this would recompile the kernels for every patch, so there it is run by hand.
+find_package(Python3 3.10 COMPONENTS Interpreter QUIET)
+if(REGRAFT_BACKEND STREQUAL "emulated")
+  add_test(NAME fault_patches_are_caught
+    COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/check_faults.py
+            --scratch ${PROJECT_BINARY_DIR}/faults "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
+            "-DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}")
+  set_tests_properties(fault_patches_are_caught PROPERTIES LABELS kernels SKIP_RETURN_CODE 77
+    TIMEOUT 1800 DISABLED $<NOT:$<BOOL:${Python3_FOUND}>>
+    ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+endif()
