@@ -55,4 +55,21 @@ std::string random_hex(std::size_t bytes) {
   return to_hex(random);
 }
 
+std::string to_base64(std::string_view bytes) {
+  std::vector<unsigned char> text((bytes.size() / 3 * 4) + 5);
+  const int size =
+      EVP_EncodeBlock(text.data(), reinterpret_cast<const unsigned char*>(bytes.data()),
+                      static_cast<int>(bytes.size()));
+  return {text.begin(), text.begin() + size};
+}
+
+std::optional<std::string> from_base64(std::string_view text) {
+  std::vector<unsigned char> bytes(text.size());
+  int size = EVP_DecodeBlock(bytes.data(), reinterpret_cast<const unsigned char*>(text.data()),
+                             static_cast<int>(text.size()));
+  if (text.ends_with("=")) size -= text.ends_with("==") ? 2 : 1;  // OpenSSL counts the padding.
+  if (size < 0) return std::nullopt;
+  return std::string(bytes.begin(), bytes.begin() + size);
+}
+
 }  // namespace regraft

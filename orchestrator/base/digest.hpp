@@ -1,6 +1,7 @@
 // Hashes, signatures and random names, from OpenSSL. Digests are lower-case hexadecimal.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,5 +13,8 @@ namespace regraft {
 [[nodiscard]] bool equal_in_constant_time(std::string_view left, std::string_view right);
 // `bytes` unpredictable bytes.
 [[nodiscard]] std::string random_hex(std::size_t bytes);
+
+[[nodiscard]] std::string to_base64(std::string_view bytes);
+[[nodiscard]] std::optional<std::string> from_base64(std::string_view text);
 
 }  // namespace regraft

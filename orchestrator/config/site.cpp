@@ -22,13 +22,17 @@ Site parse_site(std::string bytes, const std::string& file) {
   Site site;
   Table::read(std::move(bytes), file, [&](Table& root) {
     root.get("state_dir", site.state_dir);
+    root.table("service", [&](Table& table) { site.service = read_site_service(table); });
     root.table_array("repo",
                      [&](Table& table) { add_unique(site.repos, read_site_repo(table), table); });
     root.table_array(
         "runner", [&](Table& table) { add_unique(site.runners, read_site_runner(table), table); });
   });
-  if (!site.state_dir.empty())
-    site.state_dir = std::filesystem::path(file).parent_path() / site.state_dir;
+  const std::filesystem::path folder = std::filesystem::path(file).parent_path();
+  if (!site.state_dir.empty()) site.state_dir = folder / site.state_dir;
+  for (SiteRepo& repo : site.repos) {
+    if (!repo.app_key_file.empty()) repo.app_key_file = folder / repo.app_key_file;
+  }
   return site;
 }
 

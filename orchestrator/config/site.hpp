@@ -6,6 +6,7 @@
 
 #include "config/site_repo.hpp"
 #include "config/site_runner.hpp"
+#include "config/site_service.hpp"
 
 namespace regraft::config {
 
@@ -13,6 +14,7 @@ struct Site {
   std::string state_dir;  // Empty: under the repository's git directory.
   std::vector<SiteRepo> repos;
   std::vector<SiteRunner> runners;  // None: this machine, with the labels it detects.
+  SiteService service;
 };
 
 // `file` names the source in errors; a relative `state_dir` starts at its folder.

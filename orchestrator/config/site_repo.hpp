@@ -1,7 +1,11 @@
-// A `[[repo]]` of the site file.
+// A `[[repo]]` of the site file. docs/configuration.md describes each key.
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
+
+#include "base/time.hpp"
 
 namespace regraft::config {
 
@@ -9,15 +13,37 @@ class Table;
 
 enum class ForgeKind { kGithub, kGitea };
 
+// What a backport's pull request looks like.
+struct PullRequestStyle {
+  std::string title = "[{branch}] {title}";
+  std::string body = "Backport of {origin} to {branch}.\n\n{commits}\n\n{body}";
+  std::vector<std::string> labels = {"backport"};
+};
+
 struct SiteRepo {
   std::string name;  // OWNER/NAME.
   ForgeKind forge = ForgeKind::kGithub;
-  std::string api_url{};
+  std::string api_url{};  // With no slash at its end.
   std::string clone_url{};
   std::string token_env{};
+  std::string app_id{};  // Empty unless it signs in as a GitHub App.
+  std::string app_key_file{};
   std::string webhook_secret_env{};
+  Duration api_timeout = std::chrono::seconds(30);
+  std::optional<Duration> write_interval{};  // Nothing: what the forge asks for.
+
+  // Pull requests into these are verified.
+  std::vector<std::string> release_branches = {"release/**", "release-*"};
+  std::vector<std::string> watch = release_branches;  // Pushes to these are verified.
+  std::string label_pattern = R"(backport (\S+))";
+  std::string label_target = R"(\1)";
+  PullRequestStyle pull_request{};
 };
 
 [[nodiscard]] SiteRepo read_site_repo(Table& table);
+
+// The branch that a label asks for a backport to.
+[[nodiscard]] std::optional<std::string> target_of_label(const SiteRepo& repo,
+                                                         const std::string& label);
 
 }  // namespace regraft::config
