@@ -11,8 +11,17 @@
 
 namespace regraft::forge {
 
+// Long enough to sit out one secondary rate limit.
+inline constexpr Duration kInteractivePatience = std::chrono::seconds(90);
+
 // Sends nothing yet. Missing credentials are an input error that names their variable or file.
-[[nodiscard]] std::unique_ptr<Forge> connect(const config::SiteRepo& repo, const Cancel& cancel);
+// A rate limit longer than `patience` is thrown rather than waited for.
+[[nodiscard]] std::unique_ptr<Forge> connect(const config::SiteRepo& repo, const Cancel& cancel,
+                                             Duration patience = kInteractivePatience);
+
+// The one of `known` that a git URL names, or null.
+[[nodiscard]] const config::SiteRepo* find_site_repo(const std::string& url,
+                                                     const std::vector<config::SiteRepo>& known);
 
 // Who chose a URL. GITHUB_TOKEN and GITEA_TOKEN never go to a host that only a file in the
 // repository names, or checking out a stranger's branch could give them away.

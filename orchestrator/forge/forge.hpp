@@ -25,6 +25,12 @@ class RateLimited : public Error {
   Duration wait_;
 };
 
+// The forge does not accept our credentials, though it may once they are renewed.
+class Unauthorized : public Error {
+ public:
+  explicit Unauthorized(const std::string& message) : Error(Kind::kInput, message) {}
+};
+
 class Forge {
  public:
   virtual ~Forge() = default;
@@ -43,13 +49,12 @@ class Forge {
   // The merged pull request that made the commit, not an open one that merely contains it.
   [[nodiscard]] virtual std::optional<PullRequest> pull_request_that_landed(
       const CommitId& commit) = 0;
-  // The open one from this branch into that one, else the newest.
-  [[nodiscard]] virtual std::optional<PullRequest> find_pull_request(
+  [[nodiscard]] virtual std::optional<PullRequest> find_open_pull_request(
       const std::string& head_branch, const std::string& base_branch) = 0;
   [[nodiscard]] virtual std::vector<PullRequest> pull_requests_updated_since(UnixTime time) = 0;
   // Who last put the label on the pull request.
-  [[nodiscard]] virtual std::optional<std::string> labeller(Number number,
-                                                            const std::string& label) = 0;
+  [[nodiscard]] virtual std::optional<Labelling> labelling(Number number,
+                                                           const std::string& label) = 0;
   [[nodiscard]] virtual std::vector<Comment> comments(Number number) = 0;
   [[nodiscard]] virtual std::vector<Comment> comments_since(UnixTime time) = 0;
 

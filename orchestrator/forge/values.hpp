@@ -29,6 +29,12 @@ struct PullRequest {
   CommitId merge_commit{};
   std::vector<std::string> labels{};
   UnixTime updated_at = 0;
+  UnixTime closed_at = 0;
+};
+
+struct Labelling {
+  std::string user;
+  UnixTime time = 0;
 };
 
 // A commit as the pull request's author wrote it. A rebase changes its id, not its message.
@@ -48,11 +54,11 @@ struct NewPullRequest {
 
 struct Comment {
   std::int64_t id = 0;
-  Number pull_request = 0;  // 0: the comment is on an issue.
+  Number number = 0;  // Of the pull request or issue that it is on.
+  bool on_pull_request = false;
   std::string author{};
   std::string body{};
   UnixTime created_at = 0;
-  UnixTime updated_at = 0;
 };
 
 enum class Permission { kNone, kRead, kWrite, kAdmin };
@@ -69,7 +75,7 @@ struct Status {
 
 struct RepositoryInfo {
   std::string default_branch;
-  bool can_push = false;
+  std::vector<std::string> lacking{};  // Permissions that the service needs and does not have.
 };
 
 }  // namespace regraft::forge

@@ -1,0 +1,75 @@
+// Gitea.
+
+#include <nlohmann/json.hpp>
+
+#include "forge/replies.hpp"
+#include "forge/rest_forge.hpp"
+#include "forge/url.hpp"
+
+namespace regraft::forge {
+namespace {
+
+class Gitea final : public RestForge {
+ public:
+  using RestForge::RestForge;
+
+  RepositoryInfo repository() override {
+    const Json reply = rest().call({"GET", path("")});
+    RepositoryInfo info{text_at(reply, "default_branch")};
+    if (!flag_at(reply, "permissions.admin")) {
+      info.lacking.emplace_back("admin access, without which Gitea will not say who may write");
+    }
+    return info;
+  }
+
+  std::vector<PullCommit> commits_of(Number number) override {
+    return read_commits(rest().list(
+        path(fmt::format("/pulls/{}/commits?limit=50&verification=false&files=false", number))));
+  }
+
+  std::optional<PullRequest> pull_request_that_landed(const CommitId& commit) override {
+    const Json pull = rest().find(path("/commits/" + commit + "/pull"));
+    if (pull.is_null()) return std::nullopt;
+    return read_pull_request(pull);
+  }
+
+  std::optional<PullRequest> find_open_pull_request(const std::string& head_branch,
+                                                    const std::string& base_branch) override {
+    return first_between("/pulls?state=open&limit=50&base_branch=" + percent_encode(base_branch),
+                         head_branch, base_branch);
+  }
+
+  std::vector<PullRequest> pull_requests_updated_since(UnixTime time) override {
+    return newest_until("/pulls?state=all&sort=recentupdate&limit=20", time);
+  }
+
+  std::optional<Labelling> labelling(Number number, const std::string& label) override {
+    std::optional<Labelling> last;
+    const std::string timeline = path(fmt::format("/issues/{}/timeline?limit=50", number));
+    for (const Json& event : rest().list(timeline, Paging::kUntilEmpty)) {
+      const bool added = text_at(event, "type") == "label" && text_at(event, "body") == "1";
+      if (added && text_at(event, "label.name") == label) {
+        last = {text_at(event, "user.login"), time_at(event, "created_at")};
+      }
+    }
+    return last;
+  }
+
+  // This list comes whole.
+  std::vector<Comment> comments(Number number) override {
+    return comments_at(fmt::format("/issues/{}/comments?limit=50", number), Paging::kLinks);
+  }
+
+  std::vector<Comment> comments_since(UnixTime time) override {
+    return comments_at("/issues/comments?limit=50&since=" + percent_encode(format_time(time)),
+                       Paging::kUntilEmpty);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Forge> make_gitea(std::string name, RestOptions options) {
+  return std::make_unique<Gitea>(std::move(name), std::move(options));
+}
+
+}  // namespace regraft::forge

@@ -1,0 +1,177 @@
+// GitHub and GitHub Enterprise.
+
+#include <nlohmann/json.hpp>
+
+#include "base/encoding.hpp"
+#include "base/text.hpp"
+#include "forge/replies.hpp"
+#include "forge/rest_forge.hpp"
+#include "forge/url.hpp"
+
+namespace regraft::forge {
+namespace {
+
+constexpr std::int64_t kMaxListedCommits = 250;
+constexpr std::size_t kMaxSummaryBytes = 65535;
+
+// `neutral` would satisfy a required check, so an undecided run must not be given it.
+std::string_view check_conclusion(const Status& status) {
+  if (status.state == Status::State::kSuccess) return "success";
+  const bool can_ask_for_action = status.state == Status::State::kError && !status.url.empty();
+  return can_ask_for_action ? "action_required" : "failure";
+}
+
+Json check_run_body(const Status& status) {
+  const std::string& summary = status.details.empty() ? status.description : status.details;
+  Json body = {
+      {"name", status.context},
+      {"status", "in_progress"},
+      {"output",
+       {{"title", status.description}, {"summary", truncate_utf8(summary, kMaxSummaryBytes)}}}};
+  if (!status.url.empty()) body["details_url"] = status.url;
+  if (status.state != Status::State::kPending) {
+    body["status"] = "completed";
+    body["conclusion"] = check_conclusion(status);
+  }
+  return body;
+}
+
+class Github final : public RestForge {
+ public:
+  Github(std::string name, RestOptions options, std::shared_ptr<GithubApp> app)
+      : RestForge(std::move(name), std::move(options)), app_(std::move(app)) {}
+
+  RepositoryInfo repository() override {
+    const Json reply = rest().call({"GET", path("")});
+    RepositoryInfo info{text_at(reply, "default_branch")};
+    if (!app_) {
+      if (!flag_at(reply, "permissions.push")) info.lacking.emplace_back("write access");
+      return info;
+    }
+    for (const std::string permission : {"contents", "pull_requests", "issues", "checks"}) {
+      if (!app_->may_write(permission)) info.lacking.push_back(permission + ": write");
+    }
+    return info;
+  }
+
+  std::optional<PullRequest> pull_request(Number number) override {
+    return with_merge_commit(RestForge::pull_request(number));
+  }
+
+  std::vector<PullCommit> commits_of(Number number) override {
+    const std::string pull = path(fmt::format("/pulls/{}", number));
+    const std::int64_t count = integer_at(rest().call({"GET", pull}), "commits");
+    if (count > kMaxListedCommits) {
+      throw input_error(
+          "pull request #{} has {} commits and GitHub lists only {}; name them as a range", number,
+          count, kMaxListedCommits);
+    }
+    std::vector<PullCommit> commits = read_commits(rest().list(pull + "/commits?per_page=100"));
+    if (std::ssize(commits) < count) {
+      throw external_error("GitHub listed {} of the {} commits of #{}", commits.size(), count,
+                           number);
+    }
+    return commits;
+  }
+
+  std::optional<PullRequest> pull_request_that_landed(const CommitId& commit) override {
+    std::optional<PullRequest> rebased;  // Only its last commit is its merge commit.
+    for (const Json& item : rest().list(path("/commits/" + commit + "/pulls?per_page=100"))) {
+      auto pull = with_merge_commit(read_pull_request(item));
+      if (pull->merge_commit == commit) return pull;
+      if (pull->state == PullRequest::State::kMerged &&
+          (!rebased || pull->closed_at < rebased->closed_at)) {
+        rebased = std::move(pull);
+      }
+    }
+    return rebased;
+  }
+
+  std::optional<PullRequest> find_open_pull_request(const std::string& head_branch,
+                                                    const std::string& base_branch) override {
+    const std::string head = name().substr(0, name().find('/')) + ":" + head_branch;
+    return first_between(fmt::format("/pulls?state=open&per_page=100&head={}&base={}",
+                                     percent_encode(head), percent_encode(base_branch)),
+                         head_branch, base_branch);
+  }
+
+  std::vector<PullRequest> pull_requests_updated_since(UnixTime time) override {
+    return newest_until("/pulls?state=all&sort=updated&direction=desc&per_page=50", time);
+  }
+
+  std::optional<Labelling> labelling(Number number, const std::string& label) override {
+    std::optional<Labelling> last;
+    for (const Json& event : events(number)) {
+      if (text_at(event, "event") == "labeled" && text_at(event, "label.name") == label) {
+        last = {text_at(event, "actor.login"), time_at(event, "created_at")};
+      }
+    }
+    return last;
+  }
+
+  std::vector<Comment> comments(Number number) override {
+    return comments_at(fmt::format("/issues/{}/comments?per_page=100", number), Paging::kLinks);
+  }
+
+  std::vector<Comment> comments_since(UnixTime time) override {
+    return comments_at("/issues/comments?per_page=100&since=" + percent_encode(format_time(time)),
+                       Paging::kLinks);
+  }
+
+  void set_status(const CommitId& commit, const Status& status) override {
+    app_ ? set_check_run(commit, status) : RestForge::set_status(commit, status);
+  }
+
+ private:
+  std::string ask_login() override {
+    if (app_) return app_->login();
+    const Call call{"GET", "/user"};
+    const HttpReply reply = rest().send(call);
+    if (reply.status == 403) return "github-actions[bot]";  // A workflow's token has no user.
+    if (!reply.ok()) throw rest().refusal(call, reply);
+    return text_at(parse_json(reply.body, "GitHub's reply"), "login");
+  }
+
+  std::vector<Json> events(Number number) {
+    return rest().list(path(fmt::format("/issues/{}/events?per_page=100", number)));
+  }
+
+  // Later versions of the API leave `merge_commit_sha` out; the `merged` event still has it.
+  std::optional<PullRequest> with_merge_commit(std::optional<PullRequest> pull) {
+    if (!pull || pull->state != PullRequest::State::kMerged || !pull->merge_commit.empty()) {
+      return pull;
+    }
+    for (const Json& event : events(pull->number)) {
+      if (text_at(event, "event") == "merged") pull->merge_commit = commit_at(event, "commit_id");
+    }
+    return pull;
+  }
+
+  // Updates our latest check run of that name. A completed one cannot be started again.
+  void set_check_run(const CommitId& commit, const Status& status) {
+    const Json reply = rest().call(
+        {"GET", path(fmt::format("/commits/{}/check-runs?filter=latest&check_name={}&app_id={}",
+                                 commit, percent_encode(status.context), app_->id()))});
+    Json body = check_run_body(status);
+    for (const Json& run : value_at(reply, "check_runs")) {
+      if (status.state == Status::State::kPending && text_at(run, "status") == "completed")
+        continue;
+      rest().call(
+          {"PATCH", path(fmt::format("/check-runs/{}", integer_at(run, "id"))), dump_json(body)});
+      return;
+    }
+    body["head_sha"] = commit;
+    rest().call({"POST", path("/check-runs"), dump_json(body), false});
+  }
+
+  std::shared_ptr<GithubApp> app_;
+};
+
+}  // namespace
+
+std::unique_ptr<Forge> make_github(std::string name, RestOptions options,
+                                   std::shared_ptr<GithubApp> app) {
+  return std::make_unique<Github>(std::move(name), std::move(options), std::move(app));
+}
+
+}  // namespace regraft::forge

@@ -1,0 +1,129 @@
+#include "forge/github_app.hpp"
+
+#include <openssl/evp.h>
+#include <openssl/pem.h>
+
+#include <algorithm>
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "forge/replies.hpp"
+
+namespace regraft::forge {
+namespace {
+
+constexpr UnixTime kClockDriftSeconds = 60;
+constexpr UnixTime kJwtSeconds = 540;            // GitHub allows ten minutes.
+constexpr UnixTime kRenewalMarginSeconds = 600;  // A token may have to outlast a slow fetch.
+
+using PrivateKey = std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)>;
+
+PrivateKey read_private_key(const std::string& pem) {
+  const std::unique_ptr<BIO, decltype(&BIO_free)> source(
+      BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), &BIO_free);
+  const auto no_passphrase = [](char*, int, int, void*) { return -1; };
+  return {source ? PEM_read_bio_PrivateKey(source.get(), nullptr, no_passphrase, nullptr) : nullptr,
+          &EVP_PKEY_free};
+}
+
+std::string sign_rs256(const std::string& pem, const std::string& text) {
+  const PrivateKey key = read_private_key(pem);
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(),
+                                                                        &EVP_MD_CTX_free);
+  std::size_t size = key ? static_cast<std::size_t>(EVP_PKEY_get_size(key.get())) : 0;
+  std::vector<unsigned char> signature(size);
+  if (!key || !context ||
+      EVP_DigestSignInit(context.get(), nullptr, EVP_sha256(), nullptr, key.get()) != 1 ||
+      EVP_DigestSignUpdate(context.get(), text.data(), text.size()) != 1 ||
+      EVP_DigestSignFinal(context.get(), signature.data(), &size) != 1) {
+    throw external_error("OpenSSL cannot sign with the GitHub App's key");
+  }
+  signature.resize(size);
+  return {signature.begin(), signature.end()};
+}
+
+std::string to_base64_url(std::string_view bytes) {
+  std::string text = replace_all(to_base64(bytes), "=", "");
+  std::ranges::replace(text, '+', '-');
+  std::ranges::replace(text, '/', '_');
+  return text;
+}
+
+RestOptions with_token(RestOptions options, std::function<std::string(bool)> token) {
+  options.token = std::move(token);
+  return options;
+}
+
+}  // namespace
+
+GithubApp::GithubApp(RestOptions options, std::string app_id, std::string private_key,
+                     std::string repo)
+    : app_id_(std::move(app_id)),
+      private_key_(std::move(private_key)),
+      repo_(std::move(repo)),
+      rest_(with_token(std::move(options), [this](bool /*renew*/) { return signed_jwt(); })) {
+  const PrivateKey key = read_private_key(private_key_);
+  if (!key || EVP_PKEY_get_base_id(key.get()) != EVP_PKEY_RSA) {
+    throw input_error("the app_key_file of {} is not an unencrypted RSA key in PEM form", repo_);
+  }
+}
+
+std::string GithubApp::signed_jwt() const {
+  const Json claims = {
+      {"iss", app_id_}, {"iat", now() - kClockDriftSeconds}, {"exp", now() + kJwtSeconds}};
+  const std::string text =
+      to_base64_url(R"({"alg":"RS256","typ":"JWT"})") + "." + to_base64_url(dump_json(claims));
+  return text + "." + to_base64_url(sign_rs256(private_key_, text));
+}
+
+void GithubApp::sign_in() {
+  const Json installation = rest_.find("/repos/" + repo_ + "/installation");
+  if (installation.is_null()) {
+    throw input_error("GitHub App {} is not installed on {}", app_id_, repo_);
+  }
+  const Json scope = {{"repositories", Json::array({repo_.substr(repo_.find('/') + 1)})}};
+  const Json grant = rest_.call(
+      {"POST", fmt::format("/app/installations/{}/access_tokens", integer_at(installation, "id")),
+       dump_json(scope)});
+  slug_ = text_at(installation, "app_slug");
+  id_ = integer_at(installation, "app_id");
+  token_ = text_at(grant, "token");
+  expires_at_ = time_at(grant, "expires_at");
+  permissions_.clear();
+  for (const auto& item : value_at(grant, "permissions").items()) {
+    permissions_[item.key()] = text_at(item.value(), "");
+  }
+}
+
+void GithubApp::ensure_signed_in() {
+  if (now() + kRenewalMarginSeconds >= expires_at_) sign_in();
+}
+
+std::string GithubApp::token(bool renew) {
+  const std::scoped_lock lock(mutex_);
+  if (renew) expires_at_ = 0;
+  ensure_signed_in();
+  return token_;
+}
+
+std::string GithubApp::login() {
+  const std::scoped_lock lock(mutex_);
+  ensure_signed_in();
+  return slug_ + "[bot]";
+}
+
+bool GithubApp::may_write(const std::string& permission) {
+  const std::scoped_lock lock(mutex_);
+  ensure_signed_in();
+  return permissions_[permission] == "write";
+}
+
+std::int64_t GithubApp::id() {
+  const std::scoped_lock lock(mutex_);
+  ensure_signed_in();
+  return id_;
+}
+
+}  // namespace regraft::forge

@@ -1,0 +1,39 @@
+// One HTTP exchange, through libcurl. Redirects, retries and credentials are the caller's business.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/cancel.hpp"
+
+namespace regraft::forge {
+
+inline constexpr std::size_t kMaxReplyBytes = std::size_t{32} << 20U;
+
+struct HttpRequest {
+  std::string method;
+  std::string url;
+  std::vector<std::string> headers{};  // "Name: value".
+  std::string body{};
+};
+
+struct HttpReply {
+  int status = 0;  // 0: no reply came, and `failure` says why.
+  std::string failure{};
+  bool sent = true;  // False where the request certainly did not reach the server.
+  std::map<std::string, std::string> headers{};  // Names in lower case.
+  std::string body{};
+
+  [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
+  // Empty when absent.
+  [[nodiscard]] std::string header(const std::string& name) const;
+};
+
+using Transport = std::function<HttpReply(const HttpRequest&)>;
+
+// Keeps its connection between calls, so one thread at a time may use it. Throws once cancelled.
+[[nodiscard]] Transport curl_transport(Duration timeout, const Cancel& cancel);
+
+}  // namespace regraft::forge

@@ -1,0 +1,117 @@
+#include "forge/rest_forge.hpp"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "base/encoding.hpp"
+#include "base/text.hpp"
+#include "forge/replies.hpp"
+#include "forge/url.hpp"
+
+namespace regraft::forge {
+namespace {
+
+constexpr std::size_t kMaxDescriptionBytes = 140;
+constexpr std::array kStatusWords = {"pending", "success", "failure", "error"};
+
+}  // namespace
+
+std::string RestForge::path(std::string_view tail) const {
+  return fmt::format("/repos/{}{}", name_, tail);
+}
+
+std::string RestForge::login() {
+  const std::scoped_lock lock(login_mutex_);
+  if (login_.empty()) login_ = ask_login();
+  return login_;
+}
+
+std::string RestForge::ask_login() { return text_at(rest_.call({"GET", "/user"}), "login"); }
+
+Permission RestForge::permission(const std::string& user) {
+  if (user.empty()) return Permission::kNone;  // A deleted account.
+  const std::string word = text_at(
+      rest_.find(path("/collaborators/" + percent_encode(user) + "/permission")), "permission");
+  if (word == "admin" || word == "owner") return Permission::kAdmin;
+  if (word == "write") return Permission::kWrite;
+  return word == "read" ? Permission::kRead : Permission::kNone;
+}
+
+std::optional<PullRequest> RestForge::pull_request(Number number) {
+  const Json pull = rest_.find(path(fmt::format("/pulls/{}", number)));
+  if (pull.is_null()) return std::nullopt;
+  return read_pull_request(pull);
+}
+
+std::optional<PullRequest> RestForge::first_between(const std::string& tail,
+                                                    const std::string& head_branch,
+                                                    const std::string& base_branch) {
+  std::optional<PullRequest> found;
+  rest_.for_each(path(tail), [&](const Json& item) {
+    PullRequest pull = read_pull_request(item);
+    // Anybody can open one from a fork's branch of the same name.
+    const bool ours = pull.head_repo == text_at(item, "base.repo.full_name");
+    if (ours && pull.head_branch == head_branch && pull.base_branch == base_branch) {
+      found = std::move(pull);
+    }
+    return !found;
+  });
+  return found;
+}
+
+std::vector<PullRequest> RestForge::newest_until(const std::string& tail, UnixTime time) {
+  std::vector<PullRequest> pulls;
+  rest_.for_each(path(tail), [&](const Json& item) {
+    if (time_at(item, "updated_at") < time) return false;
+    pulls.push_back(read_pull_request(item));
+    return true;
+  });
+  return pulls;
+}
+
+std::vector<Comment> RestForge::comments_at(const std::string& tail, Paging paging) {
+  std::vector<Comment> found;
+  const auto keep = [&](const Json& item) {
+    found.push_back(read_comment(item));
+    return true;
+  };
+  rest_.for_each(path(tail), keep, paging);
+  return found;
+}
+
+PullRequest RestForge::create_pull_request(const NewPullRequest& request) {
+  const Json body = {{"title", request.title},
+                     {"body", request.body},
+                     {"head", request.head_branch},
+                     {"base", request.base_branch}};
+  return read_pull_request(rest_.call({"POST", path("/pulls"), dump_json(body), false}));
+}
+
+std::int64_t RestForge::create_comment(Number number, const std::string& body) {
+  const Call call{"POST", path(fmt::format("/issues/{}/comments", number)),
+                  dump_json({{"body", body}}), false};
+  return integer_at(rest_.call(call), "id");
+}
+
+bool RestForge::edit_comment(std::int64_t id, const std::string& body) {
+  const Call call{"PATCH", path(fmt::format("/issues/comments/{}", id)),
+                  dump_json({{"body", body}})};
+  const HttpReply reply = rest_.send(call);
+  if (!reply.ok() && reply.status != 404) throw rest_.refusal(call, reply);
+  return reply.ok();
+}
+
+void RestForge::add_labels(Number number, const std::vector<std::string>& labels) {
+  rest_.call(
+      {"POST", path(fmt::format("/issues/{}/labels", number)), dump_json({{"labels", labels}})});
+}
+
+void RestForge::set_status(const CommitId& commit, const Status& status) {
+  Json body = {{"context", status.context},
+               {"state", kStatusWords.at(static_cast<std::size_t>(status.state))},
+               {"description", truncate_utf8(status.description, kMaxDescriptionBytes)}};
+  if (!status.url.empty()) body["target_url"] = status.url;
+  rest_.call({"POST", path("/statuses/" + commit), dump_json(body)});
+}
+
+}  // namespace regraft::forge

@@ -1,0 +1,54 @@
+// What GitHub's and Gitea's APIs have in common, and the two forges built on it.
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "forge/forge.hpp"
+#include "forge/github_app.hpp"
+#include "forge/rest.hpp"
+
+namespace regraft::forge {
+
+class RestForge : public Forge {
+ public:
+  RestForge(std::string name, RestOptions options)
+      : name_(std::move(name)), rest_(std::move(options)) {}
+
+  [[nodiscard]] const std::string& name() const override { return name_; }
+  [[nodiscard]] std::string login() override;
+  [[nodiscard]] std::string token() override { return rest_.token(); }
+  [[nodiscard]] Permission permission(const std::string& user) override;
+  [[nodiscard]] std::optional<PullRequest> pull_request(Number number) override;
+  [[nodiscard]] PullRequest create_pull_request(const NewPullRequest& request) override;
+  [[nodiscard]] std::int64_t create_comment(Number number, const std::string& body) override;
+  [[nodiscard]] bool edit_comment(std::int64_t id, const std::string& body) override;
+  void add_labels(Number number, const std::vector<std::string>& labels) override;
+  void set_status(const CommitId& commit, const Status& status) override;
+
+ protected:
+  [[nodiscard]] virtual std::string ask_login();
+  [[nodiscard]] Rest& rest() { return rest_; }
+  // Below /repos/OWNER/NAME.
+  [[nodiscard]] std::string path(std::string_view tail) const;
+
+  // Each reads the list at `tail`.
+  [[nodiscard]] std::optional<PullRequest> first_between(const std::string& tail,
+                                                         const std::string& head_branch,
+                                                         const std::string& base_branch);
+  [[nodiscard]] std::vector<PullRequest> newest_until(const std::string& tail, UnixTime time);
+  [[nodiscard]] std::vector<Comment> comments_at(const std::string& tail, Paging paging);
+
+ private:
+  std::string name_;
+  Rest rest_;
+  std::mutex login_mutex_;
+  std::string login_;
+};
+
+// `app` is null for a plain token.
+[[nodiscard]] std::unique_ptr<Forge> make_github(std::string name, RestOptions options,
+                                                 std::shared_ptr<GithubApp> app);
+[[nodiscard]] std::unique_ptr<Forge> make_gitea(std::string name, RestOptions options);
+
+}  // namespace regraft::forge

@@ -1,0 +1,68 @@
+#include "forge/url.hpp"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <cctype>
+
+#include "base/text.hpp"
+
+namespace regraft::forge {
+
+std::optional<RemoteUrl> parse_remote_url(std::string_view url) {
+  static const RE2 kWithScheme(R"(([A-Za-z+]+)://(?:[^/]*@)?(\[[^\]/]*\]|[^/:]*)(:\d*)?(/.*))");
+  static const RE2 kScpLike(R"((?:[^/@]*@)?([^/:]+):(.*))");
+  static const RE2 kEndsInName(R"((?:(.*)/)?([\w-][\w.-]*)/(\.?[\w-][\w.-]*?)(?:\.git)?/*)");
+  const std::string text(url);
+  std::string scheme;
+  std::string host;
+  std::string port;
+  std::string path;
+  if (!RE2::FullMatch(text, kWithScheme, &scheme, &host, &port, &path) &&
+      !RE2::FullMatch(text, kScpLike, &host, &path)) {
+    path = text;
+  }
+  std::string prefix;
+  std::string owner;
+  std::string name;
+  if (!RE2::FullMatch(path, kEndsInName, &prefix, &owner, &name)) return std::nullopt;
+  scheme = to_lower(scheme);
+  host = to_lower(host);
+  RemoteUrl remote{.host = host, .root = "", .name = owner + "/" + name};
+  if (scheme == "http" || scheme == "https") {
+    remote.root = scheme + "://" + host + port + prefix;
+  } else if (!host.empty()) {
+    remote.root = "https://" + host;  // An SSH port says nothing about the web server's.
+  }
+  return remote;
+}
+
+std::string origin_of(std::string_view url) {
+  static const RE2 kOrigin(R"((?i)^(https?://)(?:[^/?#]*@)?([^/?#]+))");
+  std::string scheme;
+  std::string authority;
+  if (!RE2::PartialMatch(std::string(url), kOrigin, &scheme, &authority)) return {};
+  return to_lower(scheme + authority);
+}
+
+std::string percent_encode(std::string_view text) {
+  std::string encoded;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (byte < 0x80 && (std::isalnum(byte) != 0 || contains("-._~", {&letter, 1}))) {
+      encoded += letter;
+    } else {
+      encoded += fmt::format("%{:02X}", byte);
+    }
+  }
+  return encoded;
+}
+
+std::optional<std::string> next_page_query(std::string_view link_header) {
+  static const RE2 kNext(R"re(<[^>?]*\?([^>]*)>\s*;\s*rel="?next\b)re");
+  std::string query;
+  if (!RE2::PartialMatch(std::string(link_header), kNext, &query)) return std::nullopt;
+  return query;
+}
+
+}  // namespace regraft::forge
