@@ -66,7 +66,7 @@ class Forge {
   [[nodiscard]] virtual bool edit_comment(std::int64_t id, const std::string& body) = 0;
   virtual void add_labels(Number number, const std::vector<std::string>& labels) = 0;
   // A check run under a GitHub App, else a commit status.
-  virtual void set_status(const CommitId& commit, const Status& status) = 0;
+  virtual void set_status(const CommitId& commit, const CommitStatus& status) = 0;
 };
 
 }  // namespace regraft::forge

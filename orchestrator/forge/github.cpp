@@ -15,13 +15,14 @@ constexpr std::int64_t kMaxListedCommits = 250;
 constexpr std::size_t kMaxSummaryBytes = 65535;
 
 // `neutral` would satisfy a required check, so an undecided run must not be given it.
-std::string_view check_conclusion(const Status& status) {
-  if (status.state == Status::State::kSuccess) return "success";
-  const bool can_ask_for_action = status.state == Status::State::kError && !status.url.empty();
+std::string_view check_conclusion(const CommitStatus& status) {
+  if (status.state == CommitStatus::State::kSuccess) return "success";
+  const bool can_ask_for_action =
+      status.state == CommitStatus::State::kError && !status.url.empty();
   return can_ask_for_action ? "action_required" : "failure";
 }
 
-Json check_run_body(const Status& status) {
+Json check_run_body(const CommitStatus& status) {
   const std::string& summary = status.details.empty() ? status.description : status.details;
   Json body = {
       {"name", status.context},
@@ -29,7 +30,7 @@ Json check_run_body(const Status& status) {
       {"output",
        {{"title", status.description}, {"summary", truncate_utf8(summary, kMaxSummaryBytes)}}}};
   if (!status.url.empty()) body["details_url"] = status.url;
-  if (status.state != Status::State::kPending) {
+  if (status.state != CommitStatus::State::kPending) {
     body["status"] = "completed";
     body["conclusion"] = check_conclusion(status);
   }
@@ -118,7 +119,7 @@ class Github final : public RestForge {
                        Paging::kLinks);
   }
 
-  void set_status(const CommitId& commit, const Status& status) override {
+  void set_status(const CommitId& commit, const CommitStatus& status) override {
     app_ ? set_check_run(commit, status) : RestForge::set_status(commit, status);
   }
 
@@ -148,13 +149,13 @@ class Github final : public RestForge {
   }
 
   // Updates our latest check run of that name. A completed one cannot be started again.
-  void set_check_run(const CommitId& commit, const Status& status) {
+  void set_check_run(const CommitId& commit, const CommitStatus& status) {
     const Json reply = rest().call(
         {"GET", path(fmt::format("/commits/{}/check-runs?filter=latest&check_name={}&app_id={}",
                                  commit, percent_encode(status.context), app_->id()))});
     Json body = check_run_body(status);
     for (const Json& run : value_at(reply, "check_runs")) {
-      if (status.state == Status::State::kPending && text_at(run, "status") == "completed")
+      if (status.state == CommitStatus::State::kPending && text_at(run, "status") == "completed")
         continue;
       rest().call(
           {"PATCH", path(fmt::format("/check-runs/{}", integer_at(run, "id"))), dump_json(body)});

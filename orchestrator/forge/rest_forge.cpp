@@ -106,7 +106,7 @@ void RestForge::add_labels(Number number, const std::vector<std::string>& labels
       {"POST", path(fmt::format("/issues/{}/labels", number)), dump_json({{"labels", labels}})});
 }
 
-void RestForge::set_status(const CommitId& commit, const Status& status) {
+void RestForge::set_status(const CommitId& commit, const CommitStatus& status) {
   Json body = {{"context", status.context},
                {"state", kStatusWords.at(static_cast<std::size_t>(status.state))},
                {"description", truncate_utf8(status.description, kMaxDescriptionBytes)}};

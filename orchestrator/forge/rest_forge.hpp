@@ -24,7 +24,7 @@ class RestForge : public Forge {
   [[nodiscard]] std::int64_t create_comment(Number number, const std::string& body) override;
   [[nodiscard]] bool edit_comment(std::int64_t id, const std::string& body) override;
   void add_labels(Number number, const std::vector<std::string>& labels) override;
-  void set_status(const CommitId& commit, const Status& status) override;
+  void set_status(const CommitId& commit, const CommitStatus& status) override;
 
  protected:
   [[nodiscard]] virtual std::string ask_login();

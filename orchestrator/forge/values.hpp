@@ -7,6 +7,7 @@
 
 #include "base/time.hpp"
 #include "model/commit_id.hpp"
+#include "model/commit_status.hpp"
 
 namespace regraft::forge {
 
@@ -62,16 +63,6 @@ struct Comment {
 };
 
 enum class Permission { kNone, kRead, kWrite, kAdmin };
-
-struct Status {
-  enum class State { kPending, kSuccess, kFailure, kError };
-
-  std::string context;  // A later status with the same context replaces this one.
-  State state = State::kPending;
-  std::string description{};  // One line.
-  std::string url{};
-  std::string details{};  // Markdown; only a check run shows it.
-};
 
 struct RepositoryInfo {
   std::string default_branch;
