@@ -16,6 +16,8 @@ namespace regraft::cli {
 // Runners
 
 // The service
+[[nodiscard]] CommandPtr make_serve();
+[[nodiscard]] CommandPtr make_token();
 
 // The database
 [[nodiscard]] CommandPtr make_backup();
@@ -34,6 +36,7 @@ using CommandFactory = CommandPtr (*)();
       // Runners
 
       // The service
+      make_token,
 
       // The database
       make_backup,

@@ -1,0 +1,129 @@
+#include "service/intake.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
+#include "service/log.hpp"
+#include "service/payload.hpp"
+
+namespace regraft::service {
+namespace {
+
+constexpr std::size_t kMaxBatch = 64;
+constexpr std::size_t kMaxGuidBytes = 100;
+
+// Gitea sends GitHub's headers beside its own; older versions send only their own.
+std::string forge_header(const Request& request, const std::string& name) {
+  const std::string gitea = request.header("x-gitea-" + name);
+  return (gitea.empty() ? request.header("x-github-" + name) : gitea).substr(0, kMaxGuidBytes);
+}
+
+std::string claimed_digest(const Request& request) {
+  const std::string signature = request.header("x-hub-signature-256");
+  if (signature.starts_with("sha256=")) return to_lower(signature.substr(7));
+  return to_lower(request.header("x-gitea-signature"));
+}
+
+std::vector<std::string> repos_that_signed(const Request& request,
+                                           const std::vector<WebhookSecret>& secrets) {
+  const std::string claimed = claimed_digest(request);
+  std::vector<std::string> repos;
+  std::map<std::string_view, bool> matches;  // An App's repositories share one secret.
+  for (const auto& [repo, secret] : secrets) {
+    if (!matches.contains(secret)) {
+      matches[secret] = equal_in_constant_time(claimed, hmac_sha256_hex(secret, request.body));
+    }
+    if (matches[secret]) repos.push_back(repo);
+  }
+  return repos;
+}
+
+Response accepted() { return json_response(202, R"({"accepted":true})"); }
+
+}  // namespace
+
+std::string webhook_secret(const config::SiteRepo& repo) {
+  if (repo.webhook_secret_env.empty()) {
+    throw input_error("{} has no `webhook_secret_env` in the site file", repo.name);
+  }
+  std::string secret = environment_variable(repo.webhook_secret_env).value_or("");
+  secret.erase(secret.find_last_not_of("\r\n") + 1);  // As a file or a pasted line leaves it.
+  if (trim(secret).empty()) {
+    throw input_error("{} is unset; it should hold the webhook secret of {}",
+                      repo.webhook_secret_env, repo.name);
+  }
+  return secret;
+}
+
+std::variant<store::Delivery, Response> screen_delivery(Request request,
+                                                        const std::vector<WebhookSecret>& secrets) {
+  const std::vector<std::string> signers = repos_that_signed(request, secrets);
+  if (signers.empty()) return error_response(401, "the signature matches no webhook secret");
+  const std::string event = forge_header(request, "event");
+  if (event.empty()) return error_response(400, "no header names the event");
+  Payload payload;
+  try {
+    payload = read_payload(request.body);
+  } catch (const Error& error) {
+    return error_response(400, error.what());
+  }
+  if (payload.repo.empty()) {
+    // An App or an organisation also hears of events that belong to no repository.
+    const bool needs_one = event == "push" || event == "pull_request" || event == "issue_comment";
+    return needs_one ? error_response(400, "the payload names no repository") : accepted();
+  }
+  const auto repo = std::ranges::find(signers, to_lower(payload.repo), to_lower);
+  if (repo == signers.end()) {
+    return error_response(401, "no repository of that name has this secret in the site file");
+  }
+  return store::Delivery{*repo, forge_header(request, "delivery"), event, std::move(request.body)};
+}
+
+Intake::Intake(std::vector<WebhookSecret> secrets, store::Inbox& inbox, Metrics& metrics,
+               Doorbell& stored)
+    : secrets_(std::move(secrets)),
+      inbox_(inbox),
+      metrics_(metrics),
+      stored_(stored),
+      thread_([this] {
+        for (auto batch = queue_.take(kMaxBatch); !batch.empty(); batch = queue_.take(kMaxBatch)) {
+          store_batch(std::move(batch));
+        }
+      }) {}
+
+Intake::~Intake() { queue_.close(); }
+
+void Intake::store_batch(std::vector<Arrival> arrivals) {
+  std::vector<store::Delivery> deliveries;
+  Response answer = accepted();
+  try {
+    for (Arrival& arrival : arrivals) {
+      auto screened = screen_delivery(std::move(arrival.request), secrets_);
+      if (const Response* other = std::get_if<Response>(&screened)) {
+        const bool refused = other->status != answer.status;
+        metrics_.count_delivery(refused ? "refused" : "ignored");
+        if (refused)
+          log(Level::kWarning, "delivery_refused", {{"answer", std::string(trim(other->body))}});
+        std::exchange(arrival.reply, nullptr)(*other);
+      } else {
+        deliveries.push_back(std::get<store::Delivery>(std::move(screened)));
+      }
+    }
+    if (!deliveries.empty()) inbox_.add(deliveries);
+    stored_.ring();
+  } catch (const std::exception& error) {
+    log(Level::kError, "delivery_not_stored", {{"error", error.what()}});
+    answer = error_response(503, "the delivery could not be stored");
+  }
+  for (const Arrival& arrival : arrivals) {
+    if (!arrival.reply) continue;
+    metrics_.count_delivery(answer.status == 202 ? "stored" : "failed");
+    arrival.reply(answer);
+  }
+}
+
+}  // namespace regraft::service
