@@ -12,3 +12,9 @@ add_library(regraft_softmax_testing STATIC)
 regraft_kernel_target(regraft_softmax_testing softmax_check.cpp)
 target_compile_options(regraft_softmax_testing PRIVATE -O1)
 target_link_libraries(regraft_softmax_testing PUBLIC regraft_kernels_softmax regraft_kernels_testing)
+
+add_library(regraft_attention_testing STATIC)
+regraft_kernel_target(regraft_attention_testing attention/case.cpp attention/run.cpp)
+set_source_files_properties(attention/case.cpp PROPERTIES COMPILE_OPTIONS -O2)
+target_link_libraries(regraft_attention_testing
+  PUBLIC regraft_kernels_attention regraft_kernels_testing)

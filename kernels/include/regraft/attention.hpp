@@ -15,6 +15,7 @@
 //
 // `lse` is the natural logarithm of each row's sum of exponentials. A query that sees no key has
 // zeros for `out` and `dq`, and +infinity for `lse`; a key that no query sees has zero gradients.
+// What a mask hides from a query has no effect on it, even a NaN or an infinity.
 #pragma once
 
 #include <cstddef>
@@ -96,13 +97,12 @@ Status attention_varlen_backward(const AttentionBackwardTensors<3>& tensors,
                                  const AttentionOptions& options = {}, Stream stream = {});
 
 // The size of the workspace that the backward call with these arguments needs on the current
-// device. It does not depend on the pointers, which may still be null. 0 if the call would refuse
-// the sizes.
-[[nodiscard]] std::size_t attention_workspace_bytes(const AttentionBackwardTensors<4>& tensors,
-                                                    const AttentionOptions& options = {});
-[[nodiscard]] std::size_t attention_workspace_bytes(const AttentionBackwardTensors<3>& tensors,
-                                                    const Sequences& sequences,
-                                                    const AttentionOptions& options = {});
+// device. It does not depend on the pointers, which may still be null.
+Result<std::size_t> attention_workspace_bytes(const AttentionBackwardTensors<4>& tensors,
+                                              const AttentionOptions& options = {});
+Result<std::size_t> attention_workspace_bytes(const AttentionBackwardTensors<3>& tensors,
+                                              const Sequences& sequences,
+                                              const AttentionOptions& options = {});
 
 // Checks the offsets themselves against packed tensors of `total_q` and `total_k` rows. This copies
 // them to the host and waits for the stream, so the calls above do it only in debug mode. Without

@@ -1,0 +1,119 @@
+#include "attention/argument.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace regraft::kernels::attention {
+namespace {
+
+constexpr std::int64_t kMaxOffset = std::int64_t{1} << 56;
+constexpr std::size_t kMaxArguments = 10;
+
+// The addresses of a tensor's first and last bytes.
+struct Footprint {
+  const Argument* argument;
+  std::uintptr_t first;
+  std::uintptr_t last;
+};
+
+bool is_empty(const Argument& argument) {
+  return std::ranges::find(argument.sizes, 0) != argument.sizes.end();
+}
+
+// Whether each axis steps over everything that the axes of smaller stride reach. With `exactly`, it
+// must also leave no gap.
+bool axes_nest(const Argument& argument, bool exactly) {
+  const std::size_t rank = argument.sizes.size();
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    if (argument.sizes[axis] == 1) continue;
+    const std::int64_t stride = argument.strides[axis];
+    std::int64_t reach = 1;
+    for (std::size_t inner = 0; inner < rank; ++inner) {
+      if (inner != axis && argument.stride(inner) <= stride) {
+        reach += argument.stride(inner) * (argument.sizes[inner] - 1);
+      }
+    }
+    if (exactly ? stride != reach : stride < reach) return false;
+  }
+  return true;
+}
+
+Footprint footprint_of(const Argument& argument) {
+  std::int64_t elements = 1;
+  for (std::size_t axis = 0; axis < argument.sizes.size(); ++axis) {
+    elements += argument.stride(axis) * (argument.sizes[axis] - 1);
+  }
+  const auto first = reinterpret_cast<std::uintptr_t>(argument.data);
+  return {&argument, first, first + elements * size_of(argument.dtype) - 1};
+}
+
+bool holds_an_end_of(const Footprint& a, const Footprint& b) {
+  const auto inside = [&](std::uintptr_t address) {
+    return a.first <= address && address <= a.last;
+  };
+  return (inside(b.first) || inside(b.last)) && axes_nest(*a.argument, true);
+}
+
+bool surely_overlap(const Footprint& a, const Footprint& b) {
+  if (a.last < b.first || b.last < a.first) return false;
+  return a.first == b.first || holds_an_end_of(a, b) || holds_an_end_of(b, a);
+}
+
+Status refuse_strides(const Argument& argument, const char* complaint) {
+  return refuse(argument, "has strides " + describe(argument.strides) + ", " + complaint);
+}
+
+}  // namespace
+
+std::string describe(Extents extents) {
+  std::string text = "[";
+  for (const std::int64_t extent : extents) {
+    if (text.size() > 1) text += ", ";
+    text += std::to_string(extent);
+  }
+  return text + "]";
+}
+
+Status refuse(const Argument& argument, const std::string& complaint) {
+  return {StatusCode::kInvalidArgument,
+          std::string(argument.name) + " " + describe(argument.sizes) + " " + complaint};
+}
+
+Status check_strides(const Argument& argument) {
+  if (is_empty(argument)) return {};
+  for (std::size_t axis = 0; axis < argument.sizes.size(); ++axis) {
+    const std::int64_t stride = argument.stride(axis);
+    if (stride < 0) return refuse_strides(argument, "but none may be negative");
+    std::int64_t reach = 0;
+    if (__builtin_mul_overflow(stride, argument.sizes[axis], &reach) || reach > kMaxOffset) {
+      return refuse_strides(argument, "which reach past 2^56 elements");
+    }
+  }
+  if (argument.written && !axes_nest(argument, false)) {
+    return refuse_strides(argument, "but an output must not overlap itself");
+  }
+  return {};
+}
+
+Status check_addresses(std::span<const Argument* const> arguments) {
+  std::array<Footprint, kMaxArguments> seen;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::size_t count = 0;
+  for (const Argument* argument : arguments) {
+    if (is_empty(*argument)) continue;
+    if (argument->data == nullptr) return refuse(*argument, "has a null pointer");
+    const Footprint footprint = footprint_of(*argument);
+    if ((footprint.first & (size_of(argument->dtype) - 1)) != 0) {
+      return refuse(*argument, std::string("has a pointer that is not aligned for ") +
+                                   name_of(argument->dtype));
+    }
+    for (const Footprint& other : std::span(seen).first(count)) {
+      if ((argument->written || other.argument->written) && surely_overlap(footprint, other)) {
+        return refuse(*argument, std::string("overlaps ") + other.argument->name);
+      }
+    }
+    seen.at(count++) = footprint;
+  }
+  return {};
+}
+
+}  // namespace regraft::kernels::attention

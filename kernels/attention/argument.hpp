@@ -1,0 +1,55 @@
+// One tensor argument of any rank, and the checks that do not depend on what it is for. A check
+// that passes allocates nothing; one that fails names the tensor and gives its sizes.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <type_traits>
+
+#include "regraft/status.hpp"
+#include "regraft/tensor.hpp"
+
+namespace regraft::kernels::attention {
+
+using Extents = std::span<const std::int64_t>;
+
+// Refers to the view that it was made from.
+struct Argument {
+  template <class Void, std::size_t Rank>
+  Argument(const char* label, const TensorView<Void, Rank>& view)
+      : name(label),
+        data(view.data),
+        dtype(view.dtype),
+        sizes(view.sizes),
+        strides(view.strides),
+        written(!std::is_const_v<Void>) {}
+
+  // 0 along an axis of size 1, so that such an axis broadcasts and its stride never matters.
+  [[nodiscard]] std::int64_t stride(std::size_t axis) const {
+    return sizes[axis] > 1 ? strides[axis] : 0;
+  }
+
+  const char* name;
+  const void* data;
+  DType dtype;
+  Extents sizes;
+  Extents strides;
+  bool written;
+};
+
+// "[2, 3, 4]".
+[[nodiscard]] std::string describe(Extents extents);
+
+// "k [2, 3, 4] COMPLAINT", as an invalid argument.
+Status refuse(const Argument& argument, const std::string& complaint);
+
+// The sizes must not be negative. Checks that no stride is, that offsets cannot overflow, and that
+// an output does not overlap itself.
+Status check_strides(const Argument& argument);
+
+// For arguments that passed check_strides(): checks that pointers are present and aligned, and that
+// no output provably overlaps another tensor. Interleaved tensors, as in a packed qkv, pass.
+Status check_addresses(std::span<const Argument* const> arguments);
+
+}  // namespace regraft::kernels::attention
