@@ -1,0 +1,215 @@
+// The backward pass from sm_80 up. A block takes 128 keys. Each of its eight warps owns 16, and
+// sums their dk and dv in registers over every query of every head in the group. The warps exchange
+// their score gradients through shared memory and divide up the tile's share of dq.
+#pragma once
+
+#include "attention/cuda/mma.cuh"
+#include "attention/cuda/passes.hpp"
+#include "attention/cuda/score_gradient.cuh"
+#include "attention/cuda/thread_copy.cuh"
+#include "attention/cuda/tile_grid.cuh"
+#include "runtime/launch.hpp"
+
+namespace regraft::kernels::attention::fast {
+
+template <typename T, typename Shape>
+class AmpereBackward {
+  static constexpr int kHeadSize = Shape::kHeadSize;
+  static constexpr int kQueries = Shape::kQueries;
+  static constexpr int kStages = Shape::kStages;
+  static constexpr int kWarps = Shape::kWarps;
+  static constexpr int kKeyStrips = Shape::kKeyStrips;  // Of 16 keys, in each warp.
+  static constexpr int kKeys = kWarps * kKeyStrips * kWarpRows;
+  // A warp takes a block of queries in parts, as large as its registers allow.
+  static constexpr int kPart = Shape::kPart;
+  static constexpr int kParts = kQueries / kPart;
+  // Each warp computes kStrips slabs by kColumns columns of dq.
+  static constexpr int kStrips = 2;
+  static constexpr int kWarpsDown = kQueries / (kStrips * kSlabRows);
+  static constexpr int kColumns = kHeadSize * kWarpsDown / kWarps;
+  using KeyTile = SharedTile<kKeys, kHeadSize>;
+  using QueryTile = SharedTile<kQueries, kHeadSize>;
+  using GradientTile = SharedTile<kKeys, kQueries>;
+
+ public:
+  static constexpr int kThreads = kWarps * kLanes;
+  using Grid = TileGrid<kKeys>;
+
+  struct Memory {
+    typename KeyTile::Storage k, v;
+    typename QueryTile::Storage q[kStages], dout[kStages];
+    typename GradientTile::Storage dscores;
+    BlockStatistics<kPart> statistics[kStages][kParts];
+  };
+
+  REGRAFT_DEVICE AmpereBackward(const BackwardProblem& problem, const GradientScratch& scratch,
+                                const Tile& tile, Memory& memory)
+      : problem_(problem),
+        scratch_(scratch),
+        tile_(tile),
+        memory_(memory),
+        first_slab_(GradientScratch::first_slab(problem, tile.sequence.batch)),
+        warp_(warp_index()) {}
+
+  REGRAFT_DEVICE void run() {
+#pragma unroll
+    for (int strip = 0; strip < kKeyStrips; ++strip) {
+      visibility_[strip] = {tile_.sequence, tile_.first_row + key_row(strip)};
+      dk_[strip].clear();
+      dv_[strip].clear();
+    }
+    const QueryBlocks<kQueries> blocks(tile_);
+    if (blocks.begin < blocks.end) walk_queries(blocks);
+    __syncthreads();  // The keys' memory is free.
+#pragma unroll
+    for (int strip = 0; strip < kKeyStrips; ++strip) {
+      dk_[strip].scale_rows(problem_.scale, problem_.scale);
+      store_strip(problem_.dk, dk_[strip], key_row(strip));
+      store_strip(problem_.dv, dv_[strip], key_row(strip));
+    }
+  }
+
+ private:
+  struct Position {
+    int head, query;
+  };
+
+  [[nodiscard]] REGRAFT_DEVICE GlobalRows<T> key_rows(const Operand& operand, Span span) const {
+    return GlobalRows<T>::of(problem_, operand, tile_.sequence.batch, tile_.head, span)
+        .from_row(tile_.first_row);
+  }
+
+  [[nodiscard]] REGRAFT_DEVICE GlobalRows<T> query_rows(const Operand& operand, Position at) const {
+    return GlobalRows<T>::of(problem_, operand, tile_.sequence.batch, at.head,
+                             tile_.sequence.queries)
+        .from_row(at.query);
+  }
+
+  [[nodiscard]] REGRAFT_DEVICE int key_row(int strip) const {
+    return (warp_ * kKeyStrips + strip) * kWarpRows;
+  }
+
+  REGRAFT_DEVICE void store_strip(const Operand& operand, const Accumulator<kHeadSize>& gradient,
+                                  int row) {
+    report_non_finite(gradient, scratch_);
+    write_rows(key_rows(operand, tile_.sequence.keys).from_row(row), gradient,
+               KeyTile(memory_.k).from_row(row));
+  }
+
+  // With two stages the next block of queries loads throughout a step; with one, only during dq.
+  REGRAFT_DEVICE void walk_queries(QueryBlocks<kQueries> blocks) {
+    const int head_end = (tile_.head + 1) * problem_.group();
+    Position at{tile_.head * problem_.group(), blocks.begin};
+    start_fill<kThreads>(KeyTile(memory_.k), key_rows(problem_.k, tile_.sequence.seen_keys()));
+    start_fill<kThreads>(KeyTile(memory_.v), key_rows(problem_.v, tile_.sequence.seen_keys()));
+    RowStatistics statistics = start_queries(at, 0);
+#pragma unroll 1
+    for (int stage = 0; at.head < head_end; stage = kStages - 1 - stage) {
+      Position next{at.head, at.query + kQueries};
+      if (next.query >= blocks.end) next = {at.head + 1, blocks.begin};
+      if (threadIdx.x < kQueries) {
+        memory_.statistics[stage][threadIdx.x / kPart].set(threadIdx.x % kPart, statistics);
+      }
+      finish_fills();
+      if (kStages == 2 && next.head < head_end) statistics = start_queries(next, 1 - stage);
+#pragma unroll
+      for (int part = 0; part < kParts; ++part) add_to_key_gradients(at.query, stage, part);
+      __syncthreads();
+      if (kStages == 1 && next.head < head_end) statistics = start_queries(next, 0);
+      add_to_query_gradient(at);
+      at = next;
+    }
+  }
+
+  // Returns the statistics of this thread's row, for it to store when they are due.
+  REGRAFT_DEVICE RowStatistics start_queries(Position at, int stage) {
+    start_fill<kThreads>(QueryTile(memory_.q[stage]), query_rows(problem_.q, at));
+    start_fill<kThreads>(QueryTile(memory_.dout[stage]), query_rows(problem_.dout, at));
+    return BlockStatistics<kPart>::fetch(scratch_.statistics_of(at.head, first_slab_),
+                                         at.query + threadIdx.x % kQueries,
+                                         tile_.sequence.queries.length);
+  }
+
+  REGRAFT_DEVICE void add_to_key_gradients(int first_query, int stage, int part) {
+    const KeyTile k = KeyTile(memory_.k).from_row(key_row(0));
+    const KeyTile v = KeyTile(memory_.v).from_row(key_row(0));
+    const QueryTile q = QueryTile(memory_.q[stage]).from_row(part * kPart);
+    const QueryTile dout = QueryTile(memory_.dout[stage]).from_row(part * kPart);
+    const BlockStatistics<kPart>& statistics = memory_.statistics[stage][part];
+
+    Accumulator<kPart> scores[kKeyStrips] = {};
+    add_product<T, kHeadSize, kKeyStrips>(scores, over_columns(k), over_columns(q));
+#pragma unroll
+    for (int strip = 0; strip < kKeyStrips; ++strip) {
+      visibility_[strip].hide(scores[strip], first_query + part * kPart);
+    }
+    Accumulator<kPart> gradient[kKeyStrips] = {};
+    add_product<T, kHeadSize, kKeyStrips>(gradient, over_columns(v), over_columns(dout));
+
+    Fragments<kPart> weights[kKeyStrips];
+    Fragments<kPart> dscores[kKeyStrips];
+#pragma unroll
+    for (int strip = 0; strip < kKeyStrips; ++strip) {
+      restore_weights(scores[strip], statistics, problem_.scale * kLog2E);
+      differentiate_softmax(gradient[strip], scores[strip], statistics);
+      weights[strip] = scores[strip].template rounded<T>();
+      dscores[strip] = gradient[strip].template rounded<T>();
+      store_rows(GradientTile(memory_.dscores).from_row(key_row(strip)), dscores[strip],
+                 part * kPart);
+    }
+    add_product<T, kPart, kKeyStrips>(dv_, &weights[0], over_rows(dout));
+    add_product<T, kPart, kKeyStrips>(dk_, &dscores[0], over_rows(q));
+  }
+
+  REGRAFT_DEVICE void add_to_query_gradient(Position at) {
+    const int row = warp_ % kWarpsDown * kStrips * kSlabRows;
+    const int column = warp_ / kWarpsDown * kColumns;
+    Accumulator<kColumns> dq[kStrips] = {};
+    add_product<T, kKeys, kStrips>(dq, over_rows(GradientTile(memory_.dscores), row),
+                                   over_rows(KeyTile(memory_.k), column));
+    float* const sums = scratch_.sums_of(at.head, first_slab_ + (at.query + row) / kSlabRows) +
+                        (column * kSlabRows + lane_index());
+#pragma unroll
+    for (int strip = 0; strip < kStrips; ++strip) {
+      if (at.query + row + strip * kSlabRows >= tile_.sequence.queries.length) break;
+#pragma unroll
+      for (int i = 0; i < dq[strip].kSize; ++i) {
+        asm volatile(
+            "red.global.add.f32 [%0], %1;" ::"l"(sums + strip * kSlabRows * kHeadSize + i * kLanes),
+            "f"(dq[strip].at[i]));
+      }
+    }
+  }
+
+  const BackwardProblem& problem_;
+  const GradientScratch& scratch_;
+  const Tile tile_;
+  Memory& memory_;
+  const std::int64_t first_slab_;
+  const int warp_;
+  KeyVisibility visibility_[kKeyStrips];
+  Accumulator<kHeadSize> dk_[kKeyStrips];
+  Accumulator<kHeadSize> dv_[kKeyStrips];
+};
+
+template <typename Block>
+__global__ void __launch_bounds__(Block::kThreads)
+    ampere_backward_kernel(const __grid_constant__ BackwardProblem problem,
+                           const __grid_constant__ GradientScratch scratch) {
+  Tile tile = Block::Grid::tile(problem, problem.keys, Block::Grid::Longest::kFirstTile);
+  if (tile.first_row >= tile.sequence.keys.length) return;
+  tile.sequence = tile.sequence.without_blind_queries();
+  Block(problem, scratch, tile, shared_layout<typename Block::Memory>()).run();
+}
+
+template <typename T, typename Shape>
+Status launch_ampere_backward(const Call& call, const BackwardProblem& problem) {
+  using Block = AmpereBackward<T, Shape>;
+  const LaunchShape shape{{Block::Grid::blocks(problem, problem.keys)},
+                          {Block::kThreads},
+                          sizeof(typename Block::Memory)};
+  return launch(call.operation, ampere_backward_kernel<Block>, shape, call.stream, problem,
+                GradientScratch::of(problem));
+}
+
+}  // namespace regraft::kernels::attention::fast

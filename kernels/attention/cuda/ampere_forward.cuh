@@ -1,0 +1,147 @@
+// The forward pass from sm_80 up. A block of four warps takes 128 queries and walks the keys from
+// the last block to the first. Values load while scores are computed, and the next keys while the
+// values are multiplied.
+#pragma once
+
+#include "attention/cuda/finish_rows.cuh"
+#include "attention/cuda/mma.cuh"
+#include "attention/cuda/passes.hpp"
+#include "attention/cuda/thread_copy.cuh"
+#include "attention/cuda/tile_grid.cuh"
+#include "runtime/launch.hpp"
+
+namespace regraft::kernels::attention::fast {
+
+template <typename T, typename Shape>
+class AmpereForward {
+  static constexpr int kHeadSize = Shape::kHeadSize;
+  static constexpr int kKeys = Shape::kKeys;
+  static constexpr int kStrips = 2;  // Of 16 queries, in each warp.
+  static constexpr int kWarps = 4;
+  static constexpr int kQueries = kWarps * kStrips * kWarpRows;
+  using QueryTile = SharedTile<kQueries, kHeadSize>;
+  using KeyTile = SharedTile<kKeys, kHeadSize>;
+
+ public:
+  static constexpr int kThreads = kWarps * kLanes;
+  using Grid = TileGrid<kQueries>;
+
+  struct Memory {
+    typename QueryTile::Storage q;
+    typename KeyTile::Storage k, v;
+  };
+
+  REGRAFT_DEVICE AmpereForward(const Problem& problem, const Tile& tile, Memory& memory)
+      : problem_(problem),
+        tile_(tile),
+        q_(memory.q),
+        k_(memory.k),
+        v_(memory.v),
+        warp_row_(warp_index() * kStrips * kWarpRows) {}
+
+  REGRAFT_DEVICE void run() {
+    const Sequence& sequence = tile_.sequence;
+    const int blocks = tiles_in(sequence.keys_seen_by(tile_.first_row + kQueries - 1), kKeys);
+#pragma unroll
+    for (int strip = 0; strip < kStrips; ++strip) out_[strip].clear();
+    if (blocks > 0) walk_keys(blocks);
+    bool recompute = false;
+#pragma unroll
+    for (int strip = 0; strip < kStrips; ++strip) recompute |= store_strip(strip, blocks * kKeys);
+    if (!recompute) return;
+#pragma unroll 1
+    for (int strip = 0; strip < kStrips; ++strip) {
+      recompute_rows<T, kHeadSize>(problem_, rows_of(strip));
+    }
+  }
+
+ private:
+  [[nodiscard]] REGRAFT_DEVICE GlobalRows<T> query_rows(const Operand& operand) const {
+    return GlobalRows<T>::of(problem_, operand, tile_.sequence.batch, tile_.head,
+                             tile_.sequence.queries);
+  }
+
+  [[nodiscard]] REGRAFT_DEVICE GlobalRows<T> key_rows(const Operand& operand) const {
+    return GlobalRows<T>::of(problem_, operand, tile_.sequence.batch, tile_.head / problem_.group(),
+                             tile_.sequence.seen_keys());
+  }
+
+  [[nodiscard]] REGRAFT_DEVICE Tile rows_of(int strip) const {
+    return {tile_.sequence, tile_.head, tile_.first_row + warp_row_ + strip * kWarpRows};
+  }
+
+  REGRAFT_DEVICE void walk_keys(int blocks) {
+    const GlobalRows<T> k = key_rows(problem_.k);
+    const GlobalRows<T> v = key_rows(problem_.v);
+    const int unmasked = tile_.sequence.keys_seen_by(rows_of(0).first_row);
+    start_fill<kThreads>(q_, query_rows(problem_.q).from_row(tile_.first_row));
+    start_fill<kThreads>(k_, k.from_row((blocks - 1) * kKeys));
+#pragma unroll 1
+    for (int key = (blocks - 1) * kKeys; key >= 0; key -= kKeys) {
+      Accumulator<kKeys> scores[kStrips] = {};
+      finish_fills();
+      start_fill<kThreads>(v_, v.from_row(key));
+      add_product<T, kHeadSize, kStrips>(scores, over_columns(q_.from_row(warp_row_)),
+                                         over_columns(k_));
+      finish_fills();
+      if (key > 0) start_fill<kThreads>(k_, k.from_row(key - kKeys));
+      if (key + kKeys > unmasked) {
+#pragma unroll
+        for (int strip = 0; strip < kStrips; ++strip) {
+          hide_keys(scores[strip], tile_.sequence, rows_of(strip).first_row, key);
+        }
+      }
+      add_values(scores);
+    }
+  }
+
+  REGRAFT_DEVICE void add_values(Accumulator<kKeys> (&scores)[kStrips]) {
+    Fragments<kKeys> weights[kStrips];
+#pragma unroll
+    for (int strip = 0; strip < kStrips; ++strip) {
+      softmax_[strip].absorb(scores[strip], problem_.scale * kLog2E);
+      softmax_[strip].correct(out_[strip]);
+      weights[strip] = scores[strip].template rounded<T>();
+    }
+    add_product<T, kKeys, kStrips>(out_, &weights[0], over_rows(v_));
+  }
+
+  // True if the rows must be recomputed.
+  REGRAFT_DEVICE bool store_strip(int strip, int multiplied_keys) {
+    const Tile rows = rows_of(strip);
+    if (rows.first_row >= tile_.sequence.queries.length) return false;
+    softmax_[strip].normalize(out_[strip]);
+    write_rows(query_rows(problem_.out).from_row(rows.first_row), out_[strip],
+               q_.from_row(warp_row_ + strip * kWarpRows));
+    store_log_sum_exp(problem_, rows, softmax_[strip]);
+    return needs_recomputing<T>(problem_, rows, softmax_[strip], out_[strip], multiplied_keys);
+  }
+
+  const Problem& problem_;
+  const Tile tile_;
+  const QueryTile q_;
+  const KeyTile k_;
+  const KeyTile v_;
+  const int warp_row_;
+  OnlineSoftmax<Shape::kSlack> softmax_[kStrips];
+  Accumulator<kHeadSize> out_[kStrips];
+};
+
+template <typename Block>
+__global__ void __launch_bounds__(Block::kThreads)
+    ampere_forward_kernel(const __grid_constant__ Problem problem) {
+  const Tile tile = Block::Grid::tile(problem, problem.queries, Block::Grid::Longest::kLastTile);
+  if (tile.first_row >= tile.sequence.queries.length) return;
+  Block(problem, tile, shared_layout<typename Block::Memory>()).run();
+}
+
+template <typename T, typename Shape>
+Status launch_ampere_forward(const Call& call, const Problem& problem) {
+  using Block = AmpereForward<T, Shape>;
+  const LaunchShape shape{{Block::Grid::blocks(problem, problem.queries)},
+                          {Block::kThreads},
+                          sizeof(typename Block::Memory)};
+  return launch(call.operation, ampere_forward_kernel<Block>, shape, call.stream, problem);
+}
+
+}  // namespace regraft::kernels::attention::fast

@@ -1,0 +1,112 @@
+// Which problems run on tensor cores, and on which generation's kernels.
+#include "attention/fast_path.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+
+#include "attention/cuda/passes.hpp"
+#include "attention/cuda/tensor_map.hpp"
+#include "attention/portable.hpp"
+#include "runtime/status_macros.hpp"
+
+namespace regraft::kernels::attention::fast {
+namespace {
+
+constexpr int kChunkBytes = 16;
+constexpr int kChunkElements = 8;
+constexpr std::size_t kLeastSharedBytes = std::size_t{99} * 1024;  // What sm_86 offers a block.
+
+bool has_tensor_cores(const DeviceProperties& device) {
+  return device.compute_capability >= 80 && device.warp_size == 32 &&
+         device.max_shared_bytes_per_block >= kLeastSharedBytes;
+}
+
+// The kernels count tiles and slabs in 32 bits.
+bool is_countable(const Problem& problem, const Side& side) {
+  const double sequences = static_cast<double>(problem.batch) * side.heads;
+  const double rows = static_cast<double>(side.rows) * (problem.packed ? side.heads : sequences);
+  return sequences * std::ceil(side.max_length / 128.0) < INT_MAX - 65536 &&
+         sequences + rows / kSlabRows < INT_MAX - 65536;
+}
+
+// Everything but the tensors' places in memory.
+bool suits_kernels(const Problem& problem, const DeviceProperties& device) {
+  return has_tensor_cores(device) &&
+         (problem.dtype == DType::kFloat16 || problem.dtype == DType::kBFloat16) &&
+         problem.mask.kind == MaskKind::kNone && problem.head_size == problem.value_size &&
+         problem.head_size <= kLargeHeadSize && problem.head_size % kChunkElements == 0 &&
+         problem.scale > 1e-30F && problem.scale < 1e30F &&  // Keeps -infinity what it is.
+         is_countable(problem, problem.queries) && is_countable(problem, problem.keys);
+}
+
+bool is_in_chunks(const Operand& operand) {
+  return reinterpret_cast<std::uintptr_t>(operand.data) % kChunkBytes == 0 &&
+         (operand.batch_stride | operand.head_stride | operand.row_stride) % kChunkElements == 0;
+}
+
+template <typename... Operands>
+bool are_in_chunks(const Operands&... operands) {
+  return (is_in_chunks(operands) && ...);
+}
+
+template <typename... Operands>
+bool are_mappable(const Problem& problem, const Side& side, const Operands&... operands) {
+  return (is_mappable(problem, side, operands) && ...);
+}
+
+// Code for sm_90a runs on no other chip, earlier or later.
+bool is_hopper(const DeviceProperties& device) {
+  return device.compute_capability == 90 && can_map_tensors();
+}
+
+// A tile multiplies hidden keys by zero, so under a causal mask a non-finite input can spread to
+// gradients that do not depend on it. If any is not finite, the portable kernels redo the call.
+Status redo_if_spoiled(const Call& call, BackwardProblem problem) {
+  const int* const spoiled = GradientScratch::of(problem).spoiled;
+  problem.workspace = static_cast<char*>(problem.workspace) + kChunkBytes;
+  return portable::backward(call.operation, problem, call.device, call.stream, spoiled);
+}
+
+}  // namespace
+
+bool accepts_forward(const Problem& problem, const DeviceProperties& device) {
+  return suits_kernels(problem, device) &&
+         are_in_chunks(problem.q, problem.k, problem.v, problem.out);
+}
+
+bool accepts_backward(const BackwardProblem& problem, const DeviceProperties& device) {
+  return accepts_forward(problem, device) &&
+         are_in_chunks(problem.dout, problem.dq, problem.dk, problem.dv);
+}
+
+std::size_t workspace_bytes(const BackwardProblem& problem, const DeviceProperties& device) {
+  if (!suits_kernels(problem, device)) return 0;
+  return std::max(GradientScratch::bytes(problem),
+                  kChunkBytes + portable::workspace_bytes(problem));
+}
+
+Status forward(const char* operation, const Problem& problem, const DeviceProperties& device,
+               Stream stream) {
+  const Call call{operation, device, stream};
+  const bool hopper = is_hopper(device) &&
+                      are_mappable(problem, problem.queries, problem.q, problem.out) &&
+                      are_mappable(problem, problem.keys, problem.k, problem.v);
+  return hopper ? hopper_forward(call, problem) : ampere_forward(call, problem);
+}
+
+Status backward(const char* operation, const BackwardProblem& problem,
+                const DeviceProperties& device, Stream stream) {
+  const Call call{operation, device, stream};
+  const bool hopper =
+      is_hopper(device) && are_mappable(problem, problem.queries, problem.q, problem.dout) &&
+      are_mappable(problem, problem.keys, problem.k, problem.v, problem.dk, problem.dv);
+  REGRAFT_RETURN_IF_FAILED(prepare_backward(call, problem));
+  REGRAFT_RETURN_IF_FAILED(hopper ? hopper_backward(call, problem)
+                                  : ampere_backward(call, problem));
+  REGRAFT_RETURN_IF_FAILED(
+      finish_backward(call, problem, hopper ? SumRun::kHopper : SumRun::kAmpere));
+  return problem.causal == Causal::kNone ? Status{} : redo_if_spoiled(call, problem);
+}
+
+}  // namespace regraft::kernels::attention::fast

@@ -1,0 +1,143 @@
+// The end of a forward pass over a warp's 16 queries: the log-sum-exp, and a slow, plain
+// recomputation for the two things that a tiled product gets wrong. A non-finite value of a hidden
+// key still spoils a row, as 0 * NaN; and scores in the millions defeat OnlineSoftmax.
+#pragma once
+
+#include <cfloat>
+#include <cmath>
+
+#include "attention/cuda/online_softmax.cuh"
+
+namespace regraft::kernels::attention::fast {
+
+// `rows` is a warp's 16 queries, here and below.
+template <typename Softmax>
+REGRAFT_DEVICE void store_log_sum_exp(const Problem& problem, const Tile& rows,
+                                      const Softmax& softmax) {
+  const Sequence& sequence = rows.sequence;
+  const int half = lane_index() % 4;
+  const int query = rows.first_row + lane_row(half);
+  if (problem.lse.data == nullptr || half > 1 || query >= sequence.queries.length) return;
+  *problem.lse.row<float>(sequence.batch, rows.head, sequence.queries.begin + query) =
+      half == 0 ? softmax.log_sum_exp(0) : softmax.log_sum_exp(1);
+}
+
+// One row of a tensor, spread over the warp.
+template <typename T, int HeadSize>
+struct SpreadRow {
+  static constexpr int kSize = HeadSize / kLanes;
+  float at[kSize] = {};
+
+  REGRAFT_DEVICE void load(const T* row, int columns) {
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) {
+      const int column = i * kLanes + lane_index();
+      if (column < columns) at[i] = widen(row[column]);
+    }
+  }
+
+  REGRAFT_DEVICE void store(T* row, int columns, float factor) const {
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) {
+      const int column = i * kLanes + lane_index();
+      if (column < columns) row[column] = narrow<T>(at[i] * factor);
+    }
+  }
+
+  [[nodiscard]] REGRAFT_DEVICE float dot(const SpreadRow& other) const {
+    float sum = 0;
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) sum += at[i] * other.at[i];
+    return sum_across<kLanes>(sum);
+  }
+};
+
+// Whether a key that was multiplied in, but that the first query does not see, has a non-finite
+// value.
+template <typename T, int HeadSize>
+REGRAFT_DEVICE bool hides_non_finite_value(const Problem& problem, const Tile& rows,
+                                           int multiplied_keys) {
+  const Sequence& sequence = rows.sequence;
+  const int end = uniform(min(multiplied_keys, sequence.keys.length));
+  const SpreadRow<T, HeadSize> zeros;
+#pragma unroll 1
+  for (int key = uniform(sequence.keys_seen_by(rows.first_row)); key < end; ++key) {
+    SpreadRow<T, HeadSize> v;
+    v.load(problem.v.row<T>(sequence.batch, rows.head / problem.group(), sequence.keys.begin + key),
+           problem.head_size);
+    if (__any_sync(kAllLanes, isnan(v.dot(zeros)))) return true;
+  }
+  return false;
+}
+
+// Whether the rows must be recomputed. `out` is normalized, and came from the first
+// `multiplied_keys` keys. The answer is the same in every lane.
+template <typename T, int HeadSize, typename Softmax>
+REGRAFT_DEVICE bool needs_recomputing(const Problem& problem, const Tile& rows,
+                                      const Softmax& softmax, const Accumulator<HeadSize>& out,
+                                      int multiplied_keys) {
+  bool out_of_range = false;
+#pragma unroll
+  for (int half = 0; half < 2; ++half) {
+    out_of_range |=
+        !softmax.in_range(half) && rows.sequence.keys_seen_by(rows.first_row + lane_row(half)) > 0;
+  }
+  if (__any_sync(kAllLanes, out_of_range)) return true;
+  if (problem.causal == Causal::kNone) return false;
+
+  // A bad value spoils its column in all 16 rows, so half of them are enough to look at.
+  float probe[2] = {0, 0};
+#pragma unroll
+  for (int i = 0; i < out.kSize; ++i) {
+    if (half_of(i) == 0) probe[i % 2] = fmaf(out.at[i], 0, probe[i % 2]);
+  }
+  return __any_sync(kAllLanes, isnan(probe[0] + probe[1])) &&
+         hides_non_finite_value<T, HeadSize>(problem, rows, multiplied_keys);
+}
+
+template <typename T, int HeadSize>
+REGRAFT_DEVICE void recompute_row(const Problem& problem, const Sequence& sequence, int head,
+                                  int query) {
+  const int batch = sequence.batch;
+  const int row = sequence.queries.begin + query;
+  const int key_head = head / problem.group();
+  SpreadRow<T, HeadSize> q;
+  SpreadRow<T, HeadSize> out;
+  q.load(problem.q.row<T>(batch, head, row), problem.head_size);
+  float peak = -FLT_MAX;
+  float sum = 0;
+#pragma unroll 1
+  for (int key = uniform(sequence.keys_seen_by(query)) - 1; key >= 0; --key) {
+    SpreadRow<T, HeadSize> k;
+    SpreadRow<T, HeadSize> v;
+    k.load(problem.k.row<T>(batch, key_head, sequence.keys.begin + key), problem.head_size);
+    v.load(problem.v.row<T>(batch, key_head, sequence.keys.begin + key), problem.head_size);
+    const float score = __fmul_rn(q.dot(k), problem.scale);
+    const float next_peak = fmaxf(peak, score);
+    const float correction = __expf(peak - next_peak);
+    const float weight = __expf(score - next_peak);
+    peak = next_peak;
+    sum = sum * correction + weight;
+#pragma unroll
+    for (int i = 0; i < out.kSize; ++i) out.at[i] = out.at[i] * correction + weight * v.at[i];
+    if (__any_sync(kAllLanes, isnan(sum))) break;
+  }
+  out.store(problem.out.row<T>(batch, head, row), problem.head_size,
+            sum == 0 ? 0 : __fdividef(1, sum));
+  if (problem.lse.data != nullptr && lane_index() == 0) {
+    *problem.lse.row<float>(batch, head, row) = sum == 0 ? INFINITY : peak + __logf(sum);
+  }
+}
+
+// Overwrites the rows' results, whose stores must be complete.
+template <typename T, int HeadSize>
+REGRAFT_DEVICE void recompute_rows(const Problem& problem, const Tile& rows) {
+  __syncwarp();
+  const int end = uniform(min(rows.first_row + kWarpRows, rows.sequence.queries.length));
+#pragma unroll 1
+  for (int query = uniform(rows.first_row); query < end; ++query) {
+    recompute_row<T, HeadSize>(problem, rows.sequence, rows.head, query);
+  }
+}
+
+}  // namespace regraft::kernels::attention::fast

@@ -1,0 +1,170 @@
+// The first and last launches of a backward pass. In both, a warp takes one slab of one head.
+#include "attention/cuda/passes.hpp"
+#include "attention/cuda/score_gradient.cuh"
+#include "attention/cuda/thread_copy.cuh"
+#include "runtime/launch.hpp"
+
+namespace regraft::kernels::attention::fast {
+namespace {
+
+constexpr int kSlabsInBlock = 4;
+
+struct Slab {
+  Sequence sequence;
+  int head;
+  std::int64_t index;  // In the scratch.
+  int first_row;       // In the sequence.
+};
+
+REGRAFT_DEVICE int sequence_of_slab(const Problem& problem, std::int64_t slab) {
+  if (!problem.packed) {
+    return static_cast<unsigned>(slab) / tiles_in(problem.queries.rows, kSlabRows);
+  }
+  int low = 0;
+  for (int high = problem.batch; high - low > 1;) {
+    const int middle = low + (high - low) / 2;
+    (GradientScratch::first_slab(problem, middle) <= slab ? low : high) = middle;
+  }
+  return low;
+}
+
+// False if this warp has none.
+REGRAFT_DEVICE bool find_slab(const Problem& problem, const GradientScratch& scratch, Slab& slab) {
+  const unsigned warp = blockIdx.x * kSlabsInBlock + warp_index();
+  slab.index = warp / problem.queries.heads;
+  slab.head = static_cast<int>(warp % problem.queries.heads);
+  if (slab.index >= scratch.slabs) return false;
+  slab.sequence = Sequence::of(problem, sequence_of_slab(problem, slab.index));
+  const std::int64_t row =
+      (slab.index - GradientScratch::first_slab(problem, slab.sequence.batch)) * kSlabRows;
+  slab.first_row = static_cast<int>(row);
+  return row >= 0 && row < slab.sequence.queries.length;
+}
+
+template <typename T>
+REGRAFT_DEVICE float chunk_dot(uint4 left, uint4 right) {
+  struct Chunk {
+    T at[kChunkColumns];
+  };
+  const auto a = bits_as<Chunk>(left);
+  const auto b = bits_as<Chunk>(right);
+  float sum = 0;
+#pragma unroll
+  for (int i = 0; i < kChunkColumns; ++i) sum += widen(a.at[i]) * widen(b.at[i]);
+  return sum;
+}
+
+// The dot product of a slab's rows `lane_index() % kSlabRows`.
+template <int HeadSize, typename T>
+REGRAFT_DEVICE float row_dot(GlobalRows<T> left, GlobalRows<T> right) {
+  constexpr int kChunks = HeadSize / kChunkColumns;
+  constexpr int kRowsAtOnce = kLanes / kChunks;
+  constexpr int kLoads = kSlabRows / kRowsAtOnce;
+  uint4 a[kLoads];
+  uint4 b[kLoads];
+#pragma unroll
+  for (int i = 0; i < kLoads; ++i) {
+    a[i] = left.chunk(i * kRowsAtOnce + lane_index() / kChunks, lane_index() % kChunks);
+    b[i] = right.chunk(i * kRowsAtOnce + lane_index() / kChunks, lane_index() % kChunks);
+  }
+  const int row = lane_index() % kSlabRows;
+  float result = 0;
+#pragma unroll
+  for (int i = 0; i < kLoads; ++i) {
+    const float dots = sum_across<kChunks>(chunk_dot<T>(a[i], b[i]));
+    const float dot = __shfl_sync(kAllLanes, dots, row % kRowsAtOnce * kChunks);
+    if (row / kRowsAtOnce == i) result = dot;
+  }
+  return result;
+}
+
+template <typename T, int HeadSize>
+__global__ void __launch_bounds__(kSlabsInBlock* kLanes)
+    prepare_backward_kernel(const __grid_constant__ BackwardProblem problem,
+                            const GradientScratch scratch) {
+  if (blockIdx.x == 0 && threadIdx.x == 0) *scratch.spoiled = 0;
+  Slab slab;
+  if (!find_slab(problem, scratch, slab)) return;
+  const int batch = slab.sequence.batch;
+  const Span queries = slab.sequence.without_blind_queries().queries;
+  const auto rows_of = [&](const Operand& operand) {
+    return GlobalRows<T>::of(problem, operand, batch, slab.head, queries).from_row(slab.first_row);
+  };
+
+  const int query = slab.first_row + lane_index();
+  const bool has_row = lane_index() < kSlabRows && query < queries.length;
+  const float lse = has_row ? *problem.lse.row<float>(batch, slab.head, queries.begin + query) : 0;
+  const float dot = row_dot<HeadSize>(rows_of(problem.out), rows_of(problem.dout));
+  if (has_row) scratch.statistics_of(slab.head, slab.index)[lane_index()] = {lse * kLog2E, dot};
+
+  auto* const sums = reinterpret_cast<float4*>(scratch.sums_of(slab.head, slab.index));
+#pragma unroll
+  for (int i = 0; i < kSlabRows * HeadSize / 4; i += kLanes) sums[i + lane_index()] = {};
+}
+
+template <int HeadSize>
+REGRAFT_DEVICE Accumulator<HeadSize> load_sums(const float* sums, SumRun run) {
+  Accumulator<HeadSize> dq;
+  if (run == SumRun::kAmpere) {
+#pragma unroll
+    for (int i = 0; i < dq.kSize; ++i) dq.at[i] = sums[i * kLanes + lane_index()];
+    return dq;
+  }
+#pragma unroll
+  for (int i = 0; i < dq.kSize; i += 4) {
+    const float4 four = reinterpret_cast<const float4*>(sums + i * kLanes)[lane_index()];
+    dq.at[i] = four.x;
+    dq.at[i + 1] = four.y;
+    dq.at[i + 2] = four.z;
+    dq.at[i + 3] = four.w;
+  }
+  return dq;
+}
+
+template <typename T, int HeadSize>
+__global__ void __launch_bounds__(kSlabsInBlock* kLanes)
+    finish_backward_kernel(const __grid_constant__ BackwardProblem problem,
+                           const GradientScratch scratch, SumRun run) {
+  using Staging = SharedTile<kSlabRows, HeadSize>;
+  __shared__ typename Staging::Storage memory[kSlabsInBlock];
+  Slab slab;
+  if (!find_slab(problem, scratch, slab)) return;
+  const Staging staging(memory[warp_index()]);
+  const auto rows_in = [&](Span span) {
+    return GlobalRows<T>::of(problem, problem.dq, slab.sequence.batch, slab.head, span)
+        .from_row(slab.first_row);
+  };
+
+  Accumulator<HeadSize> dq = load_sums<HeadSize>(scratch.sums_of(slab.head, slab.index), run);
+  report_non_finite(dq, scratch);
+  dq.scale_rows(problem.scale, problem.scale);
+  write_rows(rows_in(slab.sequence.without_blind_queries().queries), dq, staging);
+
+  const Span blind{slab.sequence.queries.begin, slab.sequence.blind_queries()};
+  if (slab.first_row < blind.length) write_rows(rows_in(blind), Accumulator<HeadSize>{}, staging);
+}
+
+LaunchShape warp_for_each_slab(const Problem& problem, const GradientScratch& scratch) {
+  const std::int64_t warps = scratch.slabs * problem.queries.heads;
+  return {{(warps + kSlabsInBlock - 1) / kSlabsInBlock}, {kSlabsInBlock * kLanes}};
+}
+
+}  // namespace
+
+Status prepare_backward(const Call& call, const BackwardProblem& problem) {
+  const auto scratch = GradientScratch::of(problem);
+  return with_kernel_types(problem, [&]<typename T, int HeadSize>() {
+    return launch(call.operation, prepare_backward_kernel<T, HeadSize>,
+                  warp_for_each_slab(problem, scratch), call.stream, problem, scratch);
+  });
+}
+
+Status finish_backward(const Call& call, const BackwardProblem& problem, SumRun run) {
+  const auto scratch = GradientScratch::of(problem);
+  return with_kernel_types(problem, [&]<typename T, int HeadSize>() {
+    return launch(call.operation, finish_backward_kernel<T, HeadSize>,
+                  warp_for_each_slab(problem, scratch), call.stream, problem, scratch, run);
+  });
+}
+
+}  // namespace regraft::kernels::attention::fast

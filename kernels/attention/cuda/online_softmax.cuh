@@ -1,0 +1,99 @@
+// Softmax over a warp's 16 rows of scores, a block of keys at a time.
+#pragma once
+
+#include <cmath>
+
+#include "attention/cuda/fragment.cuh"
+#include "attention/cuda/sequence.cuh"
+
+namespace regraft::kernels::attention::fast {
+
+// Hides the keys that each query does not see. It selects, so a hidden NaN is gone too.
+template <int Keys>
+REGRAFT_DEVICE void hide_keys(Accumulator<Keys>& scores, const Sequence& sequence, int first_query,
+                              int first_key) {
+  int seen[2];
+#pragma unroll
+  for (int half = 0; half < 2; ++half) {
+    seen[half] = sequence.keys_seen_by(first_query + lane_row(half)) - first_key - lane_column();
+  }
+#pragma unroll
+  for (int i = 0; i < scores.kSize; ++i) {
+    if (column_step(i) >= seen[half_of(i)]) scores.at[i] = -INFINITY;
+  }
+}
+
+// Works in powers of two: a weight is 2^(score * scale - peak), by one fused multiply-add. That is
+// sound while the rounding of `peak` is small, so only up to kRange; see in_range().
+template <int Slack = 0>
+class OnlineSoftmax {
+ public:
+  // Turns scores into weights. `scale` is positive and includes log2(e).
+  template <int Keys>
+  REGRAFT_DEVICE void absorb(Accumulator<Keys>& scores, float scale) {
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      const float top = row_max(scores, half) * scale;
+      float peak = fmaxf(peak_[half], top);
+      if constexpr (Slack > 0) peak = top > peak_[half] + Slack ? top : peak_[half];
+      correction_[half] = fast_exp2(peak_[half] - peak);
+      peak_[half] = peak;
+      sum_[half] *= correction_[half];
+    }
+#pragma unroll
+    for (int i = 0; i < scores.kSize; ++i) {
+      scores.at[i] = fast_exp2(fmaf(scores.at[i], scale, -peak_[half_of(i)]));
+      sum_[half_of(i)] += scores.at[i];
+    }
+  }
+
+  // Brings sums over earlier blocks to the peak of the block last absorbed.
+  template <int Columns>
+  REGRAFT_DEVICE void correct(Accumulator<Columns>& out) const {
+    if constexpr (Slack != 0) {
+      if (__all_sync(kAllLanes, correction_[0] == 1 && correction_[1] == 1)) return;
+    }
+    out.scale_rows(correction_[0], correction_[1]);
+  }
+
+  // Ends the rows: divides by their sums. A row without keys becomes zeros.
+  template <int Columns>
+  REGRAFT_DEVICE void normalize(Accumulator<Columns>& out) {
+    float inverse[2];
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      sum_[half] = sum_across<4>(sum_[half]);
+      inverse[half] = sum_[half] == 0 ? 0 : __fdividef(1, sum_[half]);
+    }
+    out.scale_rows(inverse[0], inverse[1]);
+  }
+
+  // After normalize().
+  [[nodiscard]] REGRAFT_DEVICE float log_sum_exp(int half) const {
+    return sum_[half] == 0 ? INFINITY : (peak_[half] + __log2f(sum_[half])) * kLn2;
+  }
+
+  // False if the row had no finite score, or one too large to trust.
+  [[nodiscard]] REGRAFT_DEVICE bool in_range(int half) const { return fabsf(peak_[half]) < kRange; }
+
+ private:
+  static constexpr float kRange = 1 << 22;
+
+  template <int Keys>
+  static REGRAFT_DEVICE float row_max(const Accumulator<Keys>& scores, int half) {
+    float even = scores.at[2 * half];
+    float odd = scores.at[2 * half + 1];
+#pragma unroll
+    for (int i = 4 + 2 * half; i < scores.kSize; i += 4) {
+      even = fmaxf(even, scores.at[i]);
+      odd = fmaxf(odd, scores.at[i + 1]);
+    }
+    return quad_max(fmaxf(even, odd));
+  }
+
+  float peak_[2] = {-kRange, -kRange};  // Finite, so a block of hidden keys needs no special case.
+  float sum_[2] = {0, 0};               // This lane's share until normalize().
+  float correction_[2] = {1, 1};
+};
+
+}  // namespace regraft::kernels::attention::fast

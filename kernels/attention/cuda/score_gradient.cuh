@@ -1,0 +1,107 @@
+// The elementwise steps of a backward pass. Scores are transposed here: a warp's 16 rows are keys
+// and the columns are queries, which makes them left operands for dv and dk as they stand.
+#pragma once
+
+#include <cmath>
+
+#include "attention/cuda/fragment.cuh"
+#include "attention/cuda/gradient_scratch.hpp"
+#include "attention/cuda/sequence.cuh"
+
+namespace regraft::kernels::attention::fast {
+
+static_assert(kSlabRows == kWarpRows);
+
+// The statistics of a block of queries, in shared memory.
+template <int Queries>
+struct alignas(16) BlockStatistics {
+  float log2_sum[Queries];
+  float dot[Queries];
+
+  // Rows past the sequence get weights of zero.
+  static REGRAFT_DEVICE RowStatistics fetch(const RowStatistics* sequence, int query, int length) {
+    return query < length ? sequence[query] : RowStatistics{INFINITY, 0};
+  }
+
+  REGRAFT_DEVICE void set(int row, RowStatistics statistics) {
+    log2_sum[row] = statistics.log2_sum;
+    dot[row] = statistics.dot;
+  }
+};
+
+// Scores become the weights that the forward pass used. `scale` includes log2(e).
+template <int Queries>
+REGRAFT_DEVICE void restore_weights(Accumulator<Queries>& scores,
+                                    const BlockStatistics<Queries>& statistics, float scale) {
+#pragma unroll
+  for (int i = 0; i < scores.kSize; i += 4) {
+    const float2 sums =
+        *reinterpret_cast<const float2*>(statistics.log2_sum + column_step(i) + lane_column());
+#pragma unroll
+    for (int j = i; j < i + 4; ++j) {
+      scores.at[j] = fast_exp2(fmaf(scores.at[j], scale, j % 2 == 0 ? -sums.x : -sums.y));
+    }
+  }
+}
+
+// For each of a lane's two keys, the first query that sees it.
+class KeyVisibility {
+ public:
+  KeyVisibility() = default;
+  REGRAFT_DEVICE KeyVisibility(const Sequence& sequence, int first_key)
+      : first_{sequence.first_query_seeing(first_key + lane_row(0)) - lane_column(),
+               sequence.first_query_seeing(first_key + lane_row(1)) - lane_column()},
+        all_seen_from_(uniform(sequence.first_query_seeing(first_key + kWarpRows - 1))) {}
+
+  template <int Queries>
+  REGRAFT_DEVICE void hide(Accumulator<Queries>& scores, int first_query) const {
+    if (first_query >= all_seen_from_) return;
+#pragma unroll
+    for (int i = 0; i < scores.kSize; ++i) {
+      if (column_step(i) < first_[half_of(i)] - first_query) scores.at[i] = -INFINITY;
+    }
+  }
+
+ private:
+  int first_[2];
+  int all_seen_from_;
+};
+
+// The gradient of the weights becomes that of the scores, short of the factor `scale`.
+template <int Queries>
+REGRAFT_DEVICE void differentiate_softmax(Accumulator<Queries>& gradient,
+                                          const Accumulator<Queries>& weights,
+                                          const BlockStatistics<Queries>& statistics) {
+#pragma unroll
+  for (int i = 0; i < gradient.kSize; i += 4) {
+    const float2 dots =
+        *reinterpret_cast<const float2*>(statistics.dot + column_step(i) + lane_column());
+#pragma unroll
+    for (int j = i; j < i + 4; ++j) {
+      gradient.at[j] = weights.at[j] * (gradient.at[j] - (j % 2 == 0 ? dots.x : dots.y));
+    }
+  }
+}
+
+template <int Columns>
+REGRAFT_DEVICE void report_non_finite(const Accumulator<Columns>& gradient,
+                                      const GradientScratch& scratch) {
+  float probe[4] = {0, 0, 0, 0};
+#pragma unroll
+  for (int i = 0; i < gradient.kSize; ++i) probe[i % 4] = fmaf(gradient.at[i], 0, probe[i % 4]);
+  if (isnan(probe[0] + probe[1] + probe[2] + probe[3])) *scratch.spoiled = 1;
+}
+
+// The blocks of queries that see some key of a tile, from `begin` up to `end`.
+template <int Queries>
+struct QueryBlocks {
+  int begin, end;
+
+  REGRAFT_DEVICE explicit QueryBlocks(const Tile& keys) {
+    const int first = keys.sequence.first_query_seeing(keys.first_row);
+    end = keys.sequence.queries.length;
+    begin = first < end ? first / Queries * Queries : end;
+  }
+};
+
+}  // namespace regraft::kernels::attention::fast

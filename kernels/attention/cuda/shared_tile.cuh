@@ -1,0 +1,145 @@
+// Matrices of 16-bit elements in shared memory, and moving 16 x 16 blocks between them and
+// registers.
+#pragma once
+
+#include "attention/cuda/fragment.cuh"
+
+namespace regraft::kernels::attention::fast {
+
+inline constexpr int kPanelColumns = 64;
+inline constexpr int kPanelRowBytes = 128;
+inline constexpr int kChunkColumns = 8;  // 16 bytes: the unit of every copy.
+inline constexpr int kTileAlignment = 8 * kPanelRowBytes;
+
+REGRAFT_DEVICE std::uint32_t shared_address(const void* pointer) {
+  return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
+}
+
+// The order in which an instruction takes the four 8 x 8 quarters of a block.
+enum class Quarters { kDownFirst, kAcrossFirst };
+
+// Stored as panels of 64 columns. Within a row of a panel, chunk c sits at c ^ (row % 8), so that
+// eight rows of one chunk fall in different banks. This is the hardware's 128-byte swizzle, which
+// the copy engine and wgmma apply by address: for them a tile is aligned to kTileAlignment.
+template <int Rows, int Columns>
+struct SharedTile {
+  static constexpr int kPanels = (Columns + kPanelColumns - 1) / kPanelColumns;
+  static constexpr int kPanelBytes = Rows * kPanelRowBytes;
+  static constexpr int kBytes = kPanels * kPanelBytes;
+
+  struct Storage {
+    uint4 chunks[kBytes / sizeof(uint4)];
+  };
+
+  std::uint32_t address;
+
+  REGRAFT_DEVICE explicit SharedTile(std::uint32_t first) : address(first) {}
+  REGRAFT_DEVICE explicit SharedTile(const Storage& storage) : address(shared_address(&storage)) {}
+
+  // The same tile from `row`, a multiple of 8, or from a panel on.
+  [[nodiscard]] REGRAFT_DEVICE SharedTile from_row(int row) const {
+    return SharedTile(address + row * kPanelRowBytes);
+  }
+  [[nodiscard]] REGRAFT_DEVICE SharedTile from_panel(int panel) const {
+    return SharedTile(address + panel * kPanelBytes);
+  }
+
+  [[nodiscard]] REGRAFT_DEVICE std::uint32_t chunk(unsigned row, unsigned index) const {
+    return address + index / 8 * kPanelBytes + row * kPanelRowBytes + ((index ^ row) % 8) * 16;
+  }
+
+  // What this lane gives ldmatrix or stmatrix for the block at (row, column), multiples of 16.
+  template <Quarters Order>
+  [[nodiscard]] REGRAFT_DEVICE std::uint32_t block(unsigned row, unsigned column) const {
+    const unsigned lane = lane_index();
+    const unsigned down = Order == Quarters::kDownFirst ? lane % 16 : lane % 8 + lane / 16 * 8;
+    const unsigned across = Order == Quarters::kDownFirst ? lane / 16 : lane / 8 % 2;
+    const unsigned in_panel = down * kPanelRowBytes + (across ^ (lane % 8)) * 16;
+    return address + (in_panel ^ (column % kPanelColumns * 2)) +
+           (column / kPanelColumns * kPanelBytes + row * kPanelRowBytes);
+  }
+};
+
+// A tile as an operand of a matrix product, with the axis that the product sums over.
+enum class SumOver { kColumns, kRows };
+
+template <SumOver Axis, typename TileType>
+struct SharedOperand {
+  static constexpr int kTransposed = Axis == SumOver::kRows ? 1 : 0;
+  TileType tile;
+  int first_column;
+};
+
+template <typename TileType>
+REGRAFT_DEVICE SharedOperand<SumOver::kColumns, TileType> over_columns(TileType tile) {
+  return {tile, 0};
+}
+
+template <typename TileType>
+REGRAFT_DEVICE SharedOperand<SumOver::kRows, TileType> over_rows(TileType tile,
+                                                                 int first_column = 0) {
+  return {tile, first_column};
+}
+
+REGRAFT_DEVICE Fragment load_block(std::uint32_t address) {
+  Fragment f;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(f.pair[0]), "=r"(f.pair[1]), "=r"(f.pair[2]), "=r"(f.pair[3])
+               : "r"(address)
+               : "memory");
+  return f;
+}
+
+REGRAFT_DEVICE Fragment load_block_transposed(std::uint32_t address) {
+  Fragment f;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(f.pair[0]), "=r"(f.pair[1]), "=r"(f.pair[2]), "=r"(f.pair[3])
+               : "r"(address)
+               : "memory");
+  return f;
+}
+
+// The first 16 rows of a tile.
+template <int Rows, int Columns>
+REGRAFT_DEVICE Fragments<Columns> load_rows(SharedTile<Rows, Columns> tile) {
+  Fragments<Columns> rows;
+#pragma unroll
+  for (int i = 0; i < Columns / 16; ++i) {
+    rows.at[i] = load_block(tile.template block<Quarters::kDownFirst>(0, 16 * i));
+  }
+  return rows;
+}
+
+template <typename TileType, int Columns>
+REGRAFT_DEVICE void store_rows(TileType tile, const Fragments<Columns>& rows,
+                               int first_column = 0) {
+#pragma unroll
+  for (int i = 0; i < Columns / 4; ++i) {
+    const std::uint32_t address =
+        tile.chunk(lane_row(i % 2), first_column / kChunkColumns + i / 2) + lane_column() * 2;
+    asm volatile("st.shared.b32 [%0], %1;" ::"r"(address), "r"(rows.at[i / 4].pair[i % 4])
+                 : "memory");
+  }
+}
+
+// As store_rows, in a quarter of the instructions. Needs sm_90.
+template <int Rows, int Columns>
+REGRAFT_DEVICE void store_blocks(SharedTile<Rows, Columns> tile, const Fragments<Columns>& rows) {
+#pragma unroll
+  for (int i = 0; i < Columns / 16; ++i) {
+    const Fragment& f = rows.at[i];
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
+                     tile.template block<Quarters::kDownFirst>(0, 16 * i)),
+                 "r"(f.pair[0]), "r"(f.pair[1]), "r"(f.pair[2]), "r"(f.pair[3])
+                 : "memory");
+  }
+}
+
+// The block's dynamic shared memory as a Layout.
+template <typename Layout>
+REGRAFT_DEVICE Layout& shared_layout() {
+  extern __shared__ __align__(kTileAlignment) unsigned char tile_memory[];
+  return *reinterpret_cast<Layout*>(tile_memory);
+}
+
+}  // namespace regraft::kernels::attention::fast

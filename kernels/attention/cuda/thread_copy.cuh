@@ -1,0 +1,90 @@
+// Copies between global and shared memory in which every thread moves chunks of 16 bytes.
+#pragma once
+
+#include "attention/cuda/shared_tile.cuh"
+#include "attention/problem.hpp"
+
+namespace regraft::kernels::attention::fast {
+
+// One head of one sequence in global memory.
+template <typename T>
+struct GlobalRows {
+  T* first;
+  std::int64_t stride;
+  int rows;
+  int columns;
+
+  static REGRAFT_DEVICE GlobalRows of(const Problem& problem, const Operand& operand, int batch,
+                                      int head, Span span) {
+    return {operand.row<T>(batch, head, span.begin), operand.row_stride, span.length,
+            problem.head_size};
+  }
+
+  [[nodiscard]] REGRAFT_DEVICE GlobalRows from_row(int row) const {
+    return {first + row * stride, stride, rows - row, columns};
+  }
+
+  [[nodiscard]] REGRAFT_DEVICE bool has_chunk(int row, int index) const {
+    return row < rows && index * kChunkColumns < columns;
+  }
+
+  [[nodiscard]] REGRAFT_DEVICE uint4* chunks_of(int row) const {
+    return reinterpret_cast<uint4*>(first + row * stride);
+  }
+
+  // Zeros outside the rows.
+  [[nodiscard]] REGRAFT_DEVICE uint4 chunk(int row, int index) const {
+    return has_chunk(row, index) ? __ldg(chunks_of(row) + index) : uint4{};
+  }
+};
+
+// Starts to fill a tile, with zeros where the source has ended. All Threads of the block call.
+template <int Threads, int Rows, int Columns, typename T>
+REGRAFT_DEVICE void start_fill(SharedTile<Rows, Columns> tile, GlobalRows<T> source) {
+  constexpr int kChunks = Columns / kChunkColumns;
+  constexpr int kRowsAtOnce = Threads / kChunks;
+  static_assert(kRowsAtOnce % 8 == 0 && Rows % kRowsAtOnce == 0);
+  const int row = static_cast<int>(threadIdx.x / kChunks);
+  const int chunk = static_cast<int>(threadIdx.x % kChunks);
+  const int rows_left = chunk * kChunkColumns < source.columns ? source.rows - row : 0;
+  const std::uint32_t to = tile.chunk(row, chunk);
+  const T* from = source.first + row * source.stride + chunk * kChunkColumns;
+#pragma unroll
+  for (int done = 0; done < Rows; done += kRowsAtOnce) {
+    asm volatile(
+        "{ .reg .pred absent; setp.le.s32 absent, %2, %3;\n"
+        "cp.async.cg.shared.global [%0], [%1], 16, absent; }" ::"r"(to + done * kPanelRowBytes),
+        "l"(from), "r"(rows_left), "r"(done)
+        : "memory");
+    from += kRowsAtOnce * source.stride;
+  }
+}
+
+// Waits for all of the block's fills, and so also for every warp to get here.
+REGRAFT_DEVICE void finish_fills() {
+  asm volatile("cp.async.wait_all;" ::: "memory");
+  __syncthreads();
+}
+
+// Writes a warp's 16 rows in whole chunks, by way of 16 rows of a tile that only it is using.
+template <typename T, int Rows, int Columns>
+REGRAFT_DEVICE void write_rows(GlobalRows<T> target, const Accumulator<Columns>& values,
+                               SharedTile<Rows, Columns> staging) {
+  constexpr int kChunks = Columns / kChunkColumns;
+  __syncwarp();
+  store_rows(staging, values.template rounded<T>());
+  __syncwarp();
+  const int chunk = lane_index() % kChunks;
+#pragma unroll
+  for (int done = 0; done < kWarpRows; done += kLanes / kChunks) {
+    const int row = done + lane_index() / kChunks;
+    uint4 bits;
+    asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)
+                 : "r"(staging.chunk(row, chunk))
+                 : "memory");
+    if (target.has_chunk(row, chunk)) target.chunks_of(row)[chunk] = bits;
+  }
+}
+
+}  // namespace regraft::kernels::attention::fast

@@ -1,0 +1,36 @@
+// A grid of one block for each tile, all on the x axis, whose limit no batch reaches.
+#pragma once
+
+#include <cstdint>
+
+#include "attention/cuda/fragment.cuh"
+#include "attention/cuda/sequence.cuh"
+
+namespace regraft::kernels::attention::fast {
+
+// Blocks start in order. Within a band of a few heads, which share the cache, the tiles that a
+// causal mask leaves longest go first, so that the grid ends on short ones.
+template <int TileRows>
+struct TileGrid {
+  enum class Longest { kFirstTile, kLastTile };
+
+  [[nodiscard]] static std::int64_t blocks(const Problem& problem, const Side& tiled) {
+    return std::int64_t{problem.batch} * tiled.heads * tiles_in(tiled.max_length, TileRows);
+  }
+
+  // It may lie past the end of a packed sequence.
+  static REGRAFT_DEVICE Tile tile(const Problem& problem, const Side& tiled, Longest longest) {
+    constexpr unsigned kBand = 8;
+    const unsigned tiles = tiles_in(tiled.max_length, TileRows);
+    const unsigned band_start = blockIdx.x / (kBand * tiles) * kBand;
+    const unsigned in_band = blockIdx.x - band_start * tiles;
+    const unsigned width = min(kBand, problem.batch * tiled.heads - band_start);
+    const unsigned head = band_start + in_band % width;
+    const unsigned rank = in_band / width;
+    const unsigned index = longest == Longest::kFirstTile ? rank : tiles - 1 - rank;
+    return {Sequence::of(problem, static_cast<int>(head / tiled.heads)),
+            static_cast<int>(head % tiled.heads), static_cast<int>(index * TileRows)};
+  }
+};
+
+}  // namespace regraft::kernels::attention::fast
