@@ -7,7 +7,6 @@ namespace regraft::kernels::attention {
 namespace {
 
 constexpr std::int64_t kMaxOffset = std::int64_t{1} << 56;
-constexpr std::size_t kMaxArguments = 10;
 
 // The addresses of a tensor's first and last bytes.
 struct Footprint {
@@ -114,6 +113,18 @@ Status check_addresses(std::span<const Argument* const> arguments) {
     seen.at(count++) = footprint;
   }
   return {};
+}
+
+Status check_workspace(Workspace workspace, std::size_t needed) {
+  if (needed == 0) return {};
+  if (workspace.bytes < needed) {
+    return {StatusCode::kInvalidArgument, "workspace has " + std::to_string(workspace.bytes) +
+                                              " bytes, but needs " + std::to_string(needed) +
+                                              "; see attention_workspace_bytes()"};
+  }
+  const auto address = reinterpret_cast<std::uintptr_t>(workspace.data);
+  if (address != 0 && address % 16 == 0) return {};
+  return {StatusCode::kInvalidArgument, "workspace is null or not aligned to 16 bytes"};
 }
 
 }  // namespace regraft::kernels::attention

@@ -12,6 +12,8 @@
 
 namespace regraft::kernels::attention {
 
+inline constexpr std::size_t kMaxArguments = 10;  // Of a backward call with a mask.
+
 using Extents = std::span<const std::int64_t>;
 
 // Refers to the view that it was made from.
@@ -51,5 +53,7 @@ Status check_strides(const Argument& argument);
 // For arguments that passed check_strides(): checks that pointers are present and aligned, and that
 // no output provably overlaps another tensor. Interleaved tensors, as in a packed qkv, pass.
 Status check_addresses(std::span<const Argument* const> arguments);
+
+Status check_workspace(Workspace workspace, std::size_t needed);
 
 }  // namespace regraft::kernels::attention

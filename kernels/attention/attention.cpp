@@ -1,9 +1,7 @@
 // The public entry points: check the arguments, find the device, launch.
 #include "regraft/attention.hpp"
 
-#include <cstdint>
-#include <string>
-
+#include "attention/argument.hpp"
 #include "attention/checks.hpp"
 #include "attention/dispatch.hpp"
 #include "attention/offsets.hpp"
@@ -28,24 +26,12 @@ Status check_offsets_if_debugging(const char* operation, const Sequences* sequen
                                   stream);
 }
 
-Status check_workspace(Workspace workspace, std::size_t needed) {
-  if (needed == 0) return {};
-  if (workspace.bytes < needed) {
-    return {StatusCode::kInvalidArgument, "workspace has " + std::to_string(workspace.bytes) +
-                                              " bytes, but needs " + std::to_string(needed) +
-                                              "; see attention_workspace_bytes()"};
-  }
-  const auto address = reinterpret_cast<std::uintptr_t>(workspace.data);
-  if (address != 0 && address % 16 == 0) return {};
-  return {StatusCode::kInvalidArgument, "workspace is null or not aligned to 16 bytes"};
-}
-
 template <std::size_t Rank>
 Status checked_forward(const char* operation, const AttentionForwardTensors<Rank>& tensors,
                        const Sequences* sequences, const AttentionOptions& options, Stream stream) {
   Problem problem;
-  REGRAFT_RETURN_IF_FAILED(
-      in_operation(operation, attention::check_forward(tensors, sequences, options, problem)));
+  REGRAFT_RETURN_IF_FAILED(in_operation(
+      operation, attention::check_forward(tensors, sequences, options, Pointers::kCheck, problem)));
   const Device device = attention::target_device();
   if (!device.ok()) return in_operation(operation, device.status());
   REGRAFT_RETURN_IF_FAILED(check_offsets_if_debugging(operation, sequences, problem, stream));
@@ -63,7 +49,8 @@ Status checked_backward(const char* operation, const AttentionBackwardTensors<Ra
   const Device device = attention::target_device();
   if (!device.ok()) return in_operation(operation, device.status());
   REGRAFT_RETURN_IF_FAILED(in_operation(
-      operation, check_workspace(workspace, attention::workspace_needed(problem, **device))));
+      operation,
+      attention::check_workspace(workspace, attention::workspace_needed(problem, **device))));
   problem.workspace = workspace.data;
   REGRAFT_RETURN_IF_FAILED(check_offsets_if_debugging(operation, sequences, problem, stream));
   return attention::run_backward(operation, problem, **device, stream);

@@ -189,7 +189,7 @@ class Checker {
   std::optional<Argument> mask_;
   const Sequences* sequences_;
   Problem& problem_;
-  std::array<const Argument*, 10> bound_{};
+  std::array<const Argument*, kMaxArguments> bound_{};
   std::size_t bound_count_ = 0;
 };
 
@@ -224,14 +224,14 @@ Status check_sequence_bounds(const Sequences& sequences, std::int64_t total_q, s
 
 template <std::size_t Rank>
 Status check_forward(const AttentionForwardTensors<Rank>& tensors, const Sequences* sequences,
-                     const AttentionOptions& options, Problem& problem) {
+                     const AttentionOptions& options, Pointers pointers, Problem& problem) {
   Checker checker({"q", tensors.q}, {"k", tensors.k}, {"v", tensors.v}, sequences, problem);
   REGRAFT_RETURN_IF_FAILED(checker.check_inputs(options));
   const Argument out("out", tensors.out);
   REGRAFT_RETURN_IF_FAILED(checker.bind(out, problem.queries, problem.value_size, problem.out));
   std::optional<Argument> lse;
   if (tensors.lse) REGRAFT_RETURN_IF_FAILED(checker.bind_lse(lse.emplace("lse", *tensors.lse)));
-  return checker.check_pointers();
+  return pointers == Pointers::kCheck ? checker.check_pointers() : Status();
 }
 
 template <std::size_t Rank>
@@ -256,9 +256,9 @@ Status check_backward(const AttentionBackwardTensors<Rank>& tensors, const Seque
 }
 
 template Status check_forward(const AttentionForwardTensors<3>&, const Sequences*,
-                              const AttentionOptions&, Problem&);
+                              const AttentionOptions&, Pointers, Problem&);
 template Status check_forward(const AttentionForwardTensors<4>&, const Sequences*,
-                              const AttentionOptions&, Problem&);
+                              const AttentionOptions&, Pointers, Problem&);
 template Status check_backward(const AttentionBackwardTensors<3>&, const Sequences*,
                                const AttentionOptions&, Pointers, BackwardProblem&);
 template Status check_backward(const AttentionBackwardTensors<4>&, const Sequences*,

@@ -10,12 +10,12 @@
 
 namespace regraft::kernels::attention {
 
-// A workspace is sized before there are tensors to point to.
+// A workspace is sized, and a fusion planned, before there are tensors to point to.
 enum class Pointers : std::uint8_t { kCheck, kIgnore };
 
 template <std::size_t Rank>
 Status check_forward(const AttentionForwardTensors<Rank>& tensors, const Sequences* sequences,
-                     const AttentionOptions& options, Problem& problem);
+                     const AttentionOptions& options, Pointers pointers, Problem& problem);
 
 // Leaves the workspace to the caller.
 template <std::size_t Rank>

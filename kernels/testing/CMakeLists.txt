@@ -18,3 +18,7 @@ regraft_kernel_target(regraft_attention_testing attention/case.cpp attention/run
 set_source_files_properties(attention/case.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(regraft_attention_testing
   PUBLIC regraft_kernels_attention regraft_kernels_testing)
+
+add_library(regraft_fusion_testing STATIC)
+regraft_kernel_target(regraft_fusion_testing traced_graph.cpp)
+target_link_libraries(regraft_fusion_testing PUBLIC regraft_kernels_fusion regraft_kernels_testing)

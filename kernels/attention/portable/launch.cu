@@ -66,7 +66,7 @@ std::size_t workspace_bytes(const BackwardProblem& problem) {
 Status backward(const char* operation, const BackwardProblem& problem,
                 const DeviceProperties& device, Stream stream, const int* only_if) {
   Call call{operation, device, stream};
-  if (only_if != nullptr) call.max_blocks = device.multiprocessors;
+  if (only_if != nullptr) call.max_blocks = std::int64_t{4} * device.multiprocessors;
   REGRAFT_RETURN_IF_FAILED(launch_over(call, backward_kernel<Owner::kQueries>, problem,
                                        problem.queries, problem.head_size, only_if));
   return launch_over(call, backward_kernel<Owner::kKeys>, problem, problem.keys,

@@ -75,13 +75,6 @@ struct Sequences {
   std::int64_t max_k = 0;  // or more keys than this.
 };
 
-// Scratch device memory, aligned to 16 bytes. Its contents mean nothing before or after a call, and
-// the call owns it until the stream has done the call's work.
-struct Workspace {
-  void* data = nullptr;
-  std::size_t bytes = 0;
-};
-
 Status attention_forward(const AttentionForwardTensors<4>& tensors,
                          const AttentionOptions& options = {}, Stream stream = {});
 

@@ -49,4 +49,11 @@ using InputTensor = TensorView<const void, Rank>;
 template <std::size_t Rank>
 using OutputTensor = TensorView<void, Rank>;
 
+// Scratch device memory, aligned to 16 bytes. Its contents mean nothing before or after a call, and
+// the call owns it until the stream has done the call's work.
+struct Workspace {
+  void* data = nullptr;
+  std::size_t bytes = 0;
+};
+
 }  // namespace regraft::kernels
