@@ -1,16 +1,19 @@
 # regraft_embed(TARGET FOLDER) compiles every file under the project's FOLDER into TARGET, as
-# regraft::embedded_FOLDER() of base/embedded.hpp. Run as a script, this file writes that source.
+# regraft::embedded_NAME() of base/embedded.hpp, where NAME is the folder's last component. Run as a
+# script, this file writes that source.
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   function(regraft_embed target folder)
     set(root ${PROJECT_SOURCE_DIR}/${folder})
-    set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded_${folder}.cpp)
+    cmake_path(GET root FILENAME name)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded_${name}.cpp)
     file(GLOB_RECURSE files CONFIGURE_DEPENDS ${root}/*)
+    list(FILTER files EXCLUDE REGEX "/__pycache__/")
     # Naming the files in the command makes a removed one rebuild the source too.
     list(JOIN files "|" listed)
     add_custom_command(
       OUTPUT ${output}
-      COMMAND ${CMAKE_COMMAND} -DROOT=${root} -DFILES=${listed} -DNAME=${folder} -DOUTPUT=${output}
+      COMMAND ${CMAKE_COMMAND} -DROOT=${root} -DFILES=${listed} -DNAME=${name} -DOUTPUT=${output}
               -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
       DEPENDS ${files} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
       COMMENT "Embedding ${folder}/"

@@ -41,6 +41,7 @@ regraft_layer(service USES dashboard LINKS Boost::headers spdlog::spdlog PkgConf
 regraft_layer(cli USES service worker LINKS CLI11::CLI11)
 
 regraft_embed(regraft_store db)
+regraft_embed(regraft_worker orchestrator/worker/plugins)
 regraft_embed(regraft_dashboard web)
 target_include_directories(regraft_dashboard SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 file(CONFIGURE OUTPUT generated/base/version.hpp CONTENT [[

@@ -13,7 +13,8 @@ struct EmbeddedFile {
 
 using EmbeddedFiles = std::span<const EmbeddedFile>;  // Sorted by name.
 
-[[nodiscard]] EmbeddedFiles embedded_db();   // db/
-[[nodiscard]] EmbeddedFiles embedded_web();  // web/
+[[nodiscard]] EmbeddedFiles embedded_db();       // db/
+[[nodiscard]] EmbeddedFiles embedded_web();      // web/
+[[nodiscard]] EmbeddedFiles embedded_plugins();  // orchestrator/worker/plugins/
 
 }  // namespace regraft

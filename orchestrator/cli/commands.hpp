@@ -14,6 +14,8 @@ namespace regraft::cli {
 // Reports from other CI systems
 
 // Runners
+[[nodiscard]] CommandPtr make_runners();
+[[nodiscard]] CommandPtr make_worker();
 
 // The service
 [[nodiscard]] CommandPtr make_serve();
@@ -34,6 +36,8 @@ using CommandFactory = CommandPtr (*)();
       // Reports from other CI systems
 
       // Runners
+      make_runners,
+      make_worker,
 
       // The service
       make_token,

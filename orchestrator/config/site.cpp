@@ -20,6 +20,7 @@ void add_unique(std::vector<Entry>& entries, Entry entry, const Table& table) {
 
 Site parse_site(std::string bytes, const std::string& file) {
   Site site;
+  site.file = file;
   Table::read(std::move(bytes), file, [&](Table& root) {
     root.get("state_dir", site.state_dir);
     root.table("service", [&](Table& table) { site.service = read_site_service(table); });

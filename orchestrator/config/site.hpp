@@ -11,6 +11,7 @@
 namespace regraft::config {
 
 struct Site {
+  std::string file;       // Where it was read from.
   std::string state_dir;  // Empty: under the repository's git directory.
   std::vector<SiteRepo> repos;
   std::vector<SiteRunner> runners;  // None: this machine, with the labels it detects.

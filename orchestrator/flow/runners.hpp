@@ -1,4 +1,4 @@
-// The site's runners: which of them fit, leasing one, and probing them.
+// The site's runners: which of them fit, and leasing one.
 #pragma once
 
 #include <memory>
@@ -9,6 +9,8 @@
 #include "flow/workspace.hpp"
 
 namespace regraft::flow {
+
+class RunnerSite;
 
 struct LeaseRequest {
   config::Platform platform;
@@ -35,8 +37,10 @@ class Runners {
   [[nodiscard]] SessionPtr lease(const LeaseRequest& request);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<RunnerSite> site_;
 };
+
+// Cancels the Slurm jobs that a crashed process left behind. Leasing and probing do this too.
+void free_abandoned_jobs(Workspace& workspace);
 
 }  // namespace regraft::flow

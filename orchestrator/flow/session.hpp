@@ -11,8 +11,8 @@
 #include "base/error.hpp"
 #include "config/project.hpp"
 #include "model/batch.hpp"
-#include "model/commit_id.hpp"
 #include "model/device.hpp"
+#include "model/source.hpp"
 
 namespace regraft::flow {
 
@@ -22,20 +22,15 @@ class RunnerFault : public Error {
  public:
   RunnerFault(std::string runner, std::string_view problem)
       : Error(Kind::kExternal, fmt::format("runner {}: {}", runner, problem)),
-        runner_(std::move(runner)) {}
+        runner_(std::move(runner)),
+        problem_(problem) {}
 
   [[nodiscard]] const std::string& runner() const { return runner_; }
+  [[nodiscard]] const std::string& problem() const { return problem_; }
 
  private:
   std::string runner_;
-};
-
-// The files to build.
-struct Source {
-  CommitId commit;
-  // Where set, the paths that match `overlay_paths` are as this commit has them.
-  CommitId overlay{};
-  std::vector<std::string> overlay_paths{};
+  std::string problem_;
 };
 
 // Receives output as it is written, secrets masked, on the calling thread.

@@ -1,0 +1,50 @@
+#include "runner/environment.hpp"
+
+#include "base/glob.hpp"
+
+namespace regraft::runner {
+
+Environment allow_listed(const Environment& environment, const std::vector<std::string>& extra) {
+  static const std::vector<std::string> kAllowed = {"PATH",
+                                                    "HOME",
+                                                    "USER",
+                                                    "LOGNAME",
+                                                    "SHELL",
+                                                    "LANG",
+                                                    "LC_*",
+                                                    "TZ",
+                                                    "TMPDIR",
+                                                    "XDG_CACHE_HOME",
+                                                    "LD_LIBRARY_PATH",
+                                                    "LIBRARY_PATH",
+                                                    "CPATH",
+                                                    "PKG_CONFIG_PATH",
+                                                    "CMAKE_PREFIX_PATH",
+                                                    "CC",
+                                                    "CXX",
+                                                    "CFLAGS",
+                                                    "CXXFLAGS",
+                                                    "LDFLAGS",
+                                                    "CUDACXX",
+                                                    "CUDA_HOME",
+                                                    "CUDA_PATH",
+                                                    "HIPCXX",
+                                                    "HIP_PATH",
+                                                    "ROCM_PATH",
+                                                    "CUDA_DEVICE_ORDER",
+                                                    "*_VISIBLE_DEVICES",
+                                                    "*SAN_OPTIONS"};
+  Environment kept;
+  for (const auto& [name, value] : environment) {
+    if (glob_match_any(kAllowed, name) || glob_match_any(extra, name)) kept.emplace(name, value);
+  }
+  return kept;
+}
+
+Environment without(Environment environment, const std::vector<std::string>& patterns) {
+  std::erase_if(environment,
+                [&](const auto& variable) { return glob_match_any(patterns, variable.first); });
+  return environment;
+}
+
+}  // namespace regraft::runner

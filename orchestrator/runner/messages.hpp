@@ -1,0 +1,139 @@
+// What the two ends of a runner's pipe say. After the greeting the coordinator asks and the worker
+// answers, one request at a time:
+//
+//     OpenRequest  -> Note...                      Opened
+//     BuildRequest -> (Want <- Chunk...)... Output...  Built
+//     RunRequest   -> Output...                    Ran
+//
+// The worker may answer any of them with a Fault, and then ends. Closing its input ends it too.
+// A change here needs a new protocol::kProtocolVersion.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "config/project.hpp"
+#include "model/batch.hpp"
+#include "model/device.hpp"
+#include "model/source.hpp"
+
+namespace regraft::runner {
+
+enum class MessageType : std::uint8_t {
+  kHeartbeat,
+  kOpenRequest,
+  kOpened,
+  kBuildRequest,
+  kBuilt,
+  kRunRequest,
+  kRan,
+  kWant,
+  kChunk,
+  kOutput,
+  kNote,
+  kFault,
+};
+
+// A machine, as its worker sees it.
+struct Inventory {
+  std::string host{};
+  std::vector<Device> devices{};
+  std::vector<std::string> compilers{};  // Of "nvcc" and "hipcc".
+  std::vector<std::string> failures{};   // Why a vendor's tool listed no device.
+  std::vector<std::string> ailments{};   // Of devices that still answer.
+};
+
+// Which of a machine's GPUs a session takes for itself.
+struct GpuClaim {
+  static constexpr int kOnlyAsNeeded = 1 << 20;  // For `shared_by`.
+
+  std::vector<std::string> needs{};  // Labels, which each GPU must match.
+  bool wanted = false;
+  int shared_by = 1;  // It takes an equal share, or as many as `needs` asks for if that is more.
+  bool allocated = false;  // A scheduler chose them: it takes all that it sees, as they are.
+};
+
+struct OpenRequest {
+  static constexpr MessageType kType = MessageType::kOpenRequest;
+  std::vector<std::string> labels{};  // The runner's, to be checked.
+  GpuClaim gpus{};
+  Duration silence_timeout{};
+  bool ends_on_silence = false;  // The end of the pipe may never reach the worker.
+  bool thorough = false;         // A probe: also refuse an ailing device, and try a command.
+  std::string work_dir{};        // Empty: in the user's cache folder.
+  std::int64_t max_disk = 0;
+  std::string repository{};
+  std::string branch{};
+  bool trusted = true;
+  config::Platform platform{};
+  bool restricted = false;  // Jobs inherit only allow-listed variables.
+  std::vector<std::string> pass_env{};
+  bool sandbox = false;
+  std::vector<std::string> sandbox_paths{};
+  std::vector<std::string> hidden_paths{};
+};
+
+struct Opened {
+  static constexpr MessageType kType = MessageType::kOpened;
+  Inventory inventory{};
+  std::vector<Device> held{};
+  std::string refusal{};  // Why this machine cannot serve.
+};
+
+struct BuildRequest {
+  static constexpr MessageType kType = MessageType::kBuildRequest;
+  Side side = Side::kHead;
+  Source source{};
+};
+
+struct Built {
+  static constexpr MessageType kType = MessageType::kBuilt;
+  BuildResult result{};  // Without the log, which came as Output.
+};
+
+struct RunRequest {
+  static constexpr MessageType kType = MessageType::kRunRequest;
+  Side side = Side::kHead;
+  config::Suite suite{};
+  std::vector<std::string> tests{};
+};
+
+struct Ran {
+  static constexpr MessageType kType = MessageType::kRan;
+  Batch batch{};  // Without the log.
+};
+
+// Objects that the worker lacks. Each is answered, in order, by one Chunk or more.
+struct Want {
+  static constexpr MessageType kType = MessageType::kWant;
+  Lineage lineage{};
+  std::vector<ObjectName> objects{};
+};
+
+inline constexpr std::size_t kMaxChunkBytes = std::size_t{1} << 20U;  // Before compression.
+
+struct Chunk {
+  static constexpr MessageType kType = MessageType::kChunk;
+  std::string compressed{};
+  bool last = false;
+};
+
+struct Output {
+  static constexpr MessageType kType = MessageType::kOutput;
+  std::string text{};
+};
+
+// What the worker is waiting for.
+struct Note {
+  static constexpr MessageType kType = MessageType::kNote;
+  std::string text{};
+};
+
+struct Fault {
+  static constexpr MessageType kType = MessageType::kFault;
+  std::string problem{};
+  bool in_source = false;  // The commit cannot be checked out anywhere.
+};
+
+}  // namespace regraft::runner

@@ -1,0 +1,37 @@
+// Suites of kind `command`: ids in through one file, JUnit XML out through another.
+#include "runner/suite_command.hpp"
+#include "worker/suite/framework.hpp"
+
+namespace regraft::worker {
+namespace {
+
+class CommandFramework : public Framework {
+ public:
+  explicit CommandFramework(const Assignment& work) : work_(work) {}
+
+  Invocation invoke() override {
+    std::string lines;
+    for (const std::string& test : work_.tests) lines += test + "\n";
+    const Path tests = work_.scratch / "tests.txt";
+    write_file(tests, lines);
+    return {runner::suite_command(work_.suite, {}),
+            {{"REGRAFT_TESTS", tests}, {"REGRAFT_REPORT", report()}}};
+  }
+
+  void observe(Observation& seen) override {
+    if (work_.suite.report) read_report_file(report(), seen);
+  }
+
+ private:
+  [[nodiscard]] Path report() const { return work_.scratch / "report.xml"; }
+
+  const Assignment& work_;
+};
+
+}  // namespace
+
+std::unique_ptr<Framework> make_command_framework(const Assignment& work) {
+  return std::make_unique<CommandFramework>(work);
+}
+
+}  // namespace regraft::worker

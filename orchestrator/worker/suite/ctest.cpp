@@ -1,0 +1,139 @@
+// Suites of kind `ctest`. Its console output tells what the report does not: how a test died, the
+// failures that `--repeat until-pass` erased, and what was running when CTest itself was stopped.
+#include <map>
+
+#include "base/text.hpp"
+#include "results/fields.hpp"
+#include "runner/suite_command.hpp"
+#include "worker/suite/framework.hpp"
+
+namespace regraft::worker {
+namespace {
+
+// CMake compiles a pattern into at most 32 KiB, at about this many bytes a name beyond its letters.
+constexpr std::size_t kMaxCompiledPattern = 30'000;
+constexpr std::size_t kCompiledBytesPerName = 16;
+
+struct Numbered {
+  std::int64_t number = 0;
+  std::string_view rest;
+};
+
+// Reads "`word` 12: rest" and "`word` #12: rest", after a count such as "3/20".
+std::optional<Numbered> numbered_line(std::string_view line, std::string_view word) {
+  line.remove_prefix(std::min(line.find_first_not_of(" 0123456789/"), line.size()));
+  const std::size_t colon = line.find(": ");
+  if (!line.starts_with(word) || colon == std::string_view::npos) return std::nullopt;
+  std::string_view digits = trim(line.substr(word.size(), colon - word.size()));
+  if (digits.starts_with('#')) digits.remove_prefix(1);
+  const auto number = parse_integer(digits);
+  if (!number) return std::nullopt;
+  return Numbered{*number, line.substr(colon + 2)};
+}
+
+// From " .....***Exception: SegFault  0.01 sec".
+TestResult read_ctest_status(const std::string& id, std::string_view status) {
+  status = status.substr(0, status.rfind(" sec"));
+  const std::size_t time = status.find_last_not_of("0123456789.") + 1;
+  const Duration duration = results::parse_seconds(status.substr(time));
+  status = trim(status.substr(0, time));
+  status.remove_prefix(std::min(status.find_first_not_of(" .*"), status.size()));
+  if (status == "Passed") return {id, Outcome::kPassed, duration};
+  const bool skipped = status.starts_with("Skipped") || contains(status, "(Disabled)");
+  return {id, skipped ? Outcome::kSkipped : Outcome::kFailed, duration, std::string(status)};
+}
+
+class CtestFramework : public Framework {
+ public:
+  explicit CtestFramework(const Assignment& work) : work_(work) {}
+
+  Invocation invoke() override {
+    return with_selection({"--output-junit", report(), "--output-on-failure"});
+  }
+
+  void read_line(std::string_view line) override {
+    found_none_ = found_none_ || line.starts_with("No tests were found");
+    if (const auto start = numbered_line(line, "Start ")) {
+      running_.try_emplace(start->number, start->rest);
+    } else if (const auto end = numbered_line(line, "Test ")) {
+      const auto test = running_.find(end->number);
+      if (test == running_.end() || !end->rest.starts_with(test->second)) return;
+      finished_.push_back(read_ctest_status(test->second, end->rest.substr(test->second.size())));
+      running_.erase(test);
+    }
+  }
+
+  void observe(Observation& seen) override {
+    if (found_none_ && finished_.empty() && running_.empty() && !seen.timed_out) {
+      seen.reported.emplace();
+      if (!work_.tests.empty())
+        seen.exit = {};  // With --no-tests=error, too, they are just absent.
+      return;
+    }
+    read_report_file(report(), seen);
+    if (seen.reported) {
+      add_causes(*seen.reported);
+      running_.clear();
+    }
+    seen.finished = std::move(finished_);
+    for (const auto& [number, test] : running_) seen.running.push_back({.id = test});
+  }
+
+  std::optional<Invocation> invoke_listing() override { return with_selection({"--show-only"}); }
+
+  [[nodiscard]] std::vector<std::string> read_listing(std::string_view text) const override {
+    constexpr std::string_view kDisabled = " (Disabled)";
+    std::vector<std::string> tests;
+    for (std::string_view line : split_lines(text)) {
+      if (line.ends_with(kDisabled)) line.remove_suffix(kDisabled.size());
+      if (const auto test = numbered_line(line, "Test ")) tests.emplace_back(test->rest);
+    }
+    return tests;
+  }
+
+ private:
+  [[nodiscard]] Path report() const { return work_.scratch / "report.xml"; }
+
+  [[nodiscard]] Invocation with_selection(std::vector<std::string> arguments) const {
+    if (!work_.tests.empty())
+      arguments.insert(arguments.end(), {"-R", runner::ctest_pattern(work_.tests)});
+    return {runner::suite_command(work_.suite, arguments)};
+  }
+
+  // The report does not tell a time-out or a crash from any other failure.
+  void add_causes(std::vector<TestResult>& reported) const {
+    std::map<std::string_view, std::string_view> causes;
+    for (const TestResult& result : finished_) causes[result.id] = result.message;
+    for (TestResult& result : reported) {
+      const std::string_view cause = causes[result.id];
+      if (result.outcome != Outcome::kFailed || cause.empty()) continue;
+      if (cause != "Failed" || result.message.empty()) {
+        result.message = results::clean_message(trim(std::string(cause) + "\n" + result.message));
+      }
+    }
+  }
+
+  const Assignment& work_;
+  std::map<std::int64_t, std::string> running_;
+  std::vector<TestResult> finished_;
+  bool found_none_ = false;
+};
+
+}  // namespace
+
+std::size_t ctest_capacity(const std::vector<std::string>& tests, std::size_t first) {
+  std::size_t end = first;
+  for (std::size_t bytes = 0; end < tests.size(); ++end) {
+    // An escaped character takes a node of its own.
+    const std::size_t escapes = runner::ctest_pattern({tests[end]}).size() - 2 - tests[end].size();
+    bytes += tests[end].size() + kCompiledBytesPerName + 8 * escapes;
+    if (bytes > kMaxCompiledPattern && end > first) break;
+  }
+  return end - first;
+}
+
+std::unique_ptr<Framework> make_ctest_framework(const Assignment& work) {
+  return std::make_unique<CtestFramework>(work);
+}
+
+}  // namespace regraft::worker

@@ -1,0 +1,36 @@
+#include "worker/suite/framework.hpp"
+
+#include "base/error.hpp"
+#include "results/report.hpp"
+
+namespace regraft::worker {
+
+std::optional<std::string> read_job_file(const Path& path) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(std::filesystem::symlink_status(path, absent)))
+    return std::nullopt;
+  return read_file(path, results::kMaxReportBytes);
+}
+
+void read_report_file(const Path& path, Observation& seen) {
+  try {
+    auto bytes = read_job_file(path);
+    if (!bytes) throw input_error("wrote no report");
+    results::Report report = results::read_report(std::move(*bytes), "its report");
+    for (const results::Caveat& caveat : report.caveats) {
+      if (caveat.kind == results::Caveat::Kind::kMissing) seen.report_problem = caveat.text;
+    }
+    if (!seen.reported) seen.reported.emplace();
+    seen.reported->insert(seen.reported->end(), std::make_move_iterator(report.results.begin()),
+                          std::make_move_iterator(report.results.end()));
+  } catch (const Error& error) {
+    seen.report_problem = error.what();
+  }
+}
+
+void append_to_tail(std::string& tail, std::string_view text, std::size_t limit) {
+  tail += text;
+  if (tail.size() > 2 * limit) tail.erase(0, tail.size() - limit);
+}
+
+}  // namespace regraft::worker

@@ -1,0 +1,59 @@
+// What differs between the kinds of suite. An object serves one process.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "worker/suite/observation.hpp"
+
+namespace regraft::worker {
+
+struct Invocation {
+  std::string script;
+  Environment variables{};
+};
+
+struct Assignment {
+  const config::Suite& suite;
+  const std::vector<std::string>& tests;  // Empty: all.
+  Path scratch;
+  const Environment& environment;  // What the process will have, before Invocation::variables.
+};
+
+class Framework {
+ public:
+  virtual ~Framework() = default;
+
+  // Also writes the files that the command reads.
+  [[nodiscard]] virtual Invocation invoke() = 0;
+  // Each line of output, as it comes.
+  virtual void read_line(std::string_view /*line*/) {}
+  // Once the process has ended: adds the report and the commentary.
+  virtual void observe(Observation& seen) = 0;
+
+  // A command that prints the tests that `invoke` selects, and the reader of what it prints.
+  [[nodiscard]] virtual std::optional<Invocation> invoke_listing() { return std::nullopt; }
+  [[nodiscard]] virtual std::vector<std::string> read_listing(std::string_view /*text*/) const {
+    return {};
+  }
+};
+
+[[nodiscard]] std::unique_ptr<Framework> make_command_framework(const Assignment& work);
+[[nodiscard]] std::unique_ptr<Framework> make_gtest_framework(const Assignment& work);
+[[nodiscard]] std::unique_ptr<Framework> make_ctest_framework(const Assignment& work);
+[[nodiscard]] std::unique_ptr<Framework> make_pytest_framework(const Assignment& work);
+
+// The most tests from the front of `tests` that one CTest pattern can name.
+[[nodiscard]] std::size_t ctest_capacity(const std::vector<std::string>& tests, std::size_t first);
+
+// Nothing unless a regular file is there: a link could name a file outside the sandbox.
+[[nodiscard]] std::optional<std::string> read_job_file(const Path& path);
+// Adds a report's results to `seen.reported`, or notes why it has none.
+void read_report_file(const Path& path, Observation& seen);
+// Appends, and keeps about the last `limit` bytes.
+void append_to_tail(std::string& tail, std::string_view text, std::size_t limit);
+
+}  // namespace regraft::worker

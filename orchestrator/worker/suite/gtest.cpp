@@ -1,0 +1,173 @@
+// Suites of kind `gtest`. GoogleTest writes its report only at the end, so its console output tells
+// what had passed before a crash and which test was running.
+#include <algorithm>
+#include <map>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "results/fields.hpp"
+#include "results/report.hpp"
+#include "runner/suite_command.hpp"
+#include "worker/suite/framework.hpp"
+#include "worker/tree/disk.hpp"
+
+namespace regraft::worker {
+namespace {
+
+constexpr std::size_t kMaxVariableBytes = 100'000;  // Linux takes 128 KiB for one.
+constexpr std::size_t kMaxNesting = 100;
+
+// What follows the marker, which a test's unfinished line may precede.
+std::optional<std::string_view> after_marker(std::string_view line, std::string_view marker) {
+  const std::size_t at = line.find(marker);
+  if (at == std::string_view::npos) return std::nullopt;
+  return line.substr(at + marker.size());
+}
+
+bool names_test(std::string_view text, std::string_view id) {
+  return text.starts_with(id) &&
+         (text.size() == id.size() || text[id.size()] == ' ' || text[id.size()] == ',');
+}
+
+// From the first failed assertion on, worded as the report would word it.
+std::string assertion_text(std::string_view output) {
+  const std::size_t at = output.find(": Failure\n");
+  if (at != std::string_view::npos) output.remove_prefix(output.rfind('\n', at) + 1);
+  return results::clean_message(trim(replace_all(output, ": Failure\n", "\n")));
+}
+
+class GtestFramework : public Framework {
+ public:
+  explicit GtestFramework(const Assignment& work) : work_(work) {}
+
+  Invocation invoke() override {
+    // Given a folder, each program of the suite writes a report of its own.
+    return with_settings(
+        {{"output", fmt::format("xml:{}/", work_.scratch.native())}, {"color", "no"}});
+  }
+
+  void read_line(std::string_view line) override {
+    if (contains(line, "[ ") && read_marker(line)) return;
+    append_to_tail(output_, std::string(line) + "\n", results::kMaxMessageBytes / 2);
+  }
+
+  void observe(Observation& seen) override {
+    for (const Path& file : children_of(work_.scratch)) {
+      if (file.extension() == ".xml") read_report_file(file, seen);
+    }
+    if (!seen.reported && seen.report_problem.empty()) seen.report_problem = "wrote no report";
+    if (seen.reported) blame_fixtures(*seen.reported);
+    seen.finished = std::move(finished_);
+    if (!started_.empty()) seen.running = {{.id = started_.front(), .message = output_}};
+  }
+
+  std::optional<Invocation> invoke_listing() override {
+    return with_settings({{"list_tests", "1"}});
+  }
+
+  [[nodiscard]] std::vector<std::string> read_listing(std::string_view text) const override {
+    std::vector<std::string> tests;
+    std::string_view suite;
+    for (std::string_view line : split_lines(text)) {
+      line = line.substr(0, line.find("  # "));
+      if (!line.starts_with("  ")) {
+        suite = line.ends_with('.') ? line : "";
+      } else if (!suite.empty()) {
+        tests.push_back(fmt::format("{}{}", suite, line.substr(2)));
+      }
+    }
+    return tests;
+  }
+
+ private:
+  // Each setting goes as a variable, which passes through scripts, and where possible as a flag,
+  // which overrides one in `run`.
+  [[nodiscard]] Invocation with_settings(std::map<std::string, std::string> settings) const {
+    if (!work_.tests.empty()) settings["filter"] = runner::gtest_filter(work_.tests);
+    Invocation invocation{.script = {}, .variables = {{"GTEST_BRIEF", "0"}}};
+    std::string flags;
+    for (const auto& [name, value] : settings) {
+      flags += fmt::format("--gtest_{}={}\n", name, value);
+      std::string variable = "GTEST_" + name;
+      std::ranges::transform(variable, variable.begin(),
+                             [](unsigned char c) { return std::toupper(c); });
+      if (value.size() <= kMaxVariableBytes) invocation.variables[variable] = value;
+    }
+    const Path file = work_.scratch / "flags";
+    remove_tree(file);
+    write_file(file, flags);
+    std::vector<std::string> arguments;
+    if (runner::takes_gtest_flags(work_.suite.run))
+      arguments = {"--gtest_flagfile=" + file.string()};
+    invocation.script = runner::suite_command(work_.suite, arguments);
+    return invocation;
+  }
+
+  bool read_marker(std::string_view line) {
+    if (const auto test = after_marker(line, "[ RUN      ] ")) {
+      if (started_.empty()) output_.clear();
+      if (started_.size() < kMaxNesting) started_.emplace_back(*test);
+      return true;
+    }
+    if (const auto test = after_marker(line, "[       OK ] "))
+      return finish(*test, Outcome::kPassed);
+    if (const auto test = after_marker(line, "[  SKIPPED ] "))
+      return finish(*test, Outcome::kSkipped);
+    const auto failed = after_marker(line, "[  FAILED  ] ");
+    if (!failed) return false;
+    if (const std::size_t end = failed->find(": SetUpTestSuite or TearDownTestSuite");
+        end != std::string_view::npos) {
+      broken_fixtures_.emplace_back(failed->substr(0, end));
+    }
+    return finish(*failed, Outcome::kFailed);
+  }
+
+  // A test may print the output of another GoogleTest program; only the outermost tests count.
+  bool finish(std::string_view text, Outcome outcome) {
+    const auto test =
+        std::ranges::find_if(started_, [&](const auto& id) { return names_test(text, id); });
+    if (test == started_.end()) return false;
+    if (test == started_.begin() && finished_.size() < results::kMaxResults) {
+      const std::string_view time = text.substr(text.rfind('(') + 1);
+      finished_.push_back({*test, outcome,
+                           Duration(parse_integer(time.substr(0, time.find(' '))).value_or(0)),
+                           outcome == Outcome::kPassed ? "" : assertion_text(output_)});
+      output_.clear();
+    }
+    started_.erase(test, started_.end());
+    return true;
+  }
+
+  // When a suite's set-up fails, the report counts no failure and calls its tests skipped.
+  void blame_fixtures(std::vector<TestResult>& reported) const {
+    for (const std::string& suite : broken_fixtures_) {
+      const std::string stray = results::make_id(suite, results::kOutsideTests);
+      std::string message = "SetUpTestSuite or TearDownTestSuite failed";
+      std::erase_if(reported, [&](const TestResult& result) {
+        if (result.id == stray) message += "\n" + result.message;
+        return result.id == stray;
+      });
+      for (TestResult& result : reported) {
+        if (result.id.starts_with(suite + ".") && !contains(result.id, "DISABLED_") &&
+            result.outcome != Outcome::kFailed) {
+          result.outcome = Outcome::kFailed;
+          result.message = message;
+        }
+      }
+    }
+  }
+
+  const Assignment& work_;
+  std::vector<std::string> started_;
+  std::vector<TestResult> finished_;
+  std::vector<std::string> broken_fixtures_;
+  std::string output_;  // Since the running test started.
+};
+
+}  // namespace
+
+std::unique_ptr<Framework> make_gtest_framework(const Assignment& work) {
+  return std::make_unique<GtestFramework>(work);
+}
+
+}  // namespace regraft::worker
