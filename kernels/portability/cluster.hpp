@@ -17,7 +17,6 @@ constexpr bool kCompiledWithClusters = false;
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
 
-REGRAFT_DEVICE unsigned cluster_index() { return __clusterIdx().x; }
 REGRAFT_DEVICE int blocks_in_cluster() { return __clusterSizeInBlocks(); }
 REGRAFT_DEVICE int rank_in_cluster() { return __clusterRelativeBlockRank(); }
 
@@ -39,7 +38,6 @@ REGRAFT_DEVICE T* in_block(T* local, int rank) {
 
 #else
 
-REGRAFT_DEVICE unsigned cluster_index() { return blockIdx.x; }
 REGRAFT_DEVICE int blocks_in_cluster() { return 1; }
 REGRAFT_DEVICE int rank_in_cluster() { return 0; }
 REGRAFT_DEVICE void announce_to_cluster() {}
@@ -52,5 +50,10 @@ REGRAFT_DEVICE T* in_block(T* local, int /*rank*/) {
 }
 
 #endif
+
+// Not __clusterIdx(), which sm_90 computes in single precision: too coarse for the largest grids.
+REGRAFT_DEVICE unsigned cluster_index() {
+  return blocks_in_cluster() == 1 ? blockIdx.x : blockIdx.x / blocks_in_cluster();
+}
 
 }  // namespace regraft::kernels

@@ -56,6 +56,10 @@ Status launch_on_gpu(const void* kernel, void** arguments, const LaunchShape& sh
   config.attrs = &cluster;
   config.numAttrs = shape.cluster_blocks == 1 ? 0 : 1;
 
+  if (shape.cluster_blocks > 8) {
+    REGRAFT_RETURN_IF_FAILED(
+        check_gpu(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1)));
+  }
   if (shape.shared_bytes <= kDefaultSharedBytes) {
     return check_gpu(cudaLaunchKernelExC(&config, kernel, arguments));
   }

@@ -15,6 +15,9 @@ class Input {
   // `slots` is this thread's first, and `slot_step` the distance to its next.
   REGRAFT_DEVICE Input(const T* row, const RowSplit& split, Packet* slots, int slot_step)
       : first_(row + split.first), step_(split.step), slots_(slots), slot_step_(slot_step) {
+    // Loaded first and widened only when used, so that their latency overlaps the packets'.
+    if (split.has_head) head = row[split.head];
+    if (split.has_tail) tail = row[split.tail];
     if constexpr (kHeld) {
       const T* from = first_;
       if (is_packet_aligned(from)) {
@@ -25,8 +28,6 @@ class Input {
         for (int i = 0; i < split.packets; ++i, from += step_) slot(i) = gather_packet(from);
       }
     }
-    if (split.has_head) head = widen(row[split.head]);
-    if (split.has_tail) tail = widen(row[split.tail]);
   }
 
   REGRAFT_DEVICE Unpacked<T> packet(int i) const {
@@ -37,8 +38,8 @@ class Input {
 
   REGRAFT_DEVICE Packet& slot(int i) const { return slots_[i * slot_step_]; }
 
-  Wide<T> head = 0;
-  Wide<T> tail = 0;
+  T head{};
+  T tail{};
 
  private:
   const T* first_;
@@ -65,8 +66,8 @@ class Share {
 
   template <class Function>
   REGRAFT_DEVICE void visit(Function function) const {
-    if (split_.has_head) function(values_.head, gradients().head);
-    if (split_.has_tail) function(values_.tail, gradients().tail);
+    if (split_.has_head) map_head(function);
+    if (split_.has_tail) map_tail(function);
 #pragma unroll 2
     for (int i = 0; i < split_.packets; ++i) {
       map_packet(i, [&](Wide<T> value, Wide<T> gradient) {
@@ -80,8 +81,8 @@ class Share {
   template <class Function>
   REGRAFT_DEVICE void replace(Function function) {
     static_assert(kHeld && std::is_same_v<T, Wide<T>>);
-    if (split_.has_head) values_.head = function(values_.head, gradients().head);
-    if (split_.has_tail) values_.tail = function(values_.tail, gradients().tail);
+    if (split_.has_head) values_.head = map_head(function);
+    if (split_.has_tail) values_.tail = map_tail(function);
 #pragma unroll 2
     for (int i = 0; i < split_.packets; ++i) {
       store_packet(&values_.slot(i), pack(map_packet(i, function)));
@@ -91,10 +92,8 @@ class Share {
   // Stores the function's results. They may overwrite an input: no other thread reads these places.
   template <class Function>
   REGRAFT_DEVICE void write(Function function) const {
-    if (split_.has_head)
-      results_[split_.head] = narrow<T>(function(values_.head, gradients().head));
-    if (split_.has_tail)
-      results_[split_.tail] = narrow<T>(function(values_.tail, gradients().tail));
+    if (split_.has_head) results_[split_.head] = narrow<T>(map_head(function));
+    if (split_.has_tail) results_[split_.tail] = narrow<T>(map_tail(function));
     T* to = results_ + split_.first;
     const bool aligned = is_packet_aligned(to);
 #pragma unroll 1
@@ -124,6 +123,16 @@ class Share {
 
   REGRAFT_DEVICE const Input<T, kHeld>& gradients() const {
     return kInputs == 2 ? gradients_ : values_;
+  }
+
+  template <class Function>
+  REGRAFT_DEVICE auto map_head(Function function) const {
+    return function(widen(values_.head), widen(gradients().head));
+  }
+
+  template <class Function>
+  REGRAFT_DEVICE auto map_tail(Function function) const {
+    return function(widen(values_.tail), widen(gradients().tail));
   }
 
   template <class Function>
