@@ -3,7 +3,7 @@
 include_guard(GLOBAL)
 
 if(NOT TARGET regraft_kernels)
-  add_subdirectory(${CMAKE_CURRENT_LIST_DIR}/.. ${CMAKE_BINARY_DIR}/kernels EXCLUDE_FROM_ALL)
+  add_subdirectory(${CMAKE_CURRENT_LIST_DIR}/.. ${CMAKE_BINARY_DIR}/kernels)
 endif()
 add_subdirectory(${CMAKE_CURRENT_LIST_DIR}/../testing ${CMAKE_BINARY_DIR}/kernels_testing
                  EXCLUDE_FROM_ALL)
