@@ -9,7 +9,7 @@ option(REGRAFT_WERROR "Treat compiler warnings as errors" ON)
 
 if(REGRAFT_BACKEND STREQUAL "cuda")
   set(REGRAFT_CUDA_ARCHS 80 90 CACHE STRING "Compute capabilities; the last also gets PTX")
-  find_package(CUDAToolkit 12.0 REQUIRED GLOBAL)
+  find_package(CUDAToolkit 12.1 REQUIRED GLOBAL)
   set(REGRAFT_NVCC ${CUDAToolkit_NVCC_EXECUTABLE} CACHE INTERNAL "")
 elseif(REGRAFT_BACKEND STREQUAL "hip")
   set(REGRAFT_HIP_DEVICE_LIBS "" CACHE PATH

@@ -47,6 +47,10 @@ Status launch(const KernelCall& call, const LaunchShape& shape, Stream /*stream*
   return emulator::run_grid(call, shape, *emulator_settings());
 }
 
+Result<bool> can_schedule(void (* /*kernel*/)(), const LaunchShape& shape) {
+  return shape.cluster_blocks == 1;
+}
+
 Status synchronize(Stream /*stream*/) { return {}; }
 
 Result<bool> is_capturing(Stream /*stream*/) { return false; }

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "portability/device.hpp"
+#include "portability/element.hpp"
+#include "runtime/launch_shape.hpp"
 
 namespace regraft::kernels {
 
@@ -15,45 +17,101 @@ constexpr bool kCompiledWithClusters = std::max({__CUDA_ARCH_LIST__}) >= 900;
 constexpr bool kCompiledWithClusters = false;
 #endif
 
+// A place in shared memory that receives one value, of 4 or 8 bytes, from each block of the
+// cluster. It is used once: open_mailboxes(), await_mailboxes(), then exchange_in_cluster().
+template <class T>
+struct Mailbox {
+  std::uint64_t barrier;
+  T values[kMaxClusterBlocks];
+};
+
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
 
 REGRAFT_DEVICE int blocks_in_cluster() { return __clusterSizeInBlocks(); }
 REGRAFT_DEVICE int rank_in_cluster() { return __clusterRelativeBlockRank(); }
 
-// A barrier in two halves, which orders no memory. After it, the other blocks are known to exist.
-REGRAFT_DEVICE void announce_to_cluster() { __cluster_barrier_arrive_relaxed(); }
-REGRAFT_DEVICE void await_cluster() { __cluster_barrier_wait(); }
+// For clusters of a power of two. Not __clusterIdx(), which sm_90 computes in single precision.
+REGRAFT_DEVICE unsigned cluster_index() { return blockIdx.x >> (31 - __clz(blocks_in_cluster())); }
 
-// Waits for every thread of the cluster, and makes their writes visible.
-REGRAFT_DEVICE void sync_cluster() {
-  __cluster_barrier_arrive();
-  __cluster_barrier_wait();
+REGRAFT_DEVICE std::uint32_t shared_address(const void* local) {
+  return static_cast<std::uint32_t>(__cvta_generic_to_shared(local));
 }
 
 // The same place as `local` in the shared memory of block `rank`.
+REGRAFT_DEVICE std::uint32_t address_in_block(const void* local, int rank) {
+  std::uint32_t remote;
+  asm("mapa.shared::cluster.u32 %0, %1, %2;"
+      : "=r"(remote)
+      : "r"(shared_address(local)), "r"(rank));
+  return remote;
+}
+
+// Every thread of the cluster calls it, as early as it can. It does not wait.
 template <class T>
-REGRAFT_DEVICE T* in_block(T* local, int rank) {
-  return static_cast<T*>(__cluster_map_shared_rank(local, rank));
+REGRAFT_DEVICE void open_mailboxes(Mailbox<T>* boxes, unsigned count) {
+  if (threadIdx.x < count) {
+    const std::uint32_t barrier = shared_address(&boxes[threadIdx.x].barrier);
+    const int bytes = blocks_in_cluster() * sizeof(T);
+    asm volatile(
+        "mbarrier.init.shared::cta.b64 [%0], 1;\n"
+        "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;\n"
+        "fence.mbarrier_init.release.cluster;" ::"r"(barrier),
+        "r"(bytes)
+        : "memory");
+  }
+  __cluster_barrier_arrive_relaxed();
+}
+
+// Waits until every block has opened its mailboxes.
+REGRAFT_DEVICE void await_mailboxes() { __cluster_barrier_wait(); }
+
+// Sends this block's `value` to every block, and waits until `box` holds all of theirs. A cluster
+// barrier would do too, but its fence waits for all of the multiprocessor's stores to global
+// memory.
+template <class T>
+REGRAFT_DEVICE void exchange_in_cluster(Mailbox<T>& box, T value) {
+  if (const int to = threadIdx.x; to < blocks_in_cluster()) {
+    const std::uint32_t slot = address_in_block(&box.values[rank_in_cluster()], to);
+    const std::uint32_t barrier = address_in_block(&box.barrier, to);
+    if constexpr (sizeof(T) == 4) {
+      asm volatile(
+          "st.async.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];" ::"r"(slot),
+          "r"(bits_as<std::uint32_t>(value)), "r"(barrier)
+          : "memory");
+    } else {
+      asm volatile(
+          "st.async.shared::cluster.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];" ::"r"(slot),
+          "l"(bits_as<std::uint64_t>(value)), "r"(barrier)
+          : "memory");
+    }
+  }
+  for (int complete = 0; complete == 0;) {
+    asm volatile(
+        "{ .reg .pred p;\n"
+        "mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 p, [%1], 0;\n"
+        "selp.b32 %0, 1, 0, p; }"
+        : "=r"(complete)
+        : "r"(shared_address(&box.barrier))
+        : "memory");
+  }
 }
 
 #else
 
 REGRAFT_DEVICE int blocks_in_cluster() { return 1; }
 REGRAFT_DEVICE int rank_in_cluster() { return 0; }
-REGRAFT_DEVICE void announce_to_cluster() {}
-REGRAFT_DEVICE void await_cluster() {}
-REGRAFT_DEVICE void sync_cluster() { __syncthreads(); }
+REGRAFT_DEVICE unsigned cluster_index() { return blockIdx.x; }
 
 template <class T>
-REGRAFT_DEVICE T* in_block(T* local, int /*rank*/) {
-  return local;
+REGRAFT_DEVICE void open_mailboxes(Mailbox<T>* /*boxes*/, unsigned /*count*/) {}
+REGRAFT_DEVICE void await_mailboxes() {}
+
+template <class T>
+REGRAFT_DEVICE void exchange_in_cluster(Mailbox<T>& box, T value) {
+  if (threadIdx.x == 0) box.values[0] = value;
+  __syncthreads();
 }
 
 #endif
-
-// Not __clusterIdx(), which sm_90 computes in single precision: too coarse for the largest grids.
-REGRAFT_DEVICE unsigned cluster_index() {
-  return blocks_in_cluster() == 1 ? blockIdx.x : blockIdx.x / blocks_in_cluster();
-}
 
 }  // namespace regraft::kernels

@@ -23,8 +23,9 @@ dim3 native(const Extent& extent) {
 
 #ifdef REGRAFT_CUDA
 
-// Beyond this, a kernel must opt in. 32 KiB leaves room for static shared memory within 48.
+// Beyond these, a kernel must opt in. 32 KiB leaves room for static shared memory within 48.
 constexpr std::size_t kDefaultSharedBytes = 32 * 1024;
+constexpr int kPortableClusterBlocks = 8;
 
 // Only ever raises a kernel's limit, since another thread may be about to rely on it.
 Status allow_shared_memory(const void* kernel, std::size_t bytes, bool trust_cache) {
@@ -43,33 +44,50 @@ Status allow_shared_memory(const void* kernel, std::size_t bytes, bool trust_cac
   return {};
 }
 
-Status launch_on_gpu(const void* kernel, void** arguments, const LaunchShape& shape,
-                     Stream stream) {
-  cudaLaunchAttribute cluster{};
-  cluster.id = cudaLaunchAttributeClusterDimension;
-  cluster.val.clusterDim = {static_cast<unsigned>(shape.cluster_blocks), 1, 1};
-  cudaLaunchConfig_t config{};
-  config.gridDim = native(shape.grid);
-  config.blockDim = native(shape.block);
-  config.dynamicSmemBytes = shape.shared_bytes;
-  config.stream = native(stream);
-  config.attrs = &cluster;
-  config.numAttrs = shape.cluster_blocks == 1 ? 0 : 1;
-
-  if (shape.cluster_blocks > 8) {
+Status opt_in(const void* kernel, const LaunchShape& shape, bool trust_cache) {
+  if (shape.cluster_blocks > kPortableClusterBlocks) {
     REGRAFT_RETURN_IF_FAILED(
         check_gpu(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1)));
   }
-  if (shape.shared_bytes <= kDefaultSharedBytes) {
-    return check_gpu(cudaLaunchKernelExC(&config, kernel, arguments));
+  if (shape.shared_bytes <= kDefaultSharedBytes) return {};
+  return allow_shared_memory(kernel, shape.shared_bytes, trust_cache);
+}
+
+// The result points to `cluster`.
+cudaLaunchConfig_t configure(const LaunchShape& shape, Stream stream,
+                             cudaLaunchAttribute& cluster) {
+  cluster.id = cudaLaunchAttributeClusterDimension;
+  cluster.val.clusterDim = {static_cast<unsigned>(shape.cluster_blocks), 1, 1};
+  return {.gridDim = native(shape.grid),
+          .blockDim = native(shape.block),
+          .dynamicSmemBytes = shape.shared_bytes,
+          .stream = native(stream),
+          .attrs = &cluster,
+          .numAttrs = shape.cluster_blocks == 1 ? 0U : 1U};
+}
+
+Status launch_on_gpu(const void* kernel, void** arguments, const LaunchShape& shape,
+                     Stream stream) {
+  cudaLaunchAttribute cluster{};
+  const cudaLaunchConfig_t config = configure(shape, stream, cluster);
+  REGRAFT_RETURN_IF_FAILED(opt_in(kernel, shape, /*trust_cache=*/true));
+  Status status = check_gpu(cudaLaunchKernelExC(&config, kernel, arguments));
+  if (status.code() != StatusCode::kLaunchFailed || shape.shared_bytes <= kDefaultSharedBytes) {
+    return status;
   }
-  REGRAFT_RETURN_IF_FAILED(allow_shared_memory(kernel, shape.shared_bytes, /*trust_cache=*/true));
-  const cudaError_t error = cudaLaunchKernelExC(&config, kernel, arguments);
-  if (error != cudaErrorInvalidValue) return check_gpu(error);
-  // cudaDeviceReset() forgets what was allowed.
-  REGRAFT_RETURN_IF_FAILED(allow_shared_memory(kernel, shape.shared_bytes, /*trust_cache=*/false));
-  static_cast<void>(cudaGetLastError());
+  // cudaDeviceReset() may have made the device forget what was allowed.
+  REGRAFT_RETURN_IF_FAILED(opt_in(kernel, shape, /*trust_cache=*/false));
   return check_gpu(cudaLaunchKernelExC(&config, kernel, arguments));
+}
+
+Result<bool> has_room_for_cluster(const void* kernel, const LaunchShape& shape) {
+  cudaLaunchAttribute cluster{};
+  const cudaLaunchConfig_t config = configure(shape, {}, cluster);
+  REGRAFT_RETURN_IF_FAILED(opt_in(kernel, shape, /*trust_cache=*/false));
+  int largest = 0;
+  REGRAFT_RETURN_IF_FAILED(
+      check_gpu(cudaOccupancyMaxPotentialClusterSize(&largest, kernel, &config)));
+  return shape.cluster_blocks <= largest;
 }
 
 #else
@@ -81,12 +99,20 @@ Status launch_on_gpu(const void* kernel, void** arguments, const LaunchShape& sh
                                    shape.shared_bytes, native(stream)));
 }
 
+Result<bool> has_room_for_cluster(const void* /*kernel*/, const LaunchShape& shape) {
+  return shape.cluster_blocks == 1;
+}
+
 #endif
 
 }  // namespace
 
 Status launch(const KernelCall& call, const LaunchShape& shape, Stream stream) {
   return launch_on_gpu(reinterpret_cast<const void*>(call.kernel), call.arguments, shape, stream);
+}
+
+Result<bool> can_schedule(void (*kernel)(), const LaunchShape& shape) {
+  return has_room_for_cluster(reinterpret_cast<const void*>(kernel), shape);
 }
 
 Status synchronize(Stream stream) {

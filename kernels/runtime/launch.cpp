@@ -70,6 +70,10 @@ Status launch_call(const char* operation, const KernelCall& call, LaunchShape sh
   return in_operation(operation, {status.code(), status.message() + " [" + describe(shape) + "]"});
 }
 
+Result<bool> can_schedule(void (*kernel)(), const LaunchShape& shape) {
+  return backend::can_schedule(kernel, shape);
+}
+
 LaunchObserver* exchange_launch_observer(LaunchObserver* observer) {
   return std::exchange(launch_observer, observer);
 }

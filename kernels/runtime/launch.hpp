@@ -39,6 +39,9 @@ Status launch(const char* operation, void (*kernel)(Parameters...), const Launch
   return launch_call(operation, call, shape, stream);
 }
 
+// Whether the device has room for one cluster of `kernel` in this shape.
+Result<bool> can_schedule(void (*kernel)(), const LaunchShape& shape);
+
 // The seam for tests: sees each launch of its thread, and may change the shape before the device
 // does.
 class LaunchObserver {

@@ -6,6 +6,9 @@
 
 namespace regraft::kernels {
 
+// The most on any device. Past DeviceProperties::max_blocks_per_cluster, ask can_schedule() first.
+inline constexpr int kMaxClusterBlocks = 16;
+
 // Wide and signed, so that an oversized grid is refused rather than truncated.
 struct Extent {
   std::int64_t x = 1;

@@ -2,7 +2,6 @@
 // e^(x - max) over the row.
 #include <limits>
 
-#include "runtime/launch.hpp"
 #include "softmax/kernels.hpp"
 #include "softmax/share.hpp"
 
@@ -12,6 +11,12 @@ namespace {
 // Finite, so that a thread that sees only -inf still computes e^(-inf - max) = 0 rather than NaN.
 template <class W>
 constexpr W kLowest = std::numeric_limits<W>::lowest();
+
+// `most` is never NaN here, which spares doubles the several instructions of a full fmax.
+struct Larger {
+  REGRAFT_DEVICE float operator()(float most, float x) const { return fmaxf(most, x); }
+  REGRAFT_DEVICE double operator()(double most, double x) const { return x > most ? x : most; }
+};
 
 template <class T, class Row>
 REGRAFT_DEVICE void write_normalised(const Row& row, Wide<T> max, Wide<T> sum, bool logarithmic) {
@@ -26,15 +31,15 @@ REGRAFT_DEVICE void write_normalised(const Row& row, Wide<T> max, Wide<T> sum, b
 }
 
 template <class T>
-__global__ void __launch_bounds__(kMaxThreads) held_forward_kernel(Problem problem) {
+__global__ void __launch_bounds__(kMaxThreads) held_forward_kernel(Problem problem, int rounds) {
   enforce_launch_bounds(kMaxThreads);
   using W = Wide<T>;
-  Team team;
-  Share<T, true, Direction::kForward> row(problem, team);
+  Team<W> team;
+  Share<T, true, Direction::kForward> row(problem, rounds, team);
 
   W max = kLowest<W>;
-  row.visit([&](W x, W) { max = Max{}(max, x); });
-  max = team.reduce(max, kLowest<W>, Max{});
+  row.visit([&](W x, W) { max = Larger{}(max, x); });
+  max = team.reduce(max, Larger{});
 
   W sum = 0;
   const auto add_exponential = [&](W x, W) {
@@ -46,22 +51,23 @@ __global__ void __launch_bounds__(kMaxThreads) held_forward_kernel(Problem probl
   if constexpr (std::is_same_v<T, W>) {
     if (!problem.logarithmic) {
       row.replace(add_exponential);
-      const W scale = 1 / team.reduce(sum, W{0}, Sum{});
+      const W scale = 1 / team.reduce(sum, Sum{});
       row.write([=](W e, W) { return e * scale; });
       return;
     }
   }
   row.visit(add_exponential);
-  write_normalised<T>(row, max, team.reduce(sum, W{0}, Sum{}), problem.logarithmic);
+  write_normalised<T>(row, max, team.reduce(sum, Sum{}), problem.logarithmic);
 }
 
 // Finds the maximum and the sum in one pass, rescaling the sum whenever the maximum grows.
 template <class T>
-__global__ void __launch_bounds__(kMaxThreads) streamed_forward_kernel(Problem problem) {
+__global__ void __launch_bounds__(kMaxThreads)
+    streamed_forward_kernel(Problem problem, int rounds) {
   enforce_launch_bounds(kMaxThreads);
   using W = Wide<T>;
-  Team team;
-  const Share<T, false, Direction::kForward> row(problem, team);
+  Team<W> team;
+  const Share<T, false, Direction::kForward> row(problem, rounds, team);
 
   W own_max = kLowest<W>;
   W own_sum = 0;
@@ -72,19 +78,18 @@ __global__ void __launch_bounds__(kMaxThreads) streamed_forward_kernel(Problem p
     }
     own_sum += exponential<T>(x - own_max);
   });
-  const W max = team.reduce(own_max, kLowest<W>, Max{});
-  const W sum = team.reduce(own_sum * exponential<T>(own_max - max), W{0}, Sum{});
+  const W max = team.reduce(own_max, Larger{});
+  const W sum = team.reduce(own_sum * exponential<T>(own_max - max), Sum{});
   write_normalised<T>(row, max, sum, problem.logarithmic);
 }
 
 }  // namespace
 
-Status launch_forward(const Problem& problem, const Plan& plan, Stream stream) {
-  const auto kernel = with_element_type(problem.dtype, [&](auto element) {
+Kernel forward_kernel_for(DType dtype, bool holds_rows) {
+  return with_element_type(dtype, [&](auto element) {
     using T = decltype(element);
-    return plan.holds_rows ? &held_forward_kernel<T> : &streamed_forward_kernel<T>;
+    return holds_rows ? &held_forward_kernel<T> : &streamed_forward_kernel<T>;
   });
-  return launch(problem.operation, kernel, shape_of(problem, plan), stream, problem);
 }
 
 bool kernels_have_clusters() { return kCompiledWithClusters; }

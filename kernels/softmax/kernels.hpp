@@ -9,9 +9,11 @@ namespace regraft::kernels::softmax {
 // Launches as many grids as the rows need.
 Status run(const Problem& problem, const Plan& plan, Stream stream);
 
-// One grid each.
-Status launch_forward(const Problem& problem, const Plan& plan, Stream stream);
-Status launch_backward(const Problem& problem, const Plan& plan, Stream stream);
+// The second argument is rounds_of() the plan.
+using Kernel = void (*)(Problem, int);
+
+[[nodiscard]] Kernel forward_kernel_for(DType dtype, bool holds_rows);
+[[nodiscard]] Kernel backward_kernel_for(DType dtype, bool holds_rows);
 
 // Whether these kernels were compiled for a target that has clusters.
 [[nodiscard]] bool kernels_have_clusters();

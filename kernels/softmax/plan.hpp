@@ -15,15 +15,13 @@
 namespace regraft::kernels::softmax {
 
 inline constexpr int kMaxThreads = 1024;
-// Shared memory begins with room for the partial results of two reductions.
-inline constexpr int kMaxPartialWarps = 32;
-inline constexpr int kMaxPartialBlocks = 16;
-inline constexpr int kScratchBytes = 2 * (kMaxPartialWarps + kMaxPartialBlocks) * sizeof(double);
+// Shared memory begins with room for the partial results of reductions, in whole cache lines.
+inline constexpr int kScratchBytes = 896;
 
 struct Plan {
   int row_threads = 1;     // In one block: a power of two up to a warp, or whole warps.
   int block_rows = 1;      // More than 1 only when a row takes at most a warp.
-  int cluster_blocks = 1;  // Blocks that share a row.
+  int cluster_blocks = 1;  // A power of two. More than 1 only when a row takes several warps.
   bool holds_rows = true;
   std::int64_t launch_rows = 1;  // The most rows that fit one grid.
 };
@@ -31,6 +29,9 @@ struct Plan {
 // `max_cluster_blocks` is what both the device and the compiled kernels allow.
 Result<Plan> plan_for(const Problem& problem, const DeviceProperties& device,
                       int max_cluster_blocks);
+
+// The most packets, of 16 bytes, that one thread takes from a row.
+[[nodiscard]] int rounds_of(const Problem& problem, const Plan& plan);
 
 // The launch for all of `problem`, which must have at most plan.launch_rows rows.
 [[nodiscard]] LaunchShape shape_of(const Problem& problem, const Plan& plan);

@@ -54,10 +54,10 @@ template <class T, bool kHeld, Direction kDirection>
 class Share {
  public:
   // The last block's spare teams get an empty share, and still take part in reductions.
-  REGRAFT_DEVICE Share(const Problem& problem, const Team& team)
+  REGRAFT_DEVICE Share(const Problem& problem, int rounds, const Team<Wide<T>>& team)
       : row_(team.row() < problem.rows ? team.row() : 0),
         split_(split_row(row_of(problem.values), team.row() < problem.rows ? problem.columns : 0,
-                         team.rank(), team.size())),
+                         team.rank(), team.size(), team.row() < problem.rows ? rounds : 0)),
         results_(static_cast<T*>(problem.results.data) + row_ * problem.results.stride),
         values_(input(problem.values, 0)),
         gradients_(kInputs == 2 ? input(problem.gradients, 1) : values_) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/launch.hpp"
 #include "runtime/status_macros.hpp"
 #include "softmax/arguments.hpp"
 #include "softmax/kernels.hpp"
@@ -32,12 +33,30 @@ Problem writing(const char* operation, bool logarithmic, const OutputTensor<2>& 
   return problem;
 }
 
+Kernel kernel_for(const Problem& problem, const Plan& plan) {
+  return problem.direction == Direction::kForward
+             ? forward_kernel_for(problem.dtype, plan.holds_rows)
+             : backward_kernel_for(problem.dtype, plan.holds_rows);
+}
+
+// The widest rows want larger clusters than a device guarantees, which a part of a GPU may lack.
+Result<Plan> plan_for_current_device(const Problem& problem) {
+  const Result<const DeviceProperties*> device = current_device();
+  if (!device.ok()) return device.status();
+  const int guaranteed = kernels_have_clusters() ? (*device)->max_blocks_per_cluster : 1;
+  Result<Plan> plan = plan_for(problem, **device, guaranteed > 1 ? kMaxClusterBlocks : 1);
+  if (!plan.ok() || plan->cluster_blocks <= guaranteed) return plan;
+  Problem one_row = problem;
+  one_row.rows = 1;
+  const Result<bool> fits = can_schedule(reinterpret_cast<void (*)()>(kernel_for(problem, *plan)),
+                                         shape_of(one_row, *plan));
+  if (!fits.ok()) return fits.status();
+  return *fits ? plan : plan_for(problem, **device, guaranteed);
+}
+
 Status plan_and_run(const Problem& problem, Stream stream) {
   if (problem.rows == 0 || problem.columns == 0) return {};
-  const Result<const DeviceProperties*> device = current_device();
-  if (!device.ok()) return in_operation(problem.operation, device.status());
-  const int max_cluster_blocks = kernels_have_clusters() ? (*device)->max_blocks_per_cluster : 1;
-  const Result<Plan> plan = plan_for(problem, **device, max_cluster_blocks);
+  const Result<Plan> plan = plan_for_current_device(problem);
   if (!plan.ok()) return in_operation(problem.operation, plan.status());
   return run(problem, *plan, stream);
 }
@@ -67,12 +86,11 @@ Status backward(const char* operation, bool logarithmic, const InputTensor<2>& o
 }  // namespace
 
 Status run(const Problem& problem, const Plan& plan, Stream stream) {
-  const auto launch_grid =
-      problem.direction == Direction::kForward ? launch_forward : launch_backward;
   Problem part = problem;
   for (std::int64_t left = problem.rows;;) {
     part.rows = std::min(left, plan.launch_rows);
-    REGRAFT_RETURN_IF_FAILED(launch_grid(part, plan, stream));
+    REGRAFT_RETURN_IF_FAILED(launch(part.operation, kernel_for(part, plan), shape_of(part, plan),
+                                    stream, part, rounds_of(part, plan)));
     left -= part.rows;
     if (left == 0) return {};
     skip_rows(part.values, part.rows, part.dtype);

@@ -7,11 +7,13 @@
 
 namespace regraft::kernels::softmax {
 
-// Rows run along a block's y, and a row's threads along its x and on through the cluster.
+// Rows run along a block's y, and a row's threads along its x and on through the cluster. W is the
+// type of the values that are reduced.
+template <class W>
 class Team {
  public:
   REGRAFT_DEVICE Team() {
-    if (blocks_in_cluster() > 1) announce_to_cluster();
+    if (blocks_in_cluster() > 1) open_mailboxes(scratch().of_blocks, kRounds);
   }
 
   REGRAFT_DEVICE std::int64_t row() const {
@@ -20,43 +22,54 @@ class Team {
   REGRAFT_DEVICE int size() const { return blocks_in_cluster() * blockDim.x; }
   REGRAFT_DEVICE int rank() const { return rank_in_cluster() * blockDim.x + threadIdx.x; }
 
-  // Gives every thread the combination of the team's values; `neutral` changes no value. Every
-  // thread of the block must call it, once or twice: each round has its own scratch, and so needs
-  // only one barrier.
-  template <class W, class Combine>
-  REGRAFT_DEVICE W reduce(W value, W neutral, Combine combine) {
+  // Gives every thread the combination of the team's values. Every thread of the block must call
+  // it, once or twice: each round has its own scratch, and so needs only one barrier.
+  template <class Combine>
+  REGRAFT_DEVICE W reduce(W value, Combine combine) {
+    const int round = rounds_done_++;
     const int threads = blockDim.x;
     if (threads < warp_size()) return reduce_lanes(value, threads, combine);
     value = reduce_warp(value, combine);
     if (threads == warp_size()) return value;
 
-    W* of_warps = dynamic_shared<W>() + round_ * (kMaxPartialWarps + kMaxPartialBlocks);
-    if (lane() == 0) of_warps[threadIdx.x / warp_size()] = value;
+    W* of_warps = scratch().of_warps[round];
+    if (threadIdx.x % warp_size() == 0) of_warps[threadIdx.x / warp_size()] = value;
     __syncthreads();
-    value = reduce_warp(lane() < threads / warp_size() ? of_warps[lane()] : neutral, combine);
+    value = reduce_partials(of_warps, blockDim.x / warp_size(), combine);
+    if (blocks_in_cluster() == 1) return value;
 
-    if (const int blocks = blocks_in_cluster(); blocks > 1) {
-      W* of_blocks = of_warps + kMaxPartialWarps;
-      if (round_ == 0) await_cluster();
-      if (static_cast<int>(threadIdx.x) < blocks) {
-        *in_block(of_blocks + rank_in_cluster(), threadIdx.x) = value;
-      }
-      sync_cluster();
-      value = reduce_warp(lane() < blocks ? of_blocks[lane()] : neutral, combine);
-    }
-    ++round_;
-    return value;
+    Mailbox<W>& of_blocks = scratch().of_blocks[round];
+    if (round == 0) await_mailboxes();
+    exchange_in_cluster(of_blocks, value);
+    return reduce_partials(of_blocks.values, blocks_in_cluster(), combine);
   }
 
  private:
-  static REGRAFT_DEVICE int lane() { return threadIdx.x % warp_size(); }
+  static constexpr int kRounds = 2;
 
-  template <class W, class Combine>
+  struct Scratch {
+    W of_warps[kRounds][kMaxThreads / kMinWarpSize];
+    Mailbox<W> of_blocks[kRounds];
+  };
+  static_assert(sizeof(Scratch) <= kScratchBytes);
+
+  static REGRAFT_DEVICE Scratch& scratch() { return *dynamic_shared<Scratch>(); }
+
+  template <class Combine>
   static REGRAFT_DEVICE W reduce_warp(W value, Combine combine) {
     return reduce_lanes(value, warp_size(), combine);
   }
 
-  int round_ = 0;
+  // So few that each thread reading them all is quicker than another butterfly.
+  template <class Combine>
+  static REGRAFT_DEVICE W reduce_partials(const W* partials, int count, Combine combine) {
+    W value = partials[0];
+#pragma unroll 4
+    for (int i = 1; i < count; ++i) value = combine(value, partials[i]);
+    return value;
+  }
+
+  int rounds_done_ = 0;
 };
 
 }  // namespace regraft::kernels::softmax

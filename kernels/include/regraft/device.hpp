@@ -34,7 +34,7 @@ struct DeviceProperties {
   int max_threads_per_block = 0;
   int max_threads_per_multiprocessor = 0;
   int registers_per_multiprocessor = 0;
-  int max_blocks_per_cluster = 1;              // 1 on a device without clusters.
+  int max_blocks_per_cluster = 1;              // Guaranteed; 1 without clusters.
   std::size_t max_shared_bytes_per_block = 0;  // The most that a launch may ask for.
   std::size_t shared_bytes_per_multiprocessor = 0;
   std::array<std::int64_t, 3> max_grid{};  // In blocks.

@@ -15,6 +15,7 @@ DeviceProperties described(Backend backend, int warp_size, std::size_t shared_by
   device.warp_size = warp_size;
   device.max_threads_per_block = 1024;
   device.max_shared_bytes_per_block = shared_bytes;
+  device.shared_bytes_per_multiprocessor = shared_bytes;
   device.max_grid = {INT32_MAX, 65535, 65535};
   return device;
 }
@@ -27,7 +28,7 @@ void expect_launchable(softmax::Problem problem, const DeviceProperties& device,
   EXPECT_EQ(shape.block.x * shape.block.y % device.warp_size, 0);
   EXPECT_LE(shape.block.x * shape.block.y, softmax::kMaxThreads);
   EXPECT_LE(shape.shared_bytes, device.max_shared_bytes_per_block);
-  EXPECT_LE(shape.cluster_blocks, clusters);
+  EXPECT_LE(shape.cluster_blocks, shape.block.x > device.warp_size ? clusters : 1);
   EXPECT_LE(shape.grid.x, device.max_grid[0]);
   EXPECT_LE(shape.grid.x * shape.block.x, UINT32_MAX);
   EXPECT_EQ(shape.grid.x % shape.cluster_blocks, 0);
@@ -43,6 +44,7 @@ TEST(SoftmaxPlan, FitsEveryDeviceAtEverySize) {
         problem.direction = direction;
         problem.rows = (std::int64_t{1} << 40) / problem.columns;
         expect_launchable(problem, described(Backend::kCuda, 32, 227 << 10), 8);
+        expect_launchable(problem, described(Backend::kCuda, 32, 227 << 10), 16);
         expect_launchable(problem, described(Backend::kCuda, 32, 99 << 10), 1);
         expect_launchable(problem, described(Backend::kHip, 32, 64 << 10), 1);
         expect_launchable(problem, described(Backend::kHip, 64, 64 << 10), 1);

@@ -19,8 +19,10 @@ class Softmax : public DeviceTest, public ::testing::WithParamInterface<DType> {
   // them, and a row too wide to hold.
   [[nodiscard]] std::vector<std::int64_t> team_widths() const {
     const auto block = static_cast<std::int64_t>(device().max_shared_bytes_per_block);
-    std::vector<std::int64_t> bytes{120, 2500, 20000, block * device().max_blocks_per_cluster};
-    if (device().max_blocks_per_cluster > 1) bytes.insert(bytes.end(), {100000, 400000});
+    const bool clusters = device().max_blocks_per_cluster > 1;
+    std::vector<std::int64_t> bytes{120, 2500, 4500, 20000,
+                                    block * (clusters ? kMaxClusterBlocks : 1)};
+    if (clusters) bytes.insert(bytes.end(), {150000, 1000000});
     for (std::int64_t& width : bytes) width = width / element_bytes() | 1;
     return bytes;
   }
