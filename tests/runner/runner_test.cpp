@@ -1,0 +1,161 @@
+#include <gtest/gtest.h>
+
+#include "base/text.hpp"
+#include "runner/gpu_listings.hpp"
+#include "runner/labels.hpp"
+#include "runner/launch.hpp"
+#include "runner/suite_command.hpp"
+
+namespace regraft::runner {
+namespace {
+
+constexpr std::string_view kTwoNvidiaCards =
+    "0, GPU-aaa-1, 9.0, 580.65.06, 0, NVIDIA H100 80GB HBM3\n"
+    "1, GPU-bbb-2, 8.6, 580.65.06, [N/A], GeForce, of a kind\n";
+
+constexpr std::string_view kRocminfo = R"(ROCk module version 6.7.0 is loaded
+==========
+HSA Agents
+*******
+Agent 1
+*******
+  Name:                    AMD EPYC 7763 64-Core Processor
+  Uuid:                    CPU-XX
+  Device Type:             CPU
+*******
+Agent 2
+*******
+  Name:                    gfx90a
+  Uuid:                    GPU-0123456789abcdef
+  Marketing Name:          AMD Instinct MI210
+  Device Type:             GPU
+  Wavefront Size:          64(0x40)
+  ISA Info:
+    ISA 1
+      Name:                    amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-
+*******
+Agent 3
+*******
+  Name:                    gfx1030
+  Uuid:                    GPU-XX
+  Marketing Name:
+  Device Type:             GPU
+  Wavefront Size:          32(0x20)
+)";
+
+Inventory nvidia_machine(const Environment& environment = {}) {
+  Inventory inventory{.host = "node"};
+  read_nvidia_smi(kTwoNvidiaCards, environment, inventory);
+  return inventory;
+}
+
+std::string ids_in(const Inventory& inventory) {
+  std::vector<std::string> ids;
+  for (const Device& device : inventory.devices) ids.push_back(device.id);
+  return join(ids, " ");
+}
+
+TEST(GpuListings, ReadNvidiaSmi) {
+  EXPECT_EQ(describe(nvidia_machine().devices),
+            "NVIDIA H100 80GB HBM3 (sm90, warp 32, driver 580.65.06), "
+            "GeForce, of a kind (sm86, warp 32, driver 580.65.06)");
+  EXPECT_TRUE(nvidia_machine().ailments.empty());
+  Inventory ailing;
+  read_nvidia_smi("Unable to determine the device handle\n1, GPU-c, 8.0, 535, 2, A100\n", {},
+                  ailing);
+  EXPECT_EQ(ailing.ailments,
+            Labels{"GPU-c has had 2 uncorrectable ECC errors since its last reset"});
+}
+
+TEST(GpuListings, ObeyVisibleDevices) {
+  const auto seen = [](const char* value) {
+    return ids_in(nvidia_machine({{"CUDA_VISIBLE_DEVICES", value}}));
+  };
+  EXPECT_EQ(seen("1,0"), "GPU-bbb-2 GPU-aaa-1");
+  EXPECT_EQ(seen("GPU-bbb"), "GPU-bbb-2");
+  EXPECT_EQ(seen("0,7,1"), "GPU-aaa-1");
+  EXPECT_EQ(seen("MIG-x,MIG-y"), "MIG-x MIG-y");
+  EXPECT_EQ(seen(""), "");
+  EXPECT_EQ(seen("-1"), "");
+}
+
+TEST(GpuListings, ReadRocminfo) {
+  Inventory inventory;
+  read_rocminfo(kRocminfo, {}, inventory);
+  EXPECT_EQ(describe(inventory.devices),
+            "AMD Instinct MI210 (gfx90a, warp 64, driver 6.7.0), gfx1030 (gfx1030, warp 32, driver "
+            "6.7.0)");
+  EXPECT_EQ(ids_in(inventory), "GPU-0123456789abcdef 1");
+  Inventory narrowed;
+  read_rocminfo(kRocminfo, {{"ROCR_VISIBLE_DEVICES", "4,6"}, {"HIP_VISIBLE_DEVICES", "1"}},
+                narrowed);
+  EXPECT_EQ(ids_in(narrowed), "6");
+}
+
+TEST(GpuListings, ReadToolkitVersions) {
+  EXPECT_EQ(read_toolkit_version("Cuda compilation tools, release 13.0, V13.0.88\n"), "CUDA 13.0");
+  EXPECT_EQ(read_toolkit_version("HIP version: 5.2.21153-0\nclang version 15"), "HIP 5.2.21153");
+  EXPECT_EQ(read_toolkit_version("command not found"), "");
+}
+
+TEST(Labels, SatisfyNeeds) {
+  const Labels labels = detected_labels(nvidia_machine());
+  EXPECT_EQ(labels, (Labels{"cuda", "sm90", "wave32", "sm86", "gpus:2"}));
+  EXPECT_TRUE(satisfies(labels, {"cuda", "sm_90a", "gpus:1", "gpus:2"}));
+  EXPECT_FALSE(satisfies(labels, {"gpus:3"}));
+  EXPECT_FALSE(satisfies(labels, {"cuda", "nvlink"}));
+  EXPECT_TRUE(satisfies({}, {}));
+}
+
+TEST(Labels, AreContradictedOnlyByWhatCanBeSeen) {
+  for (const char* label : {"rocm", "wave64", "sm80", "gfx942", "gpus:4"}) {
+    EXPECT_TRUE(contains(contradiction({"cuda", label}, nvidia_machine()), label)) << label;
+  }
+  EXPECT_EQ(contradiction({"cuda", "sm_90", "small", "gfx", "gpus:2"}, nvidia_machine()), "");
+  EXPECT_EQ(contradiction({"wave64"}, {}), "");
+  EXPECT_EQ(contradiction({"cuda"}, {.host = "h", .failures = {"nvidia-smi hangs"}}),
+            "it is labelled cuda, but h has no GPU (nvidia-smi hangs)");
+}
+
+TEST(Launch, GivesSlurmOnlyTheAllowList) {
+  const Environment ours = {{"PATH", "/bin"},       {"API_TOKEN", "x"},
+                            {"SLURM_LABELIO", "1"}, {"CUDA_VISIBLE_DEVICES", "3"},
+                            {"SLURM_CONF", "c"},    {"CCACHE_DIR", "d"}};
+  const config::SiteRunner runner{
+      .name = "r", .slurm = Labels{"--time=5"}, .pass_env = {"CCACHE_*"}};
+  const ProcessSpec spec = plan_launch(runner, {"/bin/regraft", ours, false, "job"}).attempts.at(0);
+  EXPECT_EQ(join(spec.argv, " "),
+            "srun --time=8:00:00 --chdir=/ --time=5 --unbuffered --ntasks=1 --job-name=job "
+            "/bin/regraft worker");
+  EXPECT_EQ(spec.environment,
+            (Environment{{"PATH", "/bin"}, {"SLURM_CONF", "c"}, {"CCACHE_DIR", "d"}}));
+}
+
+TEST(Launch, QuotesForTheShellAtTheFarEndOfSsh) {
+  const Launch launch =
+      plan_launch({.name = "r", .ssh = "host"}, {.own_program = "/my tools/regraft"});
+  EXPECT_EQ(launch.attempts.at(0).argv.back(), "'/my tools/regraft' worker");
+  EXPECT_EQ(launch.attempts.at(1).argv.back(), "regraft worker");
+}
+
+TEST(SuiteCommand, PutsAShellUnderAWrapperOnlyWhereNeeded) {
+  const auto wrapped = [](const char* run) {
+    return suite_command({.name = "s", .run = run, .wrapper = "w -q"}, {"a b"});
+  };
+  EXPECT_EQ(wrapped("./t 'x;y'\n"), "w -q ./t 'x;y' 'a b'");
+  EXPECT_TRUE(wrapped("cd b && ./t").starts_with("w -q sh -c 'cd b && ./t "));
+  EXPECT_TRUE(wrapped("A=1 ./t").starts_with("w -q sh -c "));
+}
+
+TEST(SuiteCommand, KnowsWhereFlagsWouldGoAstray) {
+  for (const char* run : {"./t", "./t 2>&1", "cd build && ./t", "a; ./t --gtest_filter=A.*"}) {
+    EXPECT_TRUE(takes_gtest_flags(run)) << run;
+  }
+  for (const char* run :
+       {"./t | tee log", "./a && ./b", "for t in *; do $t; done", "(./t)", "./t;"}) {
+    EXPECT_FALSE(takes_gtest_flags(run)) << run;
+  }
+}
+
+}  // namespace
+}  // namespace regraft::runner
