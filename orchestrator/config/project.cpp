@@ -1,5 +1,7 @@
 #include "config/project.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "base/digest.hpp"
@@ -76,6 +78,19 @@ Suite read_suite(const std::string& name, Table& table, const std::vector<Platfo
   return suite;
 }
 
+WordingRule read_wording(Table& table) {
+  WordingRule rule{.pattern = table.required("pattern")};
+  if (const RE2 compiled(rule.pattern, RE2::Quiet); !compiled.ok()) {
+    throw table.error("pattern", compiled.error());
+  }
+  table.require("means");
+  if (const auto meaning = table.choice(
+          "means", {"product", "poison", "finding", "infrastructure", "environment", "unclear"})) {
+    rule.meaning = static_cast<Meaning>(*meaning);
+  }
+  return rule;
+}
+
 }  // namespace
 
 Project parse_project(std::string bytes, const std::string& file) {
@@ -86,6 +101,10 @@ Project parse_project(std::string bytes, const std::string& file) {
     root.get("trunk", project.trunk);
     get_patterns(root, "test_paths", project.test_paths);
     get_patterns(root, "ignore_paths", project.ignore_paths);
+    root.get("max_reruns", project.max_reruns, 0, kMaxReruns);
+    root.get("rerun_time", project.rerun_time);
+    root.table_array("wording",
+                     [&](Table& table) { project.wording.push_back(read_wording(table)); });
     root.named_tables("platform", [&](const std::string& name, Table& table) {
       project.platforms.push_back(read_platform(name, table));
     });

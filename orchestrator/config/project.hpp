@@ -8,10 +8,12 @@
 #include <vector>
 
 #include "base/time.hpp"
+#include "model/wording_rule.hpp"
 
 namespace regraft::config {
 
 inline constexpr std::string_view kProjectFile = ".regraft.toml";
+inline constexpr int kMaxReruns = 10'000;
 
 struct Platform {
   std::string name;
@@ -51,6 +53,9 @@ struct Project {
   std::vector<std::string> ignore_paths;
   std::vector<Platform> platforms;  // In the file's order, as are the suites.
   std::vector<Suite> suites;
+  int max_reruns = 100;                         // For each test.
+  Duration rerun_time = std::chrono::hours(2);  // For each platform.
+  std::vector<WordingRule> wording;
   std::string digest;  // Of the text, however it was encoded: a run holds for one configuration.
 };
 

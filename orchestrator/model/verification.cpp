@@ -58,6 +58,12 @@ std::string describe(const PlatformResult& platform) {
   return platform.emulated ? text + " (emulated)" : text;
 }
 
+std::string describe(const Omission& omission) {
+  std::string what = omission.suite.empty() ? "" : "suite " + omission.suite;
+  if (!omission.platform.empty()) what += (what.empty() ? "" : " on ") + omission.platform;
+  return what.empty() ? omission.reason : what + ": " + omission.reason;
+}
+
 std::string describe_evidence(const TestVerdict& test) {
   std::string text = test.head.runs == 0
                          ? "head not run"

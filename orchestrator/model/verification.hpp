@@ -21,6 +21,9 @@ using BatchId = std::int64_t;  // One process, and its log.
 inline constexpr std::string_view kBuildTest = "(build)";  // Its suite is empty.
 inline constexpr std::string_view kSuiteTest = "(suite)";  // A crash, a bad report, a bad exit.
 
+// The suite of imported results that name none. Its tests are matched to others by id alone.
+inline constexpr std::string_view kImportedSuite = "imported";
+
 // The numbers of these enumerations are stored.
 enum class RunKind { kVerify = 0, kIngest = 1, kBisect = 2 };
 enum class Coverage { kTested = 0, kBuildOnly = 1, kLeftOut = 2, kIncomplete = 3 };
@@ -136,6 +139,8 @@ struct Verification {
 [[nodiscard]] std::string describe(const VerdictCounts& counts);
 // The same, or "built, not tested" and the like. It holds no text of users.
 [[nodiscard]] std::string describe(const PlatformResult& platform);
+// "suite softmax on cuda: no runner has the label multi-gpu".
+[[nodiscard]] std::string describe(const Omission& omission);
 // "head 5/5 failed, base 0/5".
 [[nodiscard]] std::string describe_evidence(const TestVerdict& test);
 

@@ -1,0 +1,62 @@
+// The evidence about every test of one suite, and what the rule makes of it.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "triage/interpret.hpp"
+#include "triage/rule.hpp"
+
+namespace regraft::triage {
+
+struct Judged {
+  TestVerdict test;
+  Ground ground;
+};
+
+class Casebook {
+ public:
+  // Asked once for each test that does anything but pass.
+  using HistoryLookup = std::function<History(const std::string& test)>;
+
+  Casebook(Budget budget, HistoryLookup history) : budget_(budget), history_(std::move(history)) {}
+
+  // The first must be of head's batch.
+  void add(Rerun rerun, const Execution& execution);
+  void note_unbuildable(Subject subject);
+  // Base is known to have these tests. Those that head lacks are looked into.
+  void expect(const std::vector<std::string>& tests);
+
+  // The tests that want this attempt next. Each is charged one rerun.
+  [[nodiscard]] std::vector<std::string> take(Rerun rerun);
+  // Each test as things stand. The suite's process is among them only if it has failed on head.
+  [[nodiscard]] std::vector<Judged> verdicts();
+
+  [[nodiscard]] const Evidence* find(const std::string& test) const;
+  [[nodiscard]] bool ran_batch(Subject subject) const;
+  // Head's batch ended well, and no test in it passed or failed.
+  [[nodiscard]] bool only_skipped() const;
+
+ private:
+  struct Case {
+    Evidence evidence;
+    std::optional<Decision> decision;  // Nothing once there is new evidence.
+    bool has_history = false;
+  };
+
+  Case& open(const std::string& test);
+  static void observe(Case& entry, Rerun rerun, const Attempt& attempt);
+  void add_batch(Rerun rerun, const Execution& execution);
+  const Decision& decision_of(const std::string& test, Case& entry);
+
+  Budget budget_;
+  HistoryLookup history_;
+  std::map<std::string, Case> cases_;
+  bool head_is_complete_ = false;  // Some batch of head ran to its end: its tests are all known.
+  bool has_several_ = false;
+  bool base_is_unbuildable_ = false;
+};
+
+}  // namespace regraft::triage

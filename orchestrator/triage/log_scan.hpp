@@ -1,0 +1,44 @@
+// Finding the lines of a process's output that matter.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "triage/wording.hpp"
+
+namespace regraft::triage {
+
+struct NotableLine {
+  Meaning meaning;
+  std::string text;
+  std::string test;  // The one that was running, where the output says so as GoogleTest does.
+};
+
+// Reads output as it streams, so that a finding in the dropped middle of a long log still counts.
+class LogScanner {
+ public:
+  explicit LogScanner(const Wording& wording) : wording_(wording) {}
+
+  void feed(std::string_view bytes);
+  // The first few lines of each meaning, for each test and for the output between tests.
+  [[nodiscard]] std::vector<NotableLine> finish();
+
+ private:
+  void scan(std::string_view line);
+
+  const Wording& wording_;
+  std::string partial_;
+  std::string running_;
+  std::vector<NotableLine> lines_;
+};
+
+// What a failed build or script said was wrong: its first lines that name an error, else its last.
+[[nodiscard]] std::string error_excerpt(std::string_view log);
+
+// The line, from 1, at which to open a log that holds this failure.
+[[nodiscard]] std::optional<std::size_t> failing_line(std::string_view log, std::string_view test,
+                                                      std::string_view message);
+
+}  // namespace regraft::triage

@@ -1,0 +1,90 @@
+#include "triage/odds.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+namespace regraft::triage {
+namespace {
+
+constexpr double kPriorOdds = 0.002;
+constexpr double kStaleHistory = 0.001;  // The chance that history no longer describes base.
+constexpr double kLogOddsLimit = 30;
+constexpr double kNever = -std::numeric_limits<double>::infinity();
+
+// A failure rate and how much is believed of it, as logarithms: long tallies underflow otherwise.
+struct Rate {
+  Rate(double rate, double belief)
+      : log_fail(std::log(rate)), log_pass(std::log1p(-rate)), log_belief(std::log(belief)) {}
+
+  [[nodiscard]] double likelihood(Tally tally) const {
+    const int passes = tally.runs - tally.failures;
+    return (tally.failures > 0 ? tally.failures * log_fail : 0) +
+           (passes > 0 ? passes * log_pass : 0);
+  }
+
+  double log_fail;
+  double log_pass;
+  double log_belief;
+};
+
+struct BaseRate {
+  Rate shared;
+  std::vector<Rate> worse;  // What head's rate may be if the change adds failures.
+};
+
+BaseRate base_rate(double rate, double belief) {
+  BaseRate result{{rate, belief}, {}};
+  if (rate == 1) return result;
+  result.worse.emplace_back(1, 0.7);
+  for (const double added : {0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85}) {
+    result.worse.emplace_back(1 - (1 - rate) * (1 - added), 0.3 / 8);
+  }
+  return result;
+}
+
+// Most tests never fail, a few always do, and the rates of the rest spread over four decades.
+const std::vector<BaseRate>& base_rates() {
+  static const std::vector<BaseRate> rates = [] {
+    constexpr int kSteps = 25;
+    std::vector<BaseRate> all{base_rate(0, 0.958), base_rate(1, 0.002)};
+    for (int step = 0; step < kSteps; ++step) {
+      all.push_back(base_rate(0.0001 * std::pow(9550.0, step / (kSteps - 1.0)), 0.04 / kSteps));
+    }
+    return all;
+  }();
+  return rates;
+}
+
+double log_sum(double a, double b) {
+  const double high = a > b ? a : b;
+  const double low = a > b ? b : a;
+  return low == kNever ? high : high + std::log1p(std::exp(low - high));
+}
+
+}  // namespace
+
+double log_likelihood(double rate, Tally tally) { return Rate(rate, 1).likelihood(tally); }
+
+double odds_head_is_worse(Tally head, Tally base, Tally history) {
+  double of_history = kNever;
+  for (const BaseRate& rate : base_rates()) {
+    of_history = log_sum(of_history, rate.shared.log_belief + rate.shared.likelihood(history));
+  }
+  double same = kNever;
+  double worse = kNever;
+  for (const BaseRate& rate : base_rates()) {
+    const double update =
+        log_sum(std::log1p(-kStaleHistory) + rate.shared.likelihood(history) - of_history,
+                std::log(kStaleHistory));
+    const double belief = rate.shared.log_belief + update + rate.shared.likelihood(base);
+    same = log_sum(same, belief + rate.shared.likelihood(head));
+    for (const Rate& raised : rate.worse) {
+      worse = log_sum(worse, belief + raised.log_belief + raised.likelihood(head));
+    }
+  }
+  return std::exp(std::clamp(std::log(kPriorOdds) + worse - same, -kLogOddsLimit, kLogOddsLimit));
+}
+
+}  // namespace regraft::triage

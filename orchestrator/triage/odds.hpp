@@ -1,0 +1,21 @@
+// The odds that head fails more often than base. docs/verdicts.md gives the model.
+#pragma once
+
+#include "model/verification.hpp"
+
+namespace regraft::triage {
+
+inline constexpr double kBlameOdds = 300;  // Above them, head is worse.
+inline constexpr double kStreakOdds =
+    1000;  // The same, while head has only failed and base only passed.
+inline constexpr double kClearOdds = 0.01;  // Below them, it is not.
+
+// Weighs "head adds a chance of failure" against "both sides share one rate", for independent
+// attempts. `history` counts as attempts on base, allowing that it may be out of date.
+// The result is positive and finite.
+[[nodiscard]] double odds_head_is_worse(Tally head, Tally base, Tally history = {});
+
+// The logarithm of the chance of these attempts, in their order, at this failure rate.
+[[nodiscard]] double log_likelihood(double rate, Tally tally);
+
+}  // namespace regraft::triage

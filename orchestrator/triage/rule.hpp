@@ -1,0 +1,66 @@
+// The sequential rule: from the attempts so far to a verdict, or to the next attempt to make.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "triage/evidence.hpp"
+
+namespace regraft::triage {
+
+struct Budget {
+  int reruns = 100;     // For one test, both sides together.
+  int batch_runs = 10;  // Of its batch, on each side, the first included.
+};
+
+struct Rerun {
+  Subject subject;
+  Setting setting;
+
+  friend bool operator==(Rerun, Rerun) = default;
+};
+
+// Why a test has its verdict.
+enum class Ground {
+  kNoFailure,
+  kFixed,
+  kSkipped,
+  kNewlySkipped,
+  kMissing,  // Base has it and head does not.
+  kUnknown,  // Neither has it.
+  kNoResult,
+  kRunnerFailed,
+  kUnfitMachine,
+  kHidden,  // Both sides fail in a way that hides the result.
+  kBaseUnbuildable,
+  kNewTest,
+  kNewlyEnabled,
+  kWorse,
+  kNoWorse,
+  kSameFailure,
+  kDifferentFailure,
+  kPassedOnRetry,  // These two are for imported results.
+  kNotRerun,
+  kUnsettled,
+};
+
+struct Decision {
+  // While there is a `next`, these say what holds if no more attempts are made.
+  Verdict verdict = Verdict::kInconclusive;
+  Ground ground = Ground::kUnsettled;
+  std::optional<Rerun> next{};
+  std::optional<double> odds{};
+  bool batch_only = false;  // The failure depends on the tests that run with it.
+};
+
+[[nodiscard]] Decision judge(const Evidence& evidence, const Budget& budget = {});
+
+// For results that another CI reported, where nothing can be rerun: history stands in for base.
+// The test went wrong at least once; `last` is its last outcome, skips apart.
+[[nodiscard]] Decision judge_imported(const Evidence& evidence, Outcome last);
+
+// The decision with its counts and its sentence. The caller adds where it ran and what it said.
+[[nodiscard]] TestVerdict explain(const std::string& id, const Evidence& evidence,
+                                  const Decision& decision);
+
+}  // namespace regraft::triage

@@ -1,0 +1,16 @@
+// What stays the same when a failure happens again.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace regraft::triage {
+
+inline constexpr std::size_t kMaxSignatureBytes = 500;
+
+// The message on one line, with folders, addresses, sizes, ranks, line numbers and times masked.
+// It keeps an Xid, a signal, an exit status, and zero as against any other number. A long one is
+// cut, and ends in a digest of the whole, so that different failures stay different.
+[[nodiscard]] std::string signature_of(std::string_view message);
+
+}  // namespace regraft::triage
