@@ -172,6 +172,7 @@ CREATE TABLE verdicts (
   PRIMARY KEY (platform_run_id, test_id)
 ) STRICT;
 CREATE INDEX verdicts_by_test ON verdicts (test_id, verdict);
+CREATE INDEX flaky_verdicts ON verdicts (platform_run_id, test_id) WHERE verdict = 3;
 
 -- The paths changed by runs that found a regression; they select its suite when they change again.
 CREATE TABLE regression_paths (

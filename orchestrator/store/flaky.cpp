@@ -1,0 +1,121 @@
+#include "store/flaky.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace regraft::store {
+namespace {
+
+// Each statement here starts so, and binds the repository, the platform and the earliest time.
+std::string in_window(std::string_view select) {
+  return std::string(
+             "WITH recent AS MATERIALIZED (SELECT p.id, p.platform, p.emulated, r.head,"
+             " r.repository_id FROM runs r JOIN repositories o ON o.id = r.repository_id"
+             " CROSS JOIN platform_runs p ON p.run_id = r.id WHERE ?1 IN ('', o.name)"
+             " AND ?2 IN ('', p.platform) AND r.started_at >= ?3 AND r.trusted AND r.kind != 2) ")
+      .append(select);
+}
+
+// One run saw it both fail and pass, or two runs of one commit did.
+std::vector<FlakyTest> candidates(Database& database, const FlakyQuery& query, UnixTime since) {
+  Query row = database.query(
+      in_window(
+          "SELECT t.id, o.name, t.suite, t.name, c.platform, c.emulated, EXISTS (SELECT 1"
+          "   FROM quarantines q WHERE q.test_id = t.id AND q.expires_at > ?4"
+          "   AND q.platform IN ('', c.platform))"
+          " FROM (SELECT v.test_id, w.platform, w.emulated FROM recent w CROSS JOIN verdicts v"
+          "   INDEXED BY flaky_verdicts ON v.platform_run_id = w.id AND v.verdict = 3"
+          "  UNION SELECT v.test_id, w.platform, w.emulated FROM recent w JOIN recent same"
+          "   ON same.head = w.head AND same.platform = w.platform AND same.id != w.id"
+          "   CROSS JOIN verdicts v ON v.platform_run_id = w.id AND v.verdict = 7"
+          "   AND v.head_failures > 0 WHERE EXISTS (SELECT 1 FROM attempts a WHERE"
+          "   a.platform_run_id = same.id AND a.test_id = v.test_id AND a.side = 0 AND a.outcome = "
+          "0)"
+          " ) c JOIN tests t ON t.id = c.test_id JOIN repositories o ON o.id = t.repository_id"),
+      query.repository, query.platform, since, now());
+  std::vector<FlakyTest> tests;
+  while (row.next()) {
+    tests.push_back({.test_row = row.integer(0),
+                     .repository = row.text(1),
+                     .suite = row.text(2),
+                     .id = row.text(3),
+                     .platform = row.text(4),
+                     .emulated = row.as<bool>(5),
+                     .quarantined = row.as<bool>(6)});
+  }
+  return tests;
+}
+
+// Counting a test's attempts takes a look into every run. So where there are many candidates, they
+// are first ranked without that, taking each to have run whenever its suite did.
+void estimate(Database& database, const FlakyQuery& query, UnixTime since,
+              std::vector<FlakyTest>& tests) {
+  std::map<std::pair<std::string, std::string>, int> suite_runs;
+  for (Query row = database.query(
+           in_window("SELECT w.platform, b.suite, count(DISTINCT w.id) FROM recent w"
+                     " CROSS JOIN batches b ON b.platform_run_id = w.id GROUP BY 1, 2"),
+           query.repository, query.platform, since);
+       row.next();) {
+    suite_runs[{row.text(0), row.text(1)}] = row.as<int>(2);
+  }
+  std::map<std::pair<std::int64_t, std::string>, Tally> extra;
+  for (Query row = database.query(
+           in_window("SELECT v.test_id, w.platform, sum(max(head_runs + base_runs - 1, 0)),"
+                     " sum(head_failures + base_failures) FROM recent w CROSS JOIN verdicts v"
+                     " ON v.platform_run_id = w.id AND v.verdict IN (3, 7) GROUP BY 1, 2"),
+           query.repository, query.platform, since);
+       row.next();) {
+    extra[{row.integer(0), row.text(1)}] = {row.as<int>(2), row.as<int>(3)};
+  }
+  for (FlakyTest& test : tests) {
+    test.tally =
+        extra[{test.test_row, test.platform}] + Tally{suite_runs[{test.platform, test.suite}], 0};
+    test.rate = triage::wilson_interval(test.tally);
+  }
+}
+
+void count(Database& database, const FlakyQuery& query, UnixTime since,
+           std::vector<FlakyTest>& tests) {
+  std::map<std::string, std::string> runs;  // By platform: their ids, as a JSON array.
+  for (Query row =
+           database.query(in_window("SELECT platform, json_group_array(id) FROM recent GROUP BY 1"),
+                          query.repository, query.platform, since);
+       row.next();) {
+    runs[row.text(0)] = row.text(1);
+  }
+  for (FlakyTest& test : tests) {
+    Query row = database.query(
+        "SELECT count(*), sum(outcome), sum(iif(outcome = 1 OR side = 1 OR sequence > 0, "
+        "duration_ms, 0))"
+        " FROM json_each(?1) w CROSS JOIN attempts ON platform_run_id = w.value AND test_id = ?2"
+        " WHERE outcome IN (0, 1) AND w.value NOT IN"
+        " (SELECT platform_run_id FROM verdicts WHERE test_id = ?2 AND verdict IN (1, 4, 5))",
+        runs[test.platform], test.test_row);
+    if (!row.next()) continue;
+    test.tally = {row.as<int>(0), row.as<int>(1)};
+    test.rate = triage::wilson_interval(test.tally);
+    test.time_lost = Duration(row.integer(2));
+  }
+}
+
+void keep_worst(std::vector<FlakyTest>& tests, std::size_t limit) {
+  std::ranges::stable_sort(
+      tests, [](const FlakyTest& a, const FlakyTest& b) { return a.rate.low > b.rate.low; });
+  tests.resize(std::min(tests.size(), limit));
+}
+
+}  // namespace
+
+std::vector<FlakyTest> flaky_tests(Database& database, const FlakyQuery& query) {
+  const UnixTime since = now() - UnixTime{query.days} * 24 * 3600;
+  std::vector<FlakyTest> tests = candidates(database, query, since);
+  if (const std::size_t shortlist = query.limit + query.limit / 4 + 10; tests.size() > shortlist) {
+    estimate(database, query, since, tests);
+    keep_worst(tests, shortlist);
+  }
+  count(database, query, since, tests);
+  keep_worst(tests, query.limit);
+  return tests;
+}
+
+}  // namespace regraft::store

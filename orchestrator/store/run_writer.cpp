@@ -1,0 +1,206 @@
+#include "store/run_writer.hpp"
+
+#include <algorithm>
+
+#include "model/device.hpp"
+#include "store/names.hpp"
+#include "triage/conclusion.hpp"
+#include "triage/interpret.hpp"
+
+namespace regraft::store {
+namespace {
+
+struct AttemptRow {
+  std::int64_t test;
+  int sequence;
+  Outcome outcome;
+  std::int64_t duration_ms;
+};
+
+}  // namespace
+
+RunId begin_run(Database& database, const RunHeader& header) {
+  Transaction transaction(database);
+  const auto key = header.upload_key.empty() ? std::nullopt : std::optional(header.upload_key);
+  database.execute(
+      "INSERT INTO runs (repository_id, kind, head, base, branch, title, url, config_digest,"
+      " upload_key, trusted, narrowed, started_at, alive_until)"
+      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      repository_id(database, header.repository), header.kind, header.head, header.base,
+      header.branch, header.title, header.url, header.config_digest, key, header.trusted,
+      header.narrowed, now(), now() + kRunLeaseSeconds);
+  const RunId run = database.last_row_id();
+  transaction.commit();
+  return run;
+}
+
+void renew_run(Database& database, RunId run) {
+  database.execute("UPDATE runs SET alive_until = ? WHERE id = ?", now() + kRunLeaseSeconds, run);
+}
+
+void add_omissions(Database& database, RunId run, const std::vector<Omission>& omissions) {
+  if (omissions.empty()) return;
+  Transaction transaction(database);
+  for (const Omission& omission : omissions) {
+    database.execute(
+        "INSERT INTO omissions (run_id, platform, suite, reason, blocks) VALUES (?, ?, ?, ?, ?)",
+        run, omission.platform, omission.suite, omission.reason, omission.blocks);
+  }
+  transaction.commit();
+}
+
+void finish_run(Database& database, const Verification& verification) {
+  Transaction transaction(database);
+  for (const PlatformResult& platform : verification.platforms) {
+    database.execute("UPDATE platform_runs SET conclusion = ? WHERE run_id = ? AND platform = ?",
+                     platform.conclusion, verification.run, platform.name);
+  }
+  database.execute(
+      "UPDATE runs SET conclusion = ?, finished_at = ifnull(finished_at, ?) WHERE id = ?",
+      verification.conclusion, now(), verification.run);
+  transaction.commit();
+}
+
+void interrupt_run(Database& database, RunId run, std::string_view reason) {
+  database.execute(
+      "UPDATE runs SET finished_at = ?, interruption = ? WHERE id = ? AND finished_at IS NULL",
+      now(), reason.empty() ? "interrupted" : reason, run);
+}
+
+PlatformWriter::PlatformWriter(Database& database, RunId run, const std::string& platform,
+                               bool emulated)
+    : database_(database),
+      repository_(database.integer("SELECT repository_id FROM runs WHERE id = ?", run).value()) {
+  database.execute(
+      "INSERT INTO platform_runs (run_id, platform, emulated) VALUES (?, ?, ?)"
+      " ON CONFLICT DO NOTHING",
+      run, platform, emulated);
+  id_ =
+      database
+          .integer("SELECT id FROM platform_runs WHERE run_id = ? AND platform = ?", run, platform)
+          .value();
+}
+
+void PlatformWriter::set_device(const std::string& runner, const Device& device) {
+  Transaction transaction(database_);
+  device_ = database_.integer(
+      "INSERT INTO devices (runner, vendor, model, architecture, warp_size, driver, toolkit)"
+      " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET runner = runner RETURNING id",
+      runner, device.vendor, device.model, device.architecture, device.warp_size, device.driver,
+      device.toolkit);
+  database_.execute("UPDATE platform_runs SET device_id = ? WHERE id = ?", device_, id_);
+  transaction.commit();
+}
+
+Batch PlatformWriter::begin_batch(Batch batch) {
+  database_.execute(
+      "INSERT INTO batches (platform_run_id, kind, side, commit_id, overlaid, suite, device_id,"
+      " started_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+      id_, batch.kind, batch.side, batch.commit, batch.overlaid, batch.suite, device_, now());
+  batch.id = database_.last_row_id();
+  return batch;
+}
+
+void PlatformWriter::add_attempts(const Batch& batch, std::span<const TestResult> results,
+                                  std::span<const std::string> signatures) {
+  Transaction transaction(database_);
+  std::vector<AttemptRow> rows;
+  rows.reserve(results.size());
+  std::size_t failures = 0;
+  for (const TestResult& result : results) {
+    const std::int64_t test = test_id(batch.suite, result.id);
+    const int sequence = next_sequence_[2 * test + static_cast<int>(batch.side)]++;
+    rows.push_back({test, sequence, result.outcome, result.duration.count()});
+    if (!triage::went_wrong(result.outcome)) continue;
+    database_.execute(
+        "INSERT INTO failures (platform_run_id, test_id, side, sequence, outcome, batch_id,"
+        " signature_id, message) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        id_, test, batch.side, sequence, result.outcome, batch.id,
+        signature_id(signatures[failures++]), result.message);
+  }
+  // In the order of the key, rows are appended to full pages.
+  std::ranges::sort(rows, {},
+                    [](const AttemptRow& row) { return std::pair(row.test, row.sequence); });
+  Query insert = database_.prepare("INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?)");
+  for (const AttemptRow& row : rows) {
+    insert.bind(id_, row.test, batch.side, row.sequence, row.outcome, row.duration_ms, batch.id)
+        .run();
+  }
+  transaction.commit();
+}
+
+void PlatformWriter::end_batch(const Batch& batch, Duration duration, std::string_view ending) {
+  database_.execute("UPDATE batches SET duration_ms = ?, ending = ? WHERE id = ?", duration.count(),
+                    ending, batch.id);
+}
+
+void PlatformWriter::finish(Coverage coverage, const VerdictCounts& counts,
+                            std::span<const TestVerdict> tests) {
+  using enum Verdict;
+  Transaction transaction(database_);
+  for (const TestVerdict& test : tests) add_verdict(test);
+  database_.execute(
+      "UPDATE platform_runs SET coverage = ?, passed = ?, fixed = ?, skipped = ?, flaky = ?,"
+      " preexisting = ?, regression = ?, infrastructure = ?, inconclusive = ? WHERE id = ?",
+      coverage, counts[kPassed], counts[kFixed], counts[kSkipped], counts[kFlaky],
+      counts[kPreexisting], counts[kRegression], counts[kInfrastructure], counts[kInconclusive],
+      id_);
+  transaction.commit();
+}
+
+std::int64_t PlatformWriter::test_id(std::string_view suite, std::string_view name) {
+  if (const auto known = database_.integer(
+          "SELECT id FROM tests WHERE repository_id = ? AND name = ? AND suite = ?", repository_,
+          name, suite)) {
+    return *known;
+  }
+  database_.execute("INSERT INTO tests (repository_id, name, suite) VALUES (?, ?, ?)", repository_,
+                    name, suite);
+  return database_.last_row_id();
+}
+
+std::int64_t PlatformWriter::signature_id(const std::string& text) {
+  if (const auto known = database_.integer(
+          "SELECT id FROM signatures WHERE repository_id = ? AND text = ?", repository_, text)) {
+    return *known;
+  }
+  database_.execute("INSERT INTO signatures (repository_id, text) VALUES (?, ?)", repository_,
+                    text);
+  return database_.last_row_id();
+}
+
+void PlatformWriter::add_verdict(const TestVerdict& test) {
+  const std::int64_t id = test_id(test.suite, test.id);
+  // Head's before base's, one with the verdict's signature if there is one, and the latest.
+  const auto failure = database_.integer(
+      "SELECT f.id FROM failures f JOIN signatures s ON s.id = f.signature_id"
+      " WHERE f.platform_run_id = ? AND f.test_id = ?"
+      " ORDER BY f.side, s.text != ?, f.sequence DESC LIMIT 1",
+      id_, id, test.signature);
+  const auto waiver =
+      !blocks(test)
+          ? std::nullopt
+          : database_.integer(
+                "SELECT max(w.id) FROM waivers w, platform_runs p JOIN runs r ON r.id = p.run_id"
+                " WHERE p.id = ?1 AND w.test_id = ?2 AND w.head = r.head AND w.platform = "
+                "p.platform"
+                " AND w.signature = ifnull((SELECT s.text FROM failures f JOIN signatures s"
+                "   ON s.id = f.signature_id WHERE f.id = ?3), '')",
+                id_, id, failure);
+  std::string quarantine;
+  if (Query found =
+          database_.query("SELECT reason FROM quarantines WHERE test_id = ? AND expires_at > ?"
+                          " AND platform IN ('', ?) ORDER BY id DESC LIMIT 1",
+                          id, now(), test.platform);
+      found.next()) {
+    quarantine = found.text(0);
+  }
+  const bool excused = waiver || (!quarantine.empty() && triage::quarantine_excuses(test));
+  database_.execute(
+      "INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", id_, id,
+      test.verdict, test.reason, test.head.runs, test.head.failures, test.base.runs,
+      test.base.failures, test.history.runs, test.history.failures, test.odds, test.batch_only,
+      failure, test.reproduce, quarantine, excused, waiver);
+}
+
+}  // namespace regraft::store
