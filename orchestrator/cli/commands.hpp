@@ -10,6 +10,13 @@ namespace regraft::cli {
 // Backports
 
 // Verdicts
+[[nodiscard]] CommandPtr make_verify();
+[[nodiscard]] CommandPtr make_show();
+[[nodiscard]] CommandPtr make_history();
+[[nodiscard]] CommandPtr make_flaky();
+[[nodiscard]] CommandPtr make_waive();
+[[nodiscard]] CommandPtr make_quarantine();
+[[nodiscard]] CommandPtr make_bisect();
 
 // Reports from other CI systems
 
@@ -32,6 +39,13 @@ using CommandFactory = CommandPtr (*)();
       // Backports
 
       // Verdicts
+      make_verify,
+      make_show,
+      make_history,
+      make_flaky,
+      make_waive,
+      make_quarantine,
+      make_bisect,
 
       // Reports from other CI systems
 

@@ -14,6 +14,8 @@ class Database;
 namespace regraft::flow {
 
 [[nodiscard]] Json verification_json(const Verification& verification);
+[[nodiscard]] Json tally_json(Tally tally);
+[[nodiscard]] Json omissions_json(const std::vector<Omission>& omissions);
 
 // Leads with the answer. `run_url` may be empty. Past `max_bytes` the least grave tests are only
 // counted.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "flow/workspace.hpp"
 #include "model/verification.hpp"
@@ -16,6 +17,11 @@ struct WaiveRequest {
   std::string author{};
   std::string reason{};
 };
+
+inline constexpr std::size_t kMaxReasonBytes = 4096;
+
+// A waiver or a quarantine needs both. Their lack is an input error.
+void check_excuse(std::string_view author, std::string_view reason);
 
 // Returns the run, concluded anew. The waiver also holds when the same head is verified again and
 // fails the same way. A test that does not block the run is an input error.

@@ -1,0 +1,132 @@
+#include "cli/print_verification.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "flow/verification_output.hpp"
+
+namespace regraft::cli {
+namespace {
+
+constexpr std::size_t kMaxTableRows = 40;
+constexpr std::size_t kMaxFailuresInFull = 3;
+
+Colour colour_of(Conclusion conclusion) {
+  if (conclusion == Conclusion::kPassed) return Colour::kGreen;
+  return conclusion == Conclusion::kRegression ? Colour::kRed : Colour::kYellow;
+}
+
+Row verdict_row(const TestVerdict& test) {
+  const bool needs_suite = test.id == kSuiteTest;
+  std::string evidence = describe_evidence(test);
+  if (test.batch_only) evidence += ", only with its suite";
+  if (test.waiver) evidence += ", waived";
+  if (!test.quarantine.empty()) evidence += ", quarantined";
+  return {needs_suite ? test.id + " " + test.suite : test.id,
+          test.platform,
+          {name_of(test.verdict), test.excused ? Colour::kDim : cli::colour_of(test.verdict)},
+          evidence};
+}
+
+void print_table(Terminal& terminal, const Verification& run, Detail detail) {
+  std::vector<Row> rows;
+  std::size_t more = 0;
+  for (const TestVerdict& test : run.tests) {
+    if (test.verdict == Verdict::kSkipped) continue;
+    if (detail == Detail::kFull || rows.size() < kMaxTableRows) {
+      rows.push_back(verdict_row(test));
+    } else {
+      ++more;
+    }
+  }
+  if (rows.empty()) return;
+  terminal.table({"TEST", "PLATFORM", "VERDICT", "EVIDENCE"}, rows);
+  if (more > 0) terminal.line(fmt::format("and {} more", more), Colour::kDim);
+  terminal.line();
+}
+
+void print_failure(Terminal& terminal, const Verification& run, const TestVerdict& test,
+                   std::size_t max_lines) {
+  terminal.line_of(
+      {{test.id, Colour::kBold}, fmt::format(" on {}: {}", test.platform, test.reason)});
+  const std::vector<std::string_view> lines = split_lines(trim(test.message));
+  for (std::size_t i = 0; i < std::min(lines.size(), max_lines); ++i) {
+    terminal.line(fmt::format("    {}", lines[i].substr(0, 300)), Colour::kDim);
+  }
+  if (test.waiver) {
+    terminal.line(fmt::format("  waived by {} at {}: {}", test.waiver->author,
+                              format_time(test.waiver->created_at), test.waiver->reason));
+  }
+  if (!test.quarantine.empty()) terminal.line("  quarantined: " + test.quarantine);
+  if (!test.reproduce.empty()) terminal.line("  reproduce: " + test.reproduce);
+  if (test.log) terminal.line(fmt::format("  log: regraft show {} --log {}", run.run, *test.log));
+  terminal.line();
+}
+
+void print_platforms(Terminal& terminal, const Verification& run) {
+  for (const PlatformResult& platform : run.platforms) {
+    if (platform.coverage == Coverage::kLeftOut) continue;
+    terminal.line_of({fmt::format("{}: {}", platform.name, describe(platform)),
+                      {platform.device.empty() ? "" : " on " + platform.device, Colour::kDim}});
+  }
+  print_omissions(terminal, run.left_out);
+}
+
+}  // namespace
+
+Colour colour_of(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::kPassed:
+    case Verdict::kFixed:
+      return Colour::kGreen;
+    case Verdict::kRegression:
+      return Colour::kRed;
+    case Verdict::kSkipped:
+      return Colour::kDim;
+    default:
+      return Colour::kYellow;
+  }
+}
+
+std::string platform_label(const std::string& platform, bool emulated) {
+  return emulated && !contains(platform, "emulated") ? platform + " (emulated)" : platform;
+}
+
+void print_verification(Terminal& terminal, const Verification& verification, Detail detail) {
+  print_table(terminal, verification, detail);
+  std::size_t shown = 0;
+  for (const TestVerdict& test : verification.tests) {
+    if (detail == Detail::kFull && test.verdict != Verdict::kSkipped) {
+      print_failure(terminal, verification, test, 20);
+    } else if ((blocks(test) || test.verdict == Verdict::kFixed) && shown++ < kMaxFailuresInFull) {
+      print_failure(terminal, verification, test, 5);
+    }
+  }
+  print_platforms(terminal, verification);
+
+  const RunHeader& header = verification.header;
+  const bool running = verification.state == RunState::kRunning;
+  terminal.line_of(
+      {fmt::format("Run {}, {}{}: ", verification.run, short_id(header.head),
+                   header.base.empty() ? "" : fmt::format(" against {}", short_id(header.base))),
+       {running ? "running" : name_of(verification.conclusion), colour_of(verification.conclusion)},
+       verification.interruption.empty() ? ""
+                                         : " (interrupted: " + verification.interruption + ")"});
+}
+
+void report_verification(Terminal& terminal, const Verification& verification, Detail detail) {
+  if (terminal.wants_json()) return terminal.print_json(flow::verification_json(verification));
+  print_verification(terminal, verification, detail);
+}
+
+void print_omissions(Terminal& terminal, const std::vector<Omission>& omissions) {
+  for (const Omission& omission : omissions) {
+    terminal.line(
+        fmt::format("{} {}", omission.blocks ? "Missing:" : "Left out:", describe(omission)),
+        omission.blocks ? Colour::kYellow : Colour::kDim);
+  }
+}
+
+}  // namespace regraft::cli

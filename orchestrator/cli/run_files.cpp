@@ -1,0 +1,29 @@
+#include "cli/run_files.hpp"
+
+#include "base/error.hpp"
+#include "flow/verification_output.hpp"
+
+namespace regraft::cli {
+
+void RunFiles::declare(Arguments& arguments) {
+  arguments.add({"--junit", "FILE", "Also write the verdicts as JUnit XML"}, junit_);
+  arguments.add({"--markdown", "FILE", "Also write a summary in Markdown"}, markdown_);
+}
+
+void RunFiles::clear() const {
+  for (const std::string& file : {junit_, markdown_}) {
+    try {
+      if (!file.empty() && !std::filesystem::is_fifo(file)) write_file(file, "");
+    } catch (const Error& error) {
+      throw input_error("{}", error.what());
+    }
+  }
+}
+
+void RunFiles::write(flow::Workspace& workspace, const Verification& verification) const {
+  if (!junit_.empty())
+    write_file(junit_, flow::verification_junit(verification, workspace.database()));
+  if (!markdown_.empty()) write_file(markdown_, flow::verification_markdown(verification));
+}
+
+}  // namespace regraft::cli

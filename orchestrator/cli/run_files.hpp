@@ -1,0 +1,24 @@
+// The options that write a run to files, for use as a step of another CI.
+#pragma once
+
+#include <string>
+
+#include "cli/arguments.hpp"
+#include "flow/workspace.hpp"
+#include "model/verification.hpp"
+
+namespace regraft::cli {
+
+class RunFiles {
+ public:
+  void declare(Arguments& arguments);
+  // Empties the files, so that a bad path is refused before the work and no old result outlives it.
+  void clear() const;
+  void write(flow::Workspace& workspace, const Verification& verification) const;
+
+ private:
+  std::string junit_;
+  std::string markdown_;
+};
+
+}  // namespace regraft::cli

@@ -1,0 +1,119 @@
+#include "flow/verify.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/print_verification.hpp"
+#include "cli/run_files.hpp"
+#include "cli/verify_options.hpp"
+#include "flow/verification_output.hpp"
+#include "flow/verify/plan.hpp"
+
+namespace regraft::cli {
+namespace {
+
+Json plan_json(const flow::Plan& plan) {
+  Json platforms = Json::array();
+  for (const flow::PlatformPlan& part : plan.platforms) {
+    Json suites = Json::array();
+    for (const flow::SuitePlan& suite : part.suites) {
+      suites.push_back({{"name", suite.suite.name},
+                        {"reason", suite.reason},
+                        {"tests", suite.tests},
+                        {"runners", suite.runners}});
+    }
+    platforms.push_back(
+        {{"name", part.platform.name}, {"runners", part.runners}, {"suites", suites}});
+  }
+  return {{"head", plan.header.head},
+          {"base", plan.header.base},
+          {"platforms", platforms},
+          {"left_out", flow::omissions_json(plan.left_out)}};
+}
+
+void print_plan(Terminal& terminal, const flow::Plan& plan) {
+  std::vector<Row> rows;
+  for (const flow::PlatformPlan& part : plan.platforms) {
+    if (part.suites.empty() && !part.runners.empty()) {
+      rows.push_back(
+          {part.platform.name, kBuildTest, join(part.runners, ", "),
+           part.platform.build_only ? "it is build-only" : "no suite is selected for it"});
+    }
+    for (const flow::SuitePlan& suite : part.suites) {
+      rows.push_back(
+          {part.platform.name, suite.suite.name, join(suite.runners, ", "), suite.reason});
+    }
+  }
+  if (!rows.empty()) terminal.table({"PLATFORM", "SUITE", "RUNNERS", "WHY"}, rows);
+  print_omissions(terminal, plan.left_out);
+}
+
+// The local branch that a revision names, or nothing.
+std::string branch_named(git::Repository& repository, const std::string& revision) {
+  constexpr std::string_view kHeads = "refs/heads/";
+  std::string name = std::string(kHeads) + revision;
+  if (revision == "HEAD") name = repository.symbolic_ref("HEAD").value_or("");
+  if (!name.starts_with(kHeads) || !repository.find_commit(name)) return {};
+  return name.substr(kHeads.size());
+}
+
+class VerifyCommand : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {"verify", "Build and test a commit, and judge each failure against a base",
+            "regraft verify HEAD --base release/1.0\n"
+            "regraft verify fix --base main --prove --platform cuda\n"
+            "regraft verify HEAD --base main --failed-in 41 --junit verdicts.xml"};
+  }
+
+  void declare(Arguments& arguments) override {
+    arguments.add({.name = "HEAD", .help = "The commit to judge", .required = true}, head_);
+    arguments.add({"--base", "REV", "The commit to compare it with (default: its parent)"}, base_);
+    options_.declare(arguments);
+    arguments.add({"--failed-in", "RUN", "Run only the tests that failed in this run"}, failed_in_);
+    arguments.add(
+        {"--branch", "NAME", "File the run under this branch (default: the one that HEAD names)"},
+        branch_);
+    arguments.flag("--dry-run", dry_run_, "Only print what would run, where and why");
+    files_.declare(arguments);
+  }
+
+  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+    const flow::VerifyRequest request = request_for(workspace.repository());
+    if (dry_run_) {
+      const flow::Plan plan = flow::plan_verification(workspace, flow::Runners(workspace), request);
+      terminal.wants_json() ? terminal.print_json(plan_json(plan)) : print_plan(terminal, plan);
+      return ExitStatus::kFine;
+    }
+    files_.clear();
+    const Verification verification = flow::verify(workspace, request);
+    files_.write(workspace, verification);
+    report_verification(terminal, verification);
+    return status_of(verification.conclusion);
+  }
+
+ private:
+  [[nodiscard]] flow::VerifyRequest request_for(git::Repository& repository) const {
+    flow::VerifyRequest request{
+        .head = repository.resolve(head_), .branch = branch_, .failed_in = failed_in_};
+    if (!base_.empty()) request.base = repository.resolve(base_);
+    if (request.branch.empty()) request.branch = branch_named(repository, head_);
+    options_.apply(request);
+    return request;
+  }
+
+  std::string head_;
+  std::string base_;
+  std::string branch_;
+  std::optional<std::int64_t> failed_in_;
+  bool dry_run_ = false;
+  VerifyOptions options_;
+  RunFiles files_;
+};
+
+}  // namespace
+
+CommandPtr make_verify() { return std::make_unique<VerifyCommand>(); }
+
+}  // namespace regraft::cli

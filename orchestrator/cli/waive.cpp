@@ -1,0 +1,44 @@
+#include "flow/waive.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/print_verification.hpp"
+#include "flow/known_tests.hpp"
+
+namespace regraft::cli {
+namespace {
+
+class WaiveCommand : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {
+        "waive", "Accept one failure of a run, with a reason that goes on the record",
+        "regraft waive 41 Softmax.OddWidth --reason 'The tolerance is raised in the next pick'"};
+  }
+
+  void declare(Arguments& arguments) override {
+    arguments.add({.name = "RUN", .help = "The run", .required = true}, run_);
+    arguments.add({.name = "TEST", .help = "The id of a test that blocks it", .required = true},
+                  request_.test);
+    arguments.add({"--reason", "TEXT", "Why the failure is acceptable", true}, request_.reason);
+    arguments.add({"--platform", "NAME", "Only on this platform"}, request_.platform);
+    arguments.add({"--suite", "NAME", "Only in this suite"}, request_.suite);
+    arguments.add({"--author", "NAME", "Who accepts it (default: git's user)"}, request_.author);
+  }
+
+  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+    request_.run = run_.value_or(0);
+    if (request_.author.empty()) request_.author = flow::current_author(workspace);
+    report_verification(terminal, flow::waive(workspace, request_));
+    return ExitStatus::kFine;
+  }
+
+ private:
+  std::optional<std::int64_t> run_;
+  flow::WaiveRequest request_;
+};
+
+}  // namespace
+
+CommandPtr make_waive() { return std::make_unique<WaiveCommand>(); }
+
+}  // namespace regraft::cli

@@ -1,0 +1,53 @@
+// Runs one test at one commit after another, for a bisection, and keeps what each showed.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "flow/bisect.hpp"
+#include "flow/runners.hpp"
+#include "flow/verify/rig.hpp"
+#include "triage/evidence.hpp"
+
+namespace regraft::flow {
+
+class CommitProber {
+ public:
+  // `suite` is null where the build itself is the test.
+  CommitProber(Workspace& workspace, Runners& runners, RunId run, const BisectRequest& request,
+               const config::Project& project, const config::Platform& platform,
+               const config::Suite* suite);
+
+  // Runs the test at the bad commit until it has failed twice: alone, or else with its whole suite.
+  // False if it never fails there.
+  [[nodiscard]] bool reproduce();
+  // Up to `runs` attempts, stopping at a failure.
+  void probe(const CommitId& commit, int runs);
+
+  [[nodiscard]] BisectProbe known(const CommitId& commit) const;
+  [[nodiscard]] bool has_budget() const { return runs_ < request_.max_runs; }
+  [[nodiscard]] bool in_batch() const { return in_batch_; }
+
+ private:
+  void attempt(const CommitId& commit);
+  // The attempt, or why there was none.
+  [[nodiscard]] std::optional<triage::Attempt> run_test(const CommitId& commit,
+                                                        std::string& why_not);
+
+  Workspace& workspace_;
+  Runners& runners_;
+  const BisectRequest& request_;
+  const config::Project& project_;
+  const config::Suite* suite_;
+  LeaseRequest lease_;
+  store::PlatformWriter writer_;
+  triage::Wording wording_;
+  std::optional<Rig> rig_;
+  std::map<CommitId, BisectProbe> probes_;
+  triage::SignatureCounts at_bad_;
+  bool in_batch_ = false;
+  int runs_ = 0;
+};
+
+}  // namespace regraft::flow

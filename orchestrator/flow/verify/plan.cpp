@@ -1,0 +1,228 @@
+#include "flow/verify/plan.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "store/history.hpp"
+#include "triage/selection.hpp"
+
+namespace regraft::flow {
+namespace {
+
+bool lists(const std::vector<std::string>& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+bool has_suite(const config::Project& project, const std::string& name) {
+  return std::ranges::find(project.suites, name, &config::Suite::name) != project.suites.end();
+}
+
+// The tests that a request names, by suite. Under "" are those of no particular suite.
+using Wanted = std::map<std::string, std::set<std::string>>;
+
+void want_failures_of(const Verification& other, Plan& plan, Wanted& wanted,
+                      std::vector<std::string>& platforms) {
+  if (other.header.repository != plan.header.repository) {
+    throw input_error("run {} is of the repository {}, not {}", other.run, other.header.repository,
+                      plan.header.repository);
+  }
+  const bool choose_platforms = platforms.empty();
+  bool all_known = true;
+  for (const TestVerdict& test : other.tests) {
+    if (test.head.failures == 0 && !blocks(test)) continue;
+    const bool whole = test.id == kBuildTest || test.id == kSuiteTest;
+    wanted[has_suite(plan.project, test.suite) ? test.suite : ""].insert(
+        whole ? std::string(kSuiteTest) : test.id);
+    if (!whole) plan.seen_there[test.id] = plan.seen_there[test.id] + test.head;
+    all_known = all_known &&
+                std::ranges::find(plan.project.platforms, test.platform, &config::Platform::name) !=
+                    plan.project.platforms.end();
+    if (choose_platforms && !lists(platforms, test.platform)) platforms.push_back(test.platform);
+  }
+  if (wanted.empty()) throw input_error("run {} has no failure to rerun", other.run);
+  if (choose_platforms && !all_known) platforms.clear();  // Another CI names them its own way.
+  plan.same_head_there = other.header.head == plan.header.head;
+}
+
+std::vector<SuitePlan> suites_with(const Wanted& wanted, const config::Project& project) {
+  std::vector<SuitePlan> suites;
+  for (const config::Suite& suite : project.suites) {
+    std::set<std::string> tests;
+    for (const auto& [name, some] : wanted) {
+      if (name.empty() || name == suite.name) tests.insert(some.begin(), some.end());
+    }
+    if (tests.contains(std::string(kSuiteTest)) || (!suite.report && tests.contains(suite.name))) {
+      suites.push_back({suite, "it was asked for"});
+    } else if (suite.report && !tests.empty()) {
+      suites.push_back({suite,
+                        fmt::format("it may hold the {} asked for", count_of(tests.size(), "test")),
+                        {tests.begin(), tests.end()}});
+    }
+  }
+  return suites;
+}
+
+std::vector<SuitePlan> suites_for_change(Workspace& workspace, bool all, Plan& plan) {
+  std::map<std::string, store::SuiteRecord> records;
+  if (std::filesystem::exists(workspace.database_file())) {
+    records = store::suite_records(workspace.database(), plan.header.repository, plan.change.paths);
+  }
+  std::vector<triage::SuiteFacts> facts;
+  for (const config::Suite& suite : plan.project.suites) {
+    const store::SuiteRecord record = records[suite.name];
+    facts.push_back({suite.name, suite.paths, suite.run, record.regressed_with_these_paths,
+                     record.recent_regressions});
+  }
+  std::vector<SuitePlan> suites;
+  for (const triage::Selected& selected : triage::select_suites(
+           facts, {plan.change.paths, plan.project.test_paths, plan.project.ignore_paths})) {
+    if (selected.runs || all) {
+      suites.push_back(
+          {*std::ranges::find(plan.project.suites, selected.suite, &config::Suite::name),
+           selected.runs ? selected.reason : "every suite was asked for"});
+    } else {
+      plan.left_out.push_back({"", selected.suite, selected.reason});
+    }
+  }
+  return suites;
+}
+
+void mark_new_suites(Workspace& workspace, const CommitId& base, std::vector<SuitePlan>& suites) {
+  try {
+    const std::optional<config::Project> before = workspace.project_at(base);
+    for (SuitePlan& plan : suites) plan.is_new = before && !has_suite(*before, plan.suite.name);
+  } catch (const Error& error) {  // The change may be what mends base's configuration.
+    if (error.kind() != Error::Kind::kInput) throw;
+  }
+}
+
+std::string no_runner_for(const std::vector<std::string>& needs) {
+  return fmt::format("no runner has the label{} {}", needs.size() == 1 ? "" : "s",
+                     join(needs, ", "));
+}
+
+void add_platform(const config::Platform& platform, bool required, const Runners& runners,
+                  const std::vector<SuitePlan>& suites, Plan& plan) {
+  PlatformPlan part{platform, runners.fitting(platform.needs), {}, required};
+  if (part.runners.empty()) {
+    plan.left_out.push_back({platform.name, "", no_runner_for(platform.needs), required});
+  }
+  for (SuitePlan suite : suites) {
+    if (!runs_on(suite.suite, platform)) continue;
+    plan.expects_tests = true;
+    if (part.runners.empty()) continue;
+    const std::vector<std::string> needs = needs_of(platform, suite.suite);
+    suite.runners = runners.fitting(needs);
+    if (suite.runners.empty()) {
+      plan.left_out.push_back({platform.name, suite.suite.name, no_runner_for(needs), required});
+    } else {
+      part.suites.push_back(std::move(suite));
+    }
+  }
+  const auto applies = [&](const config::Suite& suite) { return runs_on(suite, platform); };
+  if (!platform.build_only && !part.runners.empty() &&
+      std::ranges::none_of(plan.project.suites, applies)) {
+    plan.left_out.push_back(
+        {platform.name, "", "no suite runs on it, and it is not `build_only`", true});
+  }
+  plan.platforms.push_back(std::move(part));
+}
+
+Plan start_plan(Workspace& workspace, const VerifyRequest& request) {
+  git::Repository& repository = workspace.repository();
+  const git::Commit head = repository.commit(request.head);
+  const CommitId base = !request.base.empty()  ? request.base
+                        : head.parents.empty() ? head.id
+                                               : head.parents.front();
+  Plan plan{.header = {.repository = workspace.repo_name(),
+                       .head = head.id,
+                       .base = base,
+                       .branch = request.branch,
+                       .title = head.subject(),
+                       .url = request.url,
+                       .trusted = request.trusted,
+                       .narrowed = !request.tests.empty() || !request.platforms.empty() ||
+                                   request.failed_in.has_value()},
+            .change = {base, head.id, repository.changed_paths(base, head.id)},
+            .project = request.project ? *request.project : required_project(workspace, head.id),
+            .prove = request.prove};
+  if (plan.project.platforms.empty()) throw input_error("the configuration has no [platform.NAME]");
+  plan.header.config_digest = plan.project.digest;
+  plan.project.max_reruns = request.max_reruns.value_or(plan.project.max_reruns);
+  plan.project.rerun_time = request.rerun_time.value_or(plan.project.rerun_time);
+  for (const std::string& suite : request.unapproved_suites) {
+    plan.left_out.push_back(
+        {"", suite, "only head defines it, and no maintainer has approved it", true});
+  }
+  return plan;
+}
+
+}  // namespace
+
+config::Project required_project(Workspace& workspace, const CommitId& commit) {
+  std::optional<config::Project> project = workspace.find_project(commit);
+  if (!project) {
+    throw input_error(
+        "there is no {} in {} or in the work tree: write one with `regraft init`, or name one with "
+        "--config",
+        config::kProjectFile, short_id(commit));
+  }
+  return std::move(*project);
+}
+
+const config::Platform& platform_named(const config::Project& project, const std::string& name) {
+  std::vector<std::string> known;
+  for (const config::Platform& platform : project.platforms) {
+    if (platform.name == name) return platform;
+    known.push_back(platform.name);
+  }
+  throw input_error("there is no platform \"{}\": the configuration has {}", name,
+                    join(known, ", "));
+}
+
+bool runs_on(const config::Suite& suite, const config::Platform& platform) {
+  return !platform.build_only && (suite.platforms.empty() || lists(suite.platforms, platform.name));
+}
+
+std::vector<std::string> needs_of(const config::Platform& platform, const config::Suite& suite) {
+  std::set<std::string> needs(platform.needs.begin(), platform.needs.end());
+  needs.insert(suite.needs.begin(), suite.needs.end());
+  return {needs.begin(), needs.end()};
+}
+
+Plan plan_verification(Workspace& workspace, const Runners& runners, const VerifyRequest& request) {
+  Plan plan = start_plan(workspace, request);
+  std::vector<std::string> platforms = request.platforms;
+  for (const std::string& name : platforms) static_cast<void>(platform_named(plan.project, name));
+
+  Wanted wanted;
+  if (request.failed_in) {
+    want_failures_of(load_verification(workspace, *request.failed_in), plan, wanted, platforms);
+  }
+  for (const std::string& test : request.tests) {
+    if (trim(test).empty() || test.find_first_of("\r\n") != std::string::npos) {
+      throw input_error("a test's id must be one line that is not empty");
+    }
+    wanted[""].insert(test);
+  }
+  for (const auto& [suite, tests] : wanted) {
+    std::ranges::copy_if(tests, std::back_inserter(plan.named_tests),
+                         [](const std::string& test) { return test != kSuiteTest; });
+  }
+  std::vector<SuitePlan> suites = wanted.empty() ? suites_for_change(workspace, request.all, plan)
+                                                 : suites_with(wanted, plan.project);
+  mark_new_suites(workspace, plan.header.base, suites);
+  if (!wanted.empty()) plan.left_out.push_back({"", "", "every test that was not asked for"});
+
+  for (const config::Platform& platform : plan.project.platforms) {
+    if (platforms.empty() || lists(platforms, platform.name)) {
+      add_platform(platform, !platform.optional || !platforms.empty(), runners, suites, plan);
+    } else {
+      plan.left_out.push_back({platform.name, "", "it was not asked for"});
+    }
+  }
+  return plan;
+}
+
+}  // namespace regraft::flow

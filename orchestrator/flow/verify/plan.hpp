@@ -1,0 +1,57 @@
+// What a verification will run, where and why. Making a plan builds nothing and stores nothing.
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "flow/runners.hpp"
+#include "flow/verify.hpp"
+#include "flow/verify/lineage.hpp"
+
+namespace regraft::flow {
+
+struct SuitePlan {
+  config::Suite suite;
+  std::string reason;
+  std::vector<std::string> tests{};  // None: all.
+  bool is_new = false;               // Base's configuration lacks it.
+  std::vector<std::string> runners{};
+};
+
+struct PlatformPlan {
+  config::Platform platform;
+  std::vector<std::string> runners{};  // None: it cannot run.
+  std::vector<SuitePlan> suites{};     // Those likeliest to fail first.
+  bool required = true;                // False where it may be left out.
+};
+
+struct Plan {
+  RunHeader header;
+  ChangeUnderTest change;
+  config::Project project;  // With the request's budgets.
+  std::vector<PlatformPlan> platforms{};
+  std::vector<Omission> left_out{};
+  bool prove = false;
+  bool expects_tests = false;  // A run that executes none cannot pass.
+  std::vector<std::string> named_tests{};
+  // With --failed-in: what the other run saw of each test on its head.
+  std::map<std::string, Tally> seen_there{};
+  bool same_head_there = false;
+};
+
+[[nodiscard]] Plan plan_verification(Workspace& workspace, const Runners& runners,
+                                     const VerifyRequest& request);
+
+// The CLI's configuration for this commit. None is an input error that says how to make one.
+[[nodiscard]] config::Project required_project(Workspace& workspace, const CommitId& commit);
+// An unknown name is an input error that lists the known ones.
+[[nodiscard]] const config::Platform& platform_named(const config::Project& project,
+                                                     const std::string& name);
+[[nodiscard]] bool runs_on(const config::Suite& suite, const config::Platform& platform);
+// The labels that a runner needs for both.
+[[nodiscard]] std::vector<std::string> needs_of(const config::Platform& platform,
+                                                const config::Suite& suite);
+
+}  // namespace regraft::flow

@@ -1,0 +1,240 @@
+#include "flow/verify/platform_check.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "base/text.hpp"
+#include "flow/verify/suite_trial.hpp"
+
+namespace regraft::flow {
+namespace {
+
+using SuiteGroup = std::vector<const SuitePlan*>;
+
+// Suites that the same runners fit share one session, and so one build.
+std::vector<SuiteGroup> groups_of(const PlatformPlan& part) {
+  std::vector<SuiteGroup> groups;
+  for (const SuitePlan& suite : part.suites) {
+    const auto group = std::ranges::find_if(groups, [&](const SuiteGroup& some) {
+      return some.front()->suite.needs == suite.suite.needs;
+    });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(&suite);
+  }
+  if (groups.empty()) groups.emplace_back();  // It still has to build.
+  return groups;
+}
+
+class PlatformCheck {
+ public:
+  PlatformCheck(Workspace& workspace, RunId run, const Plan& plan, const PlatformPlan& part,
+                const std::vector<CommitId>& history)
+      : workspace_(workspace),
+        run_(run),
+        plan_(plan),
+        part_(part),
+        name_(part.platform.name),
+        writer_(workspace.database(), run, name_, part.platform.emulated),
+        wording_(plan.project.wording),
+        history_(workspace.database(), run, name_, history) {}
+
+  PlatformFindings check(Runners& runners) {
+    if (!part_.runners.empty()) {
+      for (const SuiteGroup& group : groups_of(part_)) {
+        if (!broken_) check_somewhere(runners, group);
+      }
+    }
+    const Coverage covered = coverage();
+    store::Transaction transaction(workspace_.database());
+    store::add_omissions(workspace_.database(), run_, left_out_);
+    writer_.finish(covered, counts_, tests_);
+    transaction.commit();
+    return findings_;
+  }
+
+ private:
+  void check_somewhere(Runners& runners, const SuiteGroup& group) {
+    LeaseRequest request{part_.platform, {}, plan_.header.branch, plan_.header.trusted};
+    if (!group.empty()) request.needs = group.front()->suite.needs;
+    const bool has_choice = (group.empty() ? part_.runners : group.front()->runners).size() > 1;
+    for (int moves = 0;; ++moves) {
+      try {
+        workspace_.progress().step(fmt::format("{}: waiting for a runner", name_));
+        Rig rig(workspace_, runners.lease(request), writer_, wording_, name_,
+                has_choice && moves < kMaxMoves);
+        return check_on(rig, group);
+      } catch (const RunnerFault& fault) {
+        if (moves == kMaxMoves) return give_up(group, fault.what());
+        workspace_.progress().warn(fmt::format("{}: {}; starting again", name_, fault.what()));
+        left_out_.push_back({name_, "", fmt::format("an unfinished try: {}", fault.what())});
+        request.avoid.push_back(fault.runner());
+      }
+    }
+  }
+
+  void give_up(const SuiteGroup& group, std::string_view fault) {
+    const std::string reason =
+        fmt::format("No runner could finish the work: {}.", first_line(fault));
+    unfinished_ = true;
+    if (group.empty()) add({std::string(kBuildTest), "", name_, Verdict::kInfrastructure, reason});
+    for (const SuitePlan* suite : group) {
+      add({std::string(kSuiteTest), suite->suite.name, name_, Verdict::kInfrastructure, reason});
+    }
+  }
+
+  // Nothing is kept until the last attempt is made: a runner's fault voids the whole comparison.
+  void check_on(Rig& rig, const SuiteGroup& group) {
+    const std::optional<TestVerdict> build = judge_build(rig);
+    if (build && blocks(*build)) {
+      broken_ = findings_.tested = true;
+      return add_build(*build);
+    }
+    std::deque<SuiteTrial> trials;
+    for (const SuitePlan* suite : group)
+      trials.emplace_back(plan_, *suite, rig, history_).run_head();
+    const Duration start = rig.running_time();
+    const Duration deadline = start + plan_.project.rerun_time - rerun_time_;
+    for (SuiteTrial& trial : trials) trial.settle(deadline);
+    std::vector<Omission> unproved;
+    for (SuiteTrial& trial : trials) {
+      if (!plan_.prove) break;
+      if (std::string why = trial.prove(); !why.empty()) {
+        unproved.push_back({name_, trial.plan().suite.name, std::move(why)});
+      }
+      trial.settle(deadline);
+    }
+
+    rerun_time_ += rig.running_time() - start;
+    left_out_.insert(left_out_.end(), unproved.begin(), unproved.end());
+    if (build) add_build(*build);
+    for (SuiteTrial& trial : trials) collect(trial);
+  }
+
+  // Nothing when head builds at once.
+  std::optional<TestVerdict> judge_build(Rig& rig) const {
+    const std::optional<triage::Attempt> failure = rig.build(Side::kHead, {plan_.header.head});
+    if (!failure) return std::nullopt;
+    TestVerdict test{.id = std::string(kBuildTest),
+                     .platform = name_,
+                     .head = {1, 1},
+                     .reproduce = part_.platform.build};
+    const auto with = [&](Verdict verdict, const char* reason) {
+      test.verdict = verdict;
+      test.reason = reason;
+      return test;
+    };
+    if (failure->result.outcome == Outcome::kInfrastructure) {
+      return with(Verdict::kInfrastructure, "The runner failed during the build.");
+    }
+    test.base.add(rig.build(Side::kBase, {plan_.header.base}).has_value());
+    if (test.base.failures > 0)
+      return with(Verdict::kInconclusive, "Neither head nor base builds.");
+    if (failure->result.duration < part_.platform.build_timeout && plan_.project.max_reruns > 0) {
+      rig.forget(Side::kHead);
+      test.head.add(rig.build(Side::kHead, {plan_.header.head}).has_value());
+    }
+    return test.head.always_failed()
+               ? with(Verdict::kRegression, "Head does not build, and base does.")
+               : with(Verdict::kFlaky, "Head built only at the second try.");
+  }
+
+  // Each group of suites builds, and a platform has one verdict on its build: the last.
+  void add_build(const TestVerdict& build) {
+    const auto earlier = std::ranges::find(tests_, kBuildTest, &TestVerdict::id);
+    if (earlier != tests_.end()) {
+      --counts_[earlier->verdict];
+      tests_.erase(earlier);
+    }
+    add(build);
+  }
+
+  void collect(SuiteTrial& trial) {
+    const config::Suite& suite = trial.plan().suite;
+    std::vector<std::string> removed;
+    for (auto& [test, ground] : trial.casebook().verdicts()) {
+      if (ground == triage::Ground::kUnknown) continue;
+      if (!plan_.named_tests.empty()) findings_.named_tests.insert(test.id);
+      if (ground == triage::Ground::kMissing && trial.plan().tests.empty() && is_removed(test.id)) {
+        removed.push_back(test.id);
+        continue;
+      }
+      if (test.head.runs > 0) findings_.tested = true;
+      test.suite = suite.name;
+      test.platform = name_;
+      compare_with_other_run(test);
+      if (test.verdict != Verdict::kPassed) {
+        const bool whole = test.id == kSuiteTest || test.batch_only;
+        test.reproduce = reproduce_command(part_.platform, suite, whole ? "" : test.id);
+      }
+      add(std::move(test));
+    }
+    if (!removed.empty()) {
+      left_out_.push_back({name_, suite.name,
+                           fmt::format("{} that the change removes, such as {}",
+                                       count_of(removed.size(), "test"), removed.front())});
+    }
+  }
+
+  bool is_removed(const std::string& test) {
+    if (!removed_) removed_.emplace(workspace_.repository(), plan_.change);
+    return removed_->covers(test);
+  }
+
+  void compare_with_other_run(TestVerdict& test) const {
+    const auto there = plan_.seen_there.find(test.id);
+    if (there == plan_.seen_there.end() || there->second.failures == 0) return;
+    const std::string before =
+        fmt::format("It failed {}/{} there", there->second.failures, there->second.runs);
+    if (test.verdict != Verdict::kPassed) {
+      test.reason = fmt::format("{}. {}", before, test.reason);
+      return;
+    }
+    if (plan_.same_head_there) test.verdict = Verdict::kFlaky;
+    test.reason = test.head == test.base
+                      ? fmt::format("{}; 0/{} here, on head and on base.", before, test.head.runs)
+                      : fmt::format("{}; here 0/{} on head and {}/{} on base.", before,
+                                    test.head.runs, test.base.failures, test.base.runs);
+  }
+
+  void add(TestVerdict test) {
+    ++counts_[test.verdict];
+    if (test.verdict != Verdict::kPassed) tests_.push_back(std::move(test));
+  }
+
+  Coverage coverage() {
+    if (part_.runners.empty()) return part_.required ? Coverage::kIncomplete : Coverage::kLeftOut;
+    if (broken_ || unfinished_) return Coverage::kIncomplete;
+    if (findings_.tested) return Coverage::kTested;
+    // Tests asked for by name need not exist on every platform; the run checks that one has them.
+    const bool none_apply = !plan_.named_tests.empty() && findings_.named_tests.empty();
+    if (part_.suites.empty() || none_apply) return Coverage::kBuildOnly;
+    left_out_.push_back({name_, "", "tests were selected, and none of them executed", true});
+    return Coverage::kIncomplete;
+  }
+
+  Workspace& workspace_;
+  RunId run_;
+  const Plan& plan_;
+  const PlatformPlan& part_;
+  const std::string& name_;
+  store::PlatformWriter writer_;
+  triage::Wording wording_;
+  store::BaseHistory history_;
+  std::optional<RemovedNames> removed_;
+
+  Duration rerun_time_{};
+  bool broken_ = false;      // Head does not build.
+  bool unfinished_ = false;  // No runner got through some suites.
+  VerdictCounts counts_;
+  std::vector<TestVerdict> tests_;
+  std::vector<Omission> left_out_;
+  PlatformFindings findings_;
+};
+
+}  // namespace
+
+PlatformFindings check_platform(Workspace& workspace, Runners& runners, RunId run, const Plan& plan,
+                                const PlatformPlan& part, const std::vector<CommitId>& history) {
+  return PlatformCheck(workspace, run, plan, part, history).check(runners);
+}
+
+}  // namespace regraft::flow

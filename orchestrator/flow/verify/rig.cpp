@@ -1,0 +1,144 @@
+#include "flow/verify/rig.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "store/logs.hpp"
+
+namespace regraft::flow {
+
+Rig::Rig(Workspace& workspace, SessionPtr session, store::PlatformWriter& writer,
+         const triage::Wording& wording, std::string platform, bool can_move)
+    : workspace_(workspace),
+      session_(std::move(session)),
+      writer_(writer),
+      wording_(wording),
+      platform_(std::move(platform)),
+      can_move_(can_move) {
+  const std::vector<Device>& devices = session_->devices();
+  writer.set_device(session_->runner(), devices.empty() ? Device{} : devices.front());
+}
+
+store::Batch Rig::begin(store::BatchKind kind, Side side, const Source& source,
+                        const std::string& suite) {
+  workspace_.cancel().check();
+  return writer_.begin_batch({kind, side, source.commit, suite, !source.overlay.empty()});
+}
+
+std::vector<triage::NotableLine> Rig::logged(const store::Batch& batch,
+                                             const std::function<void(const OutputSink&)>& work) {
+  store::LogWriter log(workspace_.database(), batch.id);
+  triage::LogScanner scanner(wording_);
+  const Stopwatch clock;
+  try {
+    work([&](std::string_view bytes) {
+      log.append(bytes);
+      scanner.feed(bytes);
+    });
+  } catch (const Error& error) {
+    log.flush();
+    writer_.end_batch(batch, clock.elapsed(), error.what());
+    throw;
+  }
+  log.flush();
+  return scanner.finish();
+}
+
+void Rig::record(const store::Batch& batch, const std::vector<triage::Attempt>& attempts,
+                 Duration duration, std::string_view ending) {
+  std::vector<TestResult> results;
+  std::vector<std::string> signatures;
+  const triage::Attempt* fault = nullptr;
+  for (const triage::Attempt& attempt : attempts) {
+    results.push_back(attempt.result);
+    if (triage::went_wrong(attempt.result.outcome))
+      signatures.push_back(attempt.diagnosis.signature);
+    if (attempt.result.outcome == Outcome::kInfrastructure) fault = &attempt;
+  }
+  store::Transaction transaction(workspace_.database());
+  writer_.add_attempts(batch, results, signatures);
+  writer_.end_batch(batch, duration, ending);
+  transaction.commit();
+
+  if (fault == nullptr) return;
+  if (!std::exchange(fault_reported_, true)) session_->report_fault(fault->diagnosis.signature);
+  if (can_move_) throw RunnerFault(session_->runner(), fault->diagnosis.signature);
+}
+
+const std::optional<triage::Attempt>& Rig::build(Side side, const Source& source) {
+  Tree& held = tree(side);
+  if (held.source && held.source->commit == source.commit &&
+      held.source->overlay == source.overlay) {
+    return held.failure;
+  }
+  held = {};
+  workspace_.progress().step(
+      fmt::format("{}: building {} on {}", platform_, short_id(source.commit), session_->runner()));
+  const store::Batch batch = begin(store::BatchKind::kBuild, side, source, "");
+  BuildResult built;
+  logged(batch, [&](const OutputSink& sink) { built = session_->build(side, source, sink); });
+  std::vector<triage::Attempt> attempts;
+  if (!built.ok()) {
+    held.failure = triage::diagnosed({std::string(kBuildTest), Outcome::kFailed, built.duration,
+                                      built.problem + "\n" + triage::error_excerpt(built.log)},
+                                     wording_);
+    attempts.push_back(*held.failure);
+  }
+  record(batch, attempts, built.duration,
+         !built.ok()    ? built.problem
+         : built.reused ? "reused"
+                        : "built");
+  held.source = source;
+  return held.failure;
+}
+
+void Rig::forget(Side side) { tree(side) = {}; }
+
+triage::Interpretation Rig::run_once(Side side, const config::Suite& suite,
+                                     const std::vector<std::string>& tests,
+                                     std::vector<std::string>& absent) {
+  const Source& source = tree(side).source.value();
+  workspace_.progress().step(
+      fmt::format("{}: running {} on {} {}", platform_,
+                  tests.empty() ? suite.name : count_of(tests.size(), "test") + " of " + suite.name,
+                  name_of(side), short_id(source.commit)));
+  const store::Batch batch =
+      begin(tests.empty() ? store::BatchKind::kWhole : store::BatchKind::kByIds, side, source,
+            suite.name);
+  const Stopwatch clock;
+  Batch ran;
+  const std::vector<triage::NotableLine> notable =
+      logged(batch, [&](const OutputSink& sink) { ran = session_->run(side, suite, tests, sink); });
+  running_time_ += clock.elapsed();
+
+  if (tests.empty() && ran.results.empty() && ran.problem.empty())
+    ran.problem = "the suite ran no test";
+  absent.insert(absent.end(), ran.absent.begin(), ran.absent.end());
+  const std::string ending = ran.timed_out ? "timed out" : ran.exit.describe();
+  const Duration duration = ran.duration;
+  triage::Interpretation seen =
+      triage::interpret(std::move(ran), notable, wording_, suite.kind != config::SuiteKind::kCtest);
+  if (seen.problem) seen.attempts.push_back(*seen.problem);
+  record(batch, seen.attempts, duration, ending);
+  if (seen.problem) seen.attempts.pop_back();
+  return seen;
+}
+
+triage::Execution Rig::run(Side side, const config::Suite& suite, std::vector<std::string> tests) {
+  constexpr int kMaxProcesses = 200;
+  constexpr int kMaxTimeouts = 5;  // Together they may take this many of the suite's `timeout`.
+  const Duration deadline = running_time_ + kMaxTimeouts * suite.timeout;
+  triage::Execution all;
+  for (int processes = 1;; ++processes) {
+    triage::Interpretation seen = run_once(side, suite, tests, all.absent);
+    const bool advanced = !seen.attempts.empty();
+    std::ranges::move(seen.attempts, std::back_inserter(all.attempts));
+    if (!all.problem) all.problem = std::move(seen.problem);
+    tests = std::move(seen.again);
+    if (tests.empty() || !advanced || processes == kMaxProcesses || running_time_ > deadline) break;
+  }
+  all.lost = std::move(tests);
+  return all;
+}
+
+}  // namespace regraft::flow

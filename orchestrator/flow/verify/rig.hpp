@@ -1,0 +1,65 @@
+// One leased runner at work for one run. It builds and runs what it is told to, reads the output,
+// and stores every log and attempt as it arrives.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "flow/session.hpp"
+#include "flow/workspace.hpp"
+#include "store/run_writer.hpp"
+#include "triage/interpret.hpp"
+
+namespace regraft::flow {
+
+class Rig {
+ public:
+  // With `can_move`, output that shows a broken machine throws RunnerFault, so that the work goes
+  // elsewhere; without, it is an attempt with the outcome `infrastructure`.
+  Rig(Workspace& workspace, SessionPtr session, store::PlatformWriter& writer,
+      const triage::Wording& wording, std::string platform, bool can_move);
+
+  // Makes a side hold this source, unless it does. Returns the failure where it does not build.
+  const std::optional<triage::Attempt>& build(Side side, const Source& source);
+  // Makes the next `build` of this side build, whatever it holds.
+  void forget(Side side);
+
+  // Runs these tests, or all where there are none, on a side that has built.
+  [[nodiscard]] triage::Execution run(Side side, const config::Suite& suite,
+                                      std::vector<std::string> tests);
+
+  // Spent in `run`.
+  [[nodiscard]] Duration running_time() const { return running_time_; }
+
+ private:
+  struct Tree {
+    std::optional<Source> source;
+    std::optional<triage::Attempt> failure;
+  };
+
+  [[nodiscard]] Tree& tree(Side side) { return trees_.at(static_cast<std::size_t>(side)); }
+  [[nodiscard]] store::Batch begin(store::BatchKind kind, Side side, const Source& source,
+                                   const std::string& suite);
+  // Hands `work` a sink for the batch's output, and returns the notable lines of it.
+  std::vector<triage::NotableLine> logged(const store::Batch& batch,
+                                          const std::function<void(const OutputSink&)>& work);
+  void record(const store::Batch& batch, const std::vector<triage::Attempt>& attempts,
+              Duration duration, std::string_view ending);
+  [[nodiscard]] triage::Interpretation run_once(Side side, const config::Suite& suite,
+                                                const std::vector<std::string>& tests,
+                                                std::vector<std::string>& absent);
+
+  Workspace& workspace_;
+  SessionPtr session_;
+  store::PlatformWriter& writer_;
+  const triage::Wording& wording_;
+  std::string platform_;
+  bool can_move_;
+  bool fault_reported_ = false;
+  std::array<Tree, 2> trees_;
+  Duration running_time_{};
+};
+
+}  // namespace regraft::flow

@@ -1,0 +1,121 @@
+#include "flow/verify/suite_trial.hpp"
+
+#include <algorithm>
+
+#include "base/glob.hpp"
+
+namespace regraft::flow {
+namespace {
+
+using triage::Rerun;
+using triage::Setting;
+using triage::Subject;
+
+constexpr Rerun kHeadBatch{Subject::kHead, Setting::kBatch};
+constexpr Rerun kBaseBatch{Subject::kBase, Setting::kBatch};
+
+// Batches lead, since each is an attempt of every test.
+constexpr std::array<Rerun, 4> kRound = {
+    {kHeadBatch, kBaseBatch, {Subject::kBase, Setting::kAlone}, {Subject::kHead, Setting::kAlone}}};
+// The overlay shares base's work tree, so changing between the two costs a build.
+constexpr std::array<Rerun, 2> kOverlayRound = {
+    {{Subject::kOverlay, Setting::kBatch}, {Subject::kOverlay, Setting::kAlone}}};
+
+Source source_of(Subject subject, const Plan& plan) {
+  if (subject == Subject::kHead) return {plan.header.head};
+  if (subject == Subject::kBase) return {plan.header.base};
+  return {plan.header.base, plan.header.head, plan.project.test_paths};
+}
+
+triage::Budget budget_of(const Plan& plan, const config::Suite& suite) {
+  return {plan.project.max_reruns, triage::Budget{}.batch_runs + suite.min_runs - 1};
+}
+
+}  // namespace
+
+SuiteTrial::SuiteTrial(const Plan& plan, const SuitePlan& suite, Rig& rig,
+                       const store::BaseHistory& history)
+    : plan_(plan),
+      suite_(suite),
+      rig_(rig),
+      history_(history),
+      casebook_(budget_of(plan, suite.suite),
+                [&](const std::string& test) { return history.of(suite.suite.name, test); }) {}
+
+bool SuiteTrial::attempt(Rerun rerun, const std::vector<std::string>& tests) {
+  const Side side = rerun.subject == Subject::kHead ? Side::kHead : Side::kBase;
+  if (rig_.build(side, source_of(rerun.subject, plan_))) {
+    casebook_.note_unbuildable(rerun.subject);
+    return false;
+  }
+  const bool whole = rerun.setting == Setting::kBatch;
+  triage::Execution execution = rig_.run(side, suite_.suite, whole ? suite_.tests : tests);
+  const bool cannot_start = execution.attempts.empty() ||
+                            (!suite_.suite.report &&
+                             execution.attempts.front().diagnosis.meaning == Meaning::kEnvironment);
+  if (rerun.subject == Subject::kBase && suite_.is_new && cannot_start) {
+    execution = {};  // Base has nothing to run, which is no failure of base.
+    execution.absent = tests;
+  }
+  casebook_.add(rerun, execution);
+  return true;
+}
+
+void SuiteTrial::run_head() {
+  for (int run = 0; run < suite_.suite.min_runs; ++run) attempt(kHeadBatch, {});
+  if (suite_.tests.empty()) casebook_.expect(history_.tests_of(suite_.suite.name));
+}
+
+std::string SuiteTrial::prove() {
+  const bool overlaid = std::ranges::any_of(plan_.change.paths, [&](const std::string& path) {
+    return glob_match_any(plan_.project.test_paths, path);
+  });
+  if (attempt({overlaid ? Subject::kOverlay : Subject::kBase, Setting::kBatch}, {})) return {};
+  return overlaid ? "the proof: base does not build with head's tests"
+                  : "the proof: base does not build";
+}
+
+// A failure that will not come back is reported with enough attempts to mean something.
+void SuiteTrial::repeat_failures_seen_elsewhere(Duration deadline) {
+  constexpr int kAttempts = 20;
+  const int attempts = std::min(kAttempts, plan_.project.max_reruns / 2);
+  for (int round = 0; round < attempts; ++round) {
+    for (const Subject subject : {Subject::kHead, Subject::kBase}) {
+      std::vector<std::string> tests;
+      for (const auto& [test, tally] : plan_.seen_there) {
+        const triage::Evidence* evidence = casebook_.find(test);
+        if (evidence == nullptr || !evidence->head.total().always_passed()) continue;
+        const triage::Observations& side =
+            subject == Subject::kHead ? evidence->head : evidence->base;
+        if (side.total().runs <= round && !side.absent() && !side.unbuildable)
+          tests.push_back(test);
+      }
+      if (!tests.empty() && rig_.running_time() < deadline)
+        attempt({subject, Setting::kAlone}, tests);
+    }
+  }
+}
+
+void SuiteTrial::settle(Duration deadline) {
+  repeat_failures_seen_elsewhere(deadline);
+  // Where head skipped everything, only all of base's tests show what is no longer run.
+  if (suite_.tests.empty() && casebook_.only_skipped() && !casebook_.ran_batch(Subject::kBase) &&
+      !plan_.prove && rig_.running_time() < deadline) {
+    attempt(kBaseBatch, {});
+  }
+  const auto serve = [&](std::span<const Rerun> round) {
+    bool served = false;
+    for (const Rerun rerun : round) {
+      if (rig_.running_time() >= deadline) return false;
+      const std::vector<std::string> tests = casebook_.take(rerun);
+      if (tests.empty()) continue;
+      attempt(rerun, tests);
+      served = true;
+    }
+    return served;
+  };
+  while (serve(kRound) || serve(kOverlayRound)) {
+  }
+}
+
+}  // namespace regraft::flow

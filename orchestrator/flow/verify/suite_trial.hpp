@@ -1,0 +1,43 @@
+// One suite on one device: run it on head, then make the attempts that the rule asks for.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "flow/verify/plan.hpp"
+#include "flow/verify/rig.hpp"
+#include "store/history.hpp"
+#include "triage/casebook.hpp"
+
+namespace regraft::flow {
+
+class SuiteTrial {
+ public:
+  SuiteTrial(const Plan& plan, const SuitePlan& suite, Rig& rig, const store::BaseHistory& history);
+
+  void run_head();
+  // Runs the suite on base, with head's tests laid over it where the change has any.
+  // Returns why that showed nothing, or an empty text.
+  [[nodiscard]] std::string prove();
+  // Reruns until each test has its verdict, or the rig's running time reaches `deadline`.
+  void settle(Duration deadline);
+
+  [[nodiscard]] const SuitePlan& plan() const { return suite_; }
+  [[nodiscard]] triage::Casebook& casebook() { return casebook_; }
+
+ private:
+  // Makes one attempt of these tests, or of the whole batch. False where the subject does not
+  // build.
+  bool attempt(triage::Rerun rerun, const std::vector<std::string>& tests);
+  void repeat_failures_seen_elsewhere(Duration deadline);
+
+  const Plan& plan_;
+  const SuitePlan& suite_;
+  Rig& rig_;
+  const store::BaseHistory& history_;
+  triage::Casebook casebook_;
+};
+
+}  // namespace regraft::flow
