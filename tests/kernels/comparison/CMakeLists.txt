@@ -1,0 +1,1 @@
+regraft_kernel_test(comparison_tests ONCE SOURCES comparison_test.cpp LINKS regraft_comparison)

@@ -1,0 +1,122 @@
+// That the checks of compiled code fail when they should, on small files made here.
+#include <elf.h>
+
+#include "comparison/elf.hpp"
+#include "comparison/toolkit.hpp"
+#include "comparison/wavefronts.hpp"
+#include "testing/device_test.hpp"
+
+namespace regraft::kernels::comparison {
+namespace {
+
+using testing::require;
+using NamedBytes = std::vector<std::pair<std::string, std::string>>;
+
+template <class T>
+std::string bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+std::string elf_of(NamedBytes sections) {
+  sections.emplace_back(".shstrtab", "");
+  std::string body;
+  std::string table;
+  std::string names;
+  for (auto& [name, contents] : sections) {
+    Elf64_Shdr section{};
+    section.sh_name = names.size();
+    names += name + '\0';
+    if (name == ".shstrtab") contents = names;
+    section.sh_offset = sizeof(Elf64_Ehdr) + body.size();
+    section.sh_size = contents.size();
+    body += contents;
+    table += bytes_of(section);
+  }
+  Elf64_Ehdr header{};
+  header.e_shoff = sizeof header + body.size();
+  header.e_shnum = sections.size();
+  header.e_shstrndx = sections.size() - 1;
+  return bytes_of(header).replace(0, 6, ELFMAG "\2\1") + body + table;
+}
+
+// One kernel for each target, of the wavefront size beside it.
+std::string bundle_of(const std::vector<std::pair<std::string, char>>& kernels) {
+  constexpr std::uint64_t kSlot = 512;
+  std::string head = "__CLANG_OFFLOAD_BUNDLE__" + bytes_of(std::uint64_t{kernels.size()});
+  std::string body;
+  for (const auto& [target, size] : kernels) {
+    const std::string triple = "hipv4-amdgcn-amd-amdhsa--" + target;
+    const std::string elf = elf_of({{".note", std::string("\xaf.wavefront_size") + size}});
+    head += bytes_of(std::array<std::uint64_t, 3>{kSlot + body.size(), elf.size(), triple.size()});
+    head += triple;
+    body += elf;
+  }
+  head.resize(kSlot);
+  return head + body;
+}
+
+std::string outcome_of(const Result<std::string>& result) {
+  return result.ok() ? *result : "FAILED " + result.status().message();
+}
+
+std::string compared(Linker linker, const NamedBytes& built, const NamedBytes& reference) {
+  const std::string text =
+      outcome_of(compare_builds({{Compiler::kNvcc, linker}, elf_of(built)},
+                                {{Compiler::kPtxas, Linker::kNvlink}, elf_of(reference)}));
+  return text.substr(text.find(": ") + 2) + (text.starts_with("FAILED") ? "!" : "");
+}
+
+TEST(CompareBuilds, TheSameLinkerMustGiveTheSameCodeAndAnotherTheSameSizes) {
+  const NamedBytes reference{{".text.a", "1234"}, {".nv.info", "x"}};
+  EXPECT_EQ(compared(Linker::kNvlink, {{".text.a", "1234"}}, reference),
+            "1 sections of 4 bytes agree in content");
+  EXPECT_EQ(compared(Linker::kNvlink, {{".text.a", "1243"}}, reference),
+            ".text.a differs in content!");
+  EXPECT_EQ(compared(Linker::kNvJitLink, {{".text.a", "1243"}}, reference),
+            "1 sections of 4 bytes agree in name and size");
+  EXPECT_EQ(compared(Linker::kNvJitLink, {{".text.a", "123"}}, reference),
+            ".text.a has 3 bytes, and in the reference 4!");
+}
+
+TEST(CompareBuilds, MissingExtraOrNoCodeNeverAgrees) {
+  const NamedBytes one{{".text.a", "1"}};
+  const NamedBytes two{{".text.a", "1"}, {".text.b", "2"}};
+  EXPECT_EQ(compared(Linker::kNvlink, one, two), ".text.b is only in the reference!");
+  EXPECT_EQ(compared(Linker::kNvlink, two, one), ".text.b is not in the reference!");
+  EXPECT_EQ(compared(Linker::kNvlink, {}, {}), "the reference has no code!");
+}
+
+TEST(CompareBuilds, AMissingToolIsAFailureThatNamesIt) {
+  ModuleBuilder builder("/nonexistent", "sm_90", "");
+  EXPECT_TRUE(outcome_of(builder.compare_with_reference({Compiler::kPtxas, Linker::kNone}))
+                  .starts_with("FAILED ptxas, one step: cannot run /nonexistent/ptxas"));
+}
+
+TEST(Wavefronts, AreHeldAgainstEachTarget) {
+  const std::vector<std::string> targets{"gfx90a", "gfx1100"};
+  const auto checked = [&](const std::string& file) {
+    return outcome_of(check_wavefronts(require(read_code_objects(file)), targets));
+  };
+  const std::string right = bundle_of({{"gfx90a:xnack-", 64}, {"gfx1100", 32}});
+  EXPECT_EQ(checked("an archive" + right + right),
+            "  gfx90a: 2 kernels, wavefronts of 64\n  gfx1100: 2 kernels, wavefronts of 32\n");
+  EXPECT_EQ(checked(right + bundle_of({{"gfx1100", 64}})),
+            "FAILED a kernel for gfx1100 has wavefronts of 64, not 32");
+  EXPECT_EQ(checked(bundle_of({{"gfx90a", 64}})), "FAILED there is no kernel for gfx1100");
+  EXPECT_EQ(checked("no bundle"), "FAILED there is no kernel for gfx90a");
+  EXPECT_FALSE(wavefront_size_of("gfx9-generic").ok());
+}
+
+TEST(DamagedFiles, AreRefusedWhereverTheyAreCut) {
+  const std::string elf = elf_of({{".text.a", "1234"}});
+  for (std::size_t size = 0; size < elf.size(); ++size) {
+    EXPECT_FALSE(read_sections(elf.substr(0, size), ".text").ok()) << size;
+  }
+  const std::string bundle = bundle_of({{"gfx90a", 64}});
+  for (std::size_t size = 24; size < bundle.size(); ++size) {
+    EXPECT_FALSE(read_code_objects(bundle.substr(0, size)).ok()) << size;
+  }
+}
+
+}  // namespace
+}  // namespace regraft::kernels::comparison
