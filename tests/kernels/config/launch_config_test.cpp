@@ -19,15 +19,7 @@ PointwiseConfig pointwise(const DeviceProperties& device, std::int64_t hint, std
 
 PointwiseConfig along_x(std::int64_t block, int warps) { return {{block, 1, 1}, warps}; }
 
-TEST(WarpSize, IsNeverGuessedOnAGpu) {
-  for (const Backend backend : {Backend::kCuda, Backend::kHip}) {
-    const DeviceProperties unknown = described_device(backend, 0);
-    for (const Status& status :
-         {warp_size_of(unknown).status(), block_dimensions(unknown, 4).status(),
-          pointwise_config(unknown, {}).status(), reduction_config(unknown, {}).status()}) {
-      EXPECT_TRUE(fails_with(status, StatusCode::kUnsupported, "is unknown"));
-    }
-  }
+TEST(WarpSize, DefaultsOnlyOffAGpuAndMustSuitTheBackend) {
   EXPECT_EQ(require(warp_size_of(described_device(Backend::kEmulated, 0))), 32);
   EXPECT_FALSE(warp_size_of(described_device(Backend::kCuda, 64)).ok());
   EXPECT_FALSE(warp_size_of(described_device(Backend::kHip, 48)).ok());
@@ -101,15 +93,12 @@ TEST(Reduction, GivesBackAlongRWhatTheGridTakesAlongX) {
 TEST(OneElementPerThread, OffersACandidateForEachAxis) {
   EXPECT_EQ(require(one_element_per_thread_configs(cuda32(), {4096, 4096, 1}, 2, 1024)),
             (std::vector<PointwiseConfig>{{{256, 1, 1}, 8}, {{1, 256, 1}, 8}}));
-  const DeviceProperties unknown = described_device(Backend::kHip, 0);
-  EXPECT_TRUE(require(one_element_per_thread_configs(unknown, {4096, 1, 1}, 1, 1024)).empty());
   EXPECT_FALSE(one_element_per_thread_configs(cuda32(), {4096, 1, 1}, 4, 1024).ok());
 }
 
-TEST(Spills, TheLimitIs255RegistersAndAnUnknownDeviceKeepsEveryTile) {
+TEST(Spills, TheLimitIs255Registers) {
   const std::vector<GemmTile> tiles{{255, 32, 1}, {8161, 1, 1}};
   EXPECT_EQ(without_spilling_tiles(cuda32(), tiles), std::vector{tiles[0]});
-  EXPECT_EQ(without_spilling_tiles(described_device(Backend::kHip, 0), tiles), tiles);
 }
 
 TEST(Requests, OutOfRangeAreRefusedByName) {

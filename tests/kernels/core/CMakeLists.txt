@@ -2,3 +2,5 @@ regraft_kernel_test(kernel_core_tests SOURCES probe_kernels.cu launch_test.cpp s
 if(REGRAFT_BACKEND STREQUAL "emulated")
   target_sources(kernel_core_tests PRIVATE emulator_test.cpp)
 endif()
+target_sources(kernel_core_tests PRIVATE block_shape_test.cpp)
+target_link_libraries(kernel_core_tests PRIVATE regraft_kernels_config)
