@@ -6,6 +6,8 @@
 #include <array>
 #include <cstddef>
 
+#include "emulator/fiber.hpp"
+
 namespace regraft::kernels::emulator {
 
 // While it lives, a segmentation fault on this thread calls `on_fault` with the address. That
@@ -16,6 +18,7 @@ class FaultTrap {
   explicit FaultTrap(void (*on_fault)(const void* address)) {
     on_fault_ = on_fault;
     // A stack of its own, so that the handler also runs when a fiber overflows.
+    forget_frames(stack_);
     const stack_t stack{.ss_sp = stack_.data(), .ss_flags = 0, .ss_size = stack_.size()};
     has_stack_ = sigaltstack(&stack, &previous_stack_) == 0;
     struct sigaction action{};

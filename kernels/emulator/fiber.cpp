@@ -37,21 +37,22 @@ void leave_stack(void** saved, StackBounds to) {
 void enter_stack(void* saved, StackBounds& from) {
   __sanitizer_finish_switch_fiber(saved, &from.bottom, &from.size);
 }
-void forget_frames(const void* from, const void* to) {
-  __asan_unpoison_memory_region(from,
-                                static_cast<const char*>(to) - static_cast<const char*>(from));
-}
 #else
 void leave_stack(void** /*saved*/, StackBounds /*to*/) {}
 void enter_stack(void* /*saved*/, StackBounds& /*from*/) {}
-void forget_frames(const void* /*from*/, const void* /*to*/) {}
 #endif
 
 }  // namespace
 
+void forget_frames([[maybe_unused]] std::span<std::byte> stack) {
+#ifdef REGRAFT_ADDRESS_SANITIZER
+  __asan_unpoison_memory_region(stack.data(), stack.size());
+#endif
+}
+
 void Fiber::restart(void (*entry)()) {
   std::byte* const top = stack_.data() + stack_.size();
-  forget_frames(stack_.data(), top);
+  forget_frames(stack_);
   entry_ = entry;
   context_ = context::make_fcontext(top, stack_.size(), [](context::transfer_t from) {
     enter_stack(nullptr, resumer_stack);

@@ -6,6 +6,9 @@
 
 namespace regraft::kernels::emulator {
 
+// Prepares a stack that was left without being unwound for its next use.
+void forget_frames(std::span<std::byte> stack);
+
 // Only one fiber runs at a time. A suspended one may be restarted without being unwound, which
 // suits device code: it owns nothing.
 class Fiber {

@@ -12,7 +12,6 @@
 #ifdef REGRAFT_EMULATED
 #include "emulator/thread.hpp"
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 #define __global__
 #define __device__
 #define __host__
@@ -25,7 +24,6 @@
 #define blockDim (::regraft::kernels::emulator::position.block_size)
 #define gridDim (::regraft::kernels::emulator::position.grid_size)
 #define __syncthreads() ::regraft::kernels::emulator::block_barrier()
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 #elif defined(REGRAFT_HIP)
 #ifndef __grid_constant__
 #define __grid_constant__

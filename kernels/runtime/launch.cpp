@@ -45,7 +45,7 @@ Status launch_and_wait(const KernelCall& call, const LaunchShape& shape, Stream 
   const Result<bool> capturing = backend::is_capturing(stream);
   if (!capturing.ok()) return capturing.status();
   if (*capturing) return backend::launch(call, shape, stream);
-  if (const Status earlier = backend::synchronize(stream); !earlier.ok()) {
+  if (Status earlier = backend::synchronize(stream); !earlier.ok()) {
     if (earlier.code() != StatusCode::kDeviceFault) return earlier;
     return {StatusCode::kEarlierFault, "earlier work broke the device: " + earlier.message()};
   }

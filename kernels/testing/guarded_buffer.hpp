@@ -34,7 +34,7 @@ class GuardedBuffer {
 
   template <class T = void>
   [[nodiscard]] T* data() const {
-    return static_cast<T*>(static_cast<void*>(data_));
+    return reinterpret_cast<T*>(data_);
   }
 
   template <class T>

@@ -43,13 +43,11 @@ class [[nodiscard]] Result {
   [[nodiscard]] bool ok() const { return value_.has_value(); }
   const Status& status() const { return status_; }
 
-  // NOLINTBEGIN(bugprone-unchecked-optional-access)
   T& operator*() & { return value_.value(); }
   const T& operator*() const& { return value_.value(); }
   T operator*() && { return std::move(value_).value(); }
   T* operator->() { return &value_.value(); }
   const T* operator->() const { return &value_.value(); }
-  // NOLINTEND(bugprone-unchecked-optional-access)
 
  private:
   std::optional<T> value_;

@@ -1,6 +1,7 @@
 // Sizes past 2^31 and past the limits of a grid.
 #include "runtime/memory.hpp"
 #include "softmax/kernels.hpp"
+#include "testing/described_device.hpp"
 #include "testing/device_test.hpp"
 #include "testing/softmax_check.hpp"
 
@@ -9,11 +10,8 @@ namespace {
 
 constexpr DType kHalf = DType::kFloat16;
 
-DeviceProperties described(Backend backend, int warp_size, std::size_t shared_bytes) {
-  DeviceProperties device;
-  device.backend = backend;
-  device.warp_size = warp_size;
-  device.max_threads_per_block = 1024;
+DeviceProperties gpu_with(Backend backend, int warp_size, std::size_t shared_bytes) {
+  DeviceProperties device = described_device(backend, warp_size);
   device.max_shared_bytes_per_block = shared_bytes;
   device.shared_bytes_per_multiprocessor = shared_bytes;
   device.max_grid = {INT32_MAX, 65535, 65535};
@@ -43,11 +41,11 @@ TEST(SoftmaxPlan, FitsEveryDeviceAtEverySize) {
         problem.dtype = dtype;
         problem.direction = direction;
         problem.rows = (std::int64_t{1} << 40) / problem.columns;
-        expect_launchable(problem, described(Backend::kCuda, 32, 227 << 10), 8);
-        expect_launchable(problem, described(Backend::kCuda, 32, 227 << 10), 16);
-        expect_launchable(problem, described(Backend::kCuda, 32, 99 << 10), 1);
-        expect_launchable(problem, described(Backend::kHip, 32, 64 << 10), 1);
-        expect_launchable(problem, described(Backend::kHip, 64, 64 << 10), 1);
+        expect_launchable(problem, gpu_with(Backend::kCuda, 32, 227 << 10), 8);
+        expect_launchable(problem, gpu_with(Backend::kCuda, 32, 227 << 10), 16);
+        expect_launchable(problem, gpu_with(Backend::kCuda, 32, 99 << 10), 1);
+        expect_launchable(problem, gpu_with(Backend::kHip, 32, 64 << 10), 1);
+        expect_launchable(problem, gpu_with(Backend::kHip, 64, 64 << 10), 1);
       }
     }
   }
@@ -56,7 +54,7 @@ TEST(SoftmaxPlan, FitsEveryDeviceAtEverySize) {
 TEST(SoftmaxPlan, NeverGuessesAWarpSize) {
   softmax::Problem problem;
   problem.rows = problem.columns = 100;
-  EXPECT_FALSE(softmax::plan_for(problem, described(Backend::kHip, 0, 64 << 10), 1).ok());
+  EXPECT_FALSE(softmax::plan_for(problem, gpu_with(Backend::kHip, 0, 64 << 10), 1).ok());
 }
 
 class LargeSoftmax : public DeviceTest {};
