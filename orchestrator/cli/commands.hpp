@@ -8,6 +8,12 @@
 namespace regraft::cli {
 
 // Backports
+[[nodiscard]] CommandPtr make_init();
+[[nodiscard]] CommandPtr make_backport();
+[[nodiscard]] CommandPtr make_pick();
+[[nodiscard]] CommandPtr make_missing();
+[[nodiscard]] CommandPtr make_mark();
+[[nodiscard]] CommandPtr make_status();
 
 // Verdicts
 [[nodiscard]] CommandPtr make_verify();
@@ -37,6 +43,12 @@ using CommandFactory = CommandPtr (*)();
 [[nodiscard]] inline std::vector<CommandFactory> all_commands() {
   return {
       // Backports
+      make_init,
+      make_backport,
+      make_pick,
+      make_missing,
+      make_mark,
+      make_status,
 
       // Verdicts
       make_verify,

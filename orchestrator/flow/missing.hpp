@@ -18,15 +18,6 @@ struct MissingRequest {
   bool record = true;  // Keep the answer for the dashboard, and note which backports have landed.
 };
 
-struct Missing {
-  CommitSummary commit;
-  MissingReason reason = MissingReason::kFollowUp;
-  CommitSummary of{};      // The commit on trunk that it amends; itself for a request.
-  std::string evidence{};  // The words of its message that say so.
-  bool applies = false;    // Alone, with no conflict.
-  std::string note{};      // What else a maintainer should know.
-};
-
 struct MissingReport {
   std::string onto;
   std::string trunk;

@@ -46,6 +46,11 @@ git::Repository* Workspace::find_repository() {
   return repository_.get();
 }
 
+void Workspace::move_to(const Path& directory) {
+  options_.directory = directory;
+  repository_.reset();
+}
+
 Path Workspace::state_dir() {
   if (!site().state_dir.empty()) return site().state_dir;
   return repository().common_dir() / "regraft";

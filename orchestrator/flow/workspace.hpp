@@ -47,6 +47,8 @@ class Workspace {
   [[nodiscard]] git::Repository& repository();
   // Null where the directory is in no repository.
   [[nodiscard]] git::Repository* find_repository();
+  // To another work tree of the same repository. References to the repository become invalid.
+  void move_to(const Path& directory);
   // The site's `state_dir`, else `regraft` in the repository's common git directory.
   [[nodiscard]] Path state_dir();
   [[nodiscard]] Path database_file();

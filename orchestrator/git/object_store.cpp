@@ -31,7 +31,6 @@ ObjectId ObjectStore::empty_tree() const { return hash_object(hash_, make_object
 // Only the object folder is opened, so the way that the repository stores references, its index
 // and its work trees do not matter.
 std::optional<Object> ObjectStore::read_with_libgit2(const ObjectId& id) {
-  if (hash_ != HashKind::kSha1) return std::nullopt;
   if (database_ == nullptr) {
     start_libgit2();
     check_libgit2(git_odb_open(&database_, directory_.c_str()), directory_.string());
@@ -46,11 +45,15 @@ std::optional<Object> ObjectStore::read_with_libgit2(const ObjectId& id) {
                 owner};
 }
 
-std::optional<Object> ObjectStore::find(const ObjectId& id) {
+std::optional<Object> ObjectStore::find_at_hand(const ObjectId& id) {
   if (!is_id(id)) return std::nullopt;
   if (const auto added = added_.find(id); added != added_.end()) return added->second;
-  if (auto object = read_with_libgit2(id)) return object;
-  return fallback_(id);
+  return hash_ == HashKind::kSha1 ? read_with_libgit2(id) : fallback_(id);
+}
+
+std::optional<Object> ObjectStore::find(const ObjectId& id) {
+  if (auto object = find_at_hand(id)) return object;
+  return is_id(id) && hash_ == HashKind::kSha1 ? fallback_(id) : std::nullopt;
 }
 
 Object ObjectStore::read(const ObjectId& id, std::string_view type) {

@@ -28,6 +28,8 @@ class ObjectStore {
   [[nodiscard]] ObjectId empty_tree() const;
 
   [[nodiscard]] std::optional<Object> find(const ObjectId& id);
+  // The same, but a partial clone fetches nothing for it.
+  [[nodiscard]] std::optional<Object> find_at_hand(const ObjectId& id);
   // One that is absent, or of another type, is an input error.
   [[nodiscard]] Object read(const ObjectId& id, std::string_view type);
   [[nodiscard]] std::shared_ptr<const Tree> tree(const ObjectId& id);

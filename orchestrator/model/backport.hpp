@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -56,6 +57,51 @@ struct Match {
   std::string matched_by{};
   CommitId source{};
   CommitId copy{};  // The branch's own commit, where one is known.
+};
+
+// What was asked for, apart from any target.
+struct Change {
+  std::string key;  // Names the branch and the record: "pr-123", or a short commit id.
+  std::string title{};
+  std::int64_t pull_request = 0;    // 0 unless the change is one pull request's.
+  std::string pull_request_repo{};  // OWNER/NAME, where that is not this repository.
+};
+
+// Commits that make a conflicting change apply, proven by applying them.
+struct Prerequisites {
+  std::vector<CommitSummary> commits{};  // Oldest first; none can be left out.
+  std::size_t lines = 0;                 // Added and removed by them all.
+  bool out_of_time = false;              // The search was cut short.
+};
+
+struct Backport {
+  Change change;
+  std::string onto{};
+  BackportStatus status = BackportStatus::kPicked;  // Picked, present, conflict or reverted.
+  std::vector<CommitSummary> sources{};             // In the order of picking.
+  CommitId base{};       // The target's commit that the branch starts from.
+  std::string branch{};  // These three are empty unless the status is kPicked.
+  CommitId commit{};
+  std::string tree{};
+  std::vector<Match> present{};  // Sources that the target already holds.
+  std::vector<Match> guesses{};  // Sources that it may hold, judging by the subject alone.
+  std::optional<CommitSummary> conflicting{};  // The source that does not apply.
+  std::vector<Conflict> conflicts{};
+  Prerequisites prerequisites{};  // With `with_prerequisites`, they are among the sources too.
+  std::string resolved_for{};     // Another branch, whose resolution of this conflict applies here.
+  std::vector<CommitSummary> reverted_by{};
+  std::vector<CommitSummary> follow_ups{};  // Later fixes on trunk that were not taken.
+  std::vector<std::string> warnings{};
+  std::int64_t id = 0;  // Its row in the table `backports`.
+};
+
+struct Missing {
+  CommitSummary commit;
+  MissingReason reason = MissingReason::kFollowUp;
+  CommitSummary of{};      // The commit on trunk that it amends; itself for a request.
+  std::string evidence{};  // The words of its message that say so.
+  bool applies = false;    // Alone, with no conflict.
+  std::string note{};      // What else a maintainer should know.
 };
 
 }  // namespace regraft

@@ -1,0 +1,24 @@
+// From the changes that a user names to the commits that they mean.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "flow/backport.hpp"
+#include "git/branches.hpp"
+
+namespace regraft::flow {
+
+// What a request comes to in this repository.
+struct NamedChange {
+  Change change;
+  std::vector<CommitId> commits{};  // Each once, in no order.
+  git::Branch trunk{};              // The upstream's, for a change that only it has.
+  std::vector<git::Branch> targets{};
+  std::vector<std::string> warnings{};
+};
+
+// Reads `changes`, `targets`, `trunk` and `forge` of the request, and fetches what is lacking.
+[[nodiscard]] NamedChange resolve_change(Workspace& workspace, const BackportRequest& request);
+
+}  // namespace regraft::flow

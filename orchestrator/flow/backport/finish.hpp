@@ -1,0 +1,19 @@
+// Turning plans into branches and records. A person's commits are never overwritten.
+#pragma once
+
+#include <vector>
+
+#include "flow/backport/plan.hpp"
+
+namespace regraft::flow {
+
+// One commit for each step, on top of the target. Returns the last, or the target's.
+[[nodiscard]] CommitId write_steps(git::Repository& repository, const BackportPlan& plan,
+                                   bool sign_off);
+
+// A branch that is in the way is an input error, and then none is moved.
+[[nodiscard]] std::vector<Backport> finish_backports(Workspace& workspace,
+                                                     std::vector<BackportPlan> plans,
+                                                     const BackportRequest& request);
+
+}  // namespace regraft::flow

@@ -1,0 +1,18 @@
+// Asking a forge what landed for a pull request, where history does not say.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "flow/workspace.hpp"
+#include "forge/forge.hpp"
+
+namespace regraft::flow {
+
+// For a merged pull request: its merge, its squash, or each of its rebased commits, oldest first.
+// They are fetched from `remote` if need be.
+[[nodiscard]] std::vector<CommitId> commits_merged_for(Workspace& workspace, forge::Forge& forge,
+                                                       const forge::PullRequest& pull,
+                                                       const std::string& remote);
+
+}  // namespace regraft::flow

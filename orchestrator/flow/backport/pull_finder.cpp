@@ -1,0 +1,190 @@
+#include "flow/backport/pull_finder.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "flow/backport.hpp"
+#include "flow/backport/forge_lookup.hpp"
+#include "forge/connect.hpp"
+#include "git/history/lineage.hpp"
+#include "git/remote_url.hpp"
+
+namespace regraft::flow {
+namespace {
+
+std::string pull_label(const git::PullName& name) {
+  return fmt::format("{}#{}", name.repo, name.number);
+}
+
+// Several commits can carry one number: a land and its reland, a merge and what it brought, or a
+// stack that landed together. Otherwise they are different changes, as in a fork.
+bool are_one_change(git::Repository& repository, const git::Branch& trunk,
+                    const std::vector<git::LandedCommit>& found) {
+  if (found.size() == 1) return true;
+  const git::History history(
+      git::read_log(repository, {trunk.commit, "^" + found.front().id + "^@"}),
+      {{trunk.commit}, found.front().id});
+  git::Picker picker(repository);
+  const git::Entry* previous = nullptr;
+  for (const git::LandedCommit& landed : found) {
+    const git::Entry* entry = history.find(landed.id);
+    if (entry == nullptr || landed.landing.pull.repo != found.front().landing.pull.repo)
+      return false;
+    if (landed.landing.by_trailer || git::fate_of(history, picker, *entry).revert != nullptr)
+      continue;
+    if (previous != nullptr && previous->merged_by != entry &&
+        std::ranges::find(entry->parents, previous) == entry->parents.end()) {
+      return false;
+    }
+    previous = entry;
+  }
+  return true;
+}
+
+}  // namespace
+
+PullFinder::PullFinder(Workspace& workspace, git::Branch& trunk, std::vector<CommitId> targets,
+                       forge::Forge* forge)
+    : workspace_(workspace),
+      trunk_(trunk),
+      targets_(std::move(targets)),
+      forge_(forge),
+      here_{forge != nullptr ? to_lower(forge->name()) : own_hosted_name(workspace), "", ""},
+      upstream_(find_upstream(workspace)) {
+  const std::vector<git::Remote> remotes = workspace.repository().remotes();
+  if (!remotes.empty()) here_ = {here_.name, remotes.front().url, remotes.front().name};
+  if (upstream_ && upstream_->url == here_.url) upstream_.reset();
+}
+
+FoundPull PullFinder::find(const git::PullName& name) {
+  forge_said_.clear();
+  const std::string upstream_name = upstream_ ? to_lower(git::hosted_name(upstream_->url)) : "";
+  const bool is_ours =
+      name.repo.empty() || name.repo == here_.name || (here_.name.empty() && !upstream_);
+  if (is_ours) {
+    // Whoever brings a forge means that repository's pull request, never its upstream's.
+    if (auto found = find_here({name.number, forge_ != nullptr ? here_.name : name.repo}))
+      return *found;
+  }
+  const bool may_be_upstreams =
+      name.repo.empty() ? forge_ == nullptr && forge_said_.empty()
+                        : !is_ours && (upstream_name.empty() || name.repo == upstream_name);
+  if (upstream_ && may_be_upstreams) {
+    if (auto found = find_upstream_pull(name)) return *found;
+  }
+  if (!is_ours) {
+    if (auto found = settle(landings(trunk_, name, false), trunk_, {name.repo, "", ""})) {
+      found->repo = name.repo;
+      return *found;
+    }
+    if (!upstream_ || !may_be_upstreams) {
+      throw input_error(
+          "{} belongs to neither this repository nor its upstream: set `upstream` in {}",
+          pull_label(name), config::kProjectFile);
+    }
+  }
+  throw NotLanded(fmt::format(
+      "pull request {} has not landed: no commit on {} names it{}{}", pull_label(name), trunk_.name,
+      forge_said_, workspace_.repository().is_shallow() ? " (this clone is shallow)" : ""));
+}
+
+std::optional<FoundPull> PullFinder::find_here(const git::PullName& name) {
+  std::vector<git::LandedCommit> found = landings(trunk_, name, true);
+  if (found.empty() && forge_ == nullptr && !trunk_.remote.empty()) {
+    workspace_.progress().step(fmt::format("Fetching {} from {}", trunk_.name, trunk_.remote));
+    try_fetch(workspace_, [&] {
+      trunk_ =
+          git::fetch_branch(workspace_.repository(), trunk_.remote, trunk_.name).value_or(trunk_);
+    });
+    found = landings(trunk_, name, true);
+  }
+  // A fork's trunk holds its upstream's subjects, whose numbers repeat its own.
+  const bool doubtful =
+      forge_ != nullptr && upstream_ &&
+      std::ranges::none_of(found, [](const auto& commit) { return commit.landing.by_trailer; });
+  if (found.empty() || doubtful) return ask_forge(here_, name.number);
+  return settle(std::move(found), trunk_, here_);
+}
+
+std::optional<FoundPull> PullFinder::find_upstream_pull(const git::PullName& name) {
+  const Home home{to_lower(git::hosted_name(upstream_->url)), upstream_->url,
+                  upstream_->remote.empty() ? upstream_->url : upstream_->remote, true};
+  const git::Branch trunk = fetch_upstream(workspace_, *upstream_, trunk_.name);
+  const std::vector<git::LandedCommit> found = landings(trunk, name, true);
+  std::optional<FoundPull> pull =
+      found.empty() ? ask_forge(home, name.number) : settle(found, trunk, home);
+  if (!pull) return std::nullopt;
+  trunk_ = trunk;
+  pull->repo = !name.repo.empty() ? name.repo : home.name.empty() ? "upstream" : home.name;
+  return pull;
+}
+
+std::vector<git::LandedCommit> PullFinder::landings(const git::Branch& trunk,
+                                                    const git::PullName& name,
+                                                    bool subjects_count) {
+  git::Repository& repository = workspace_.repository();
+  const auto search = [&](const std::vector<std::string>& revisions) {
+    std::vector<git::LandedCommit> found = git::find_landings(repository, revisions, name.number);
+    std::erase_if(found, [&](const git::LandedCommit& commit) {
+      const std::string& repo = commit.landing.pull.repo;
+      return repo.empty() ? !subjects_count : !name.repo.empty() && repo != name.repo;
+    });
+    return found;
+  };
+  std::vector<CommitId> tips = targets_;
+  tips.push_back(trunk.commit);
+  const std::optional<CommitId> fork = git::common_ancestor(repository, tips);
+  if (!fork) return search({trunk.commit});
+  std::vector<git::LandedCommit> found = search({trunk.commit, "^" + *fork});
+  return found.empty() ? search({*fork}) : found;
+}
+
+std::optional<FoundPull> PullFinder::settle(std::vector<git::LandedCommit> found,
+                                            const git::Branch& trunk, const Home& home) {
+  if (found.empty()) return std::nullopt;
+  // A trailer for this very repository outweighs numbers that people typed.
+  const auto is_certain = [&](const git::LandedCommit& commit) {
+    return commit.landing.by_trailer &&
+           (home.name.empty() || commit.landing.pull.repo == home.name);
+  };
+  if (std::ranges::any_of(found, is_certain)) std::erase_if(found, std::not_fn(is_certain));
+
+  const git::PullName& name = found.front().landing.pull;
+  FoundPull pull;
+  for (const git::LandedCommit& commit : found) pull.landed.push_back(commit.id);
+  if (!home.name.empty() && name.repo != home.name) pull.repo = name.repo;
+  if (are_one_change(workspace_.repository(), trunk, found)) return pull;
+
+  if (auto asked = ask_forge(home, name.number)) return asked;
+  std::string listing;
+  for (const CommitId& id : pull.landed) {
+    listing += fmt::format("\n  {} {}", short_id(id), workspace_.repository().commit(id).subject());
+  }
+  throw input_error("#{} may mean several changes; name the commits, or OWNER/REPO#{}:{}",
+                    name.number, name.number, listing);
+}
+
+std::optional<FoundPull> PullFinder::ask_forge(const Home& home, std::int64_t number) {
+  std::unique_ptr<forge::Forge> own;
+  forge::Forge* asked = home.is_upstream ? nullptr : forge_;
+  if (asked == nullptr && !home.url.empty()) {
+    const bool from_file = home.is_upstream && upstream_->remote.empty();
+    own = forge::connect_to_remote(
+        home.url, from_file ? forge::UrlSource::kRepository : forge::UrlSource::kUser,
+        workspace_.site().repos, workspace_.cancel());
+    asked = own.get();
+  }
+  if (asked == nullptr) return std::nullopt;
+  workspace_.progress().step(fmt::format("Asking the forge about {}#{}", asked->name(), number));
+  const std::optional<forge::PullRequest> pull = asked->pull_request(number);
+  if (!pull) return std::nullopt;
+  if (pull->state == forge::PullRequest::State::kMerged) {
+    return FoundPull{commits_merged_for(workspace_, *asked, *pull, home.remote), "", pull->title};
+  }
+  const bool is_open = pull->state == forge::PullRequest::State::kOpen;
+  forge_said_ = fmt::format(", and {}#{} is {}", asked->name(), number,
+                            is_open ? "still open" : "closed without a merge");
+  return std::nullopt;
+}
+
+}  // namespace regraft::flow

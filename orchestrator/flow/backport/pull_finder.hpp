@@ -1,0 +1,57 @@
+// From a pull request's name to what landed for it. History decides where it can.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "flow/backport/trunk.hpp"
+#include "forge/forge.hpp"
+#include "git/history/landed.hpp"
+
+namespace regraft::flow {
+
+struct FoundPull {
+  std::vector<CommitId> landed;  // Merges are not yet opened up. Reverted landings are included.
+  std::string repo{};            // OWNER/NAME, or "upstream", unless it is this repository's.
+  std::string title{};           // Where the forge was asked.
+};
+
+class PullFinder {
+ public:
+  // `trunk` is moved forward, or to the upstream's, when the pull request is only found there.
+  // Commits behind all of `targets` are searched last. `forge` is this repository's, or null.
+  PullFinder(Workspace& workspace, git::Branch& trunk, std::vector<CommitId> targets,
+             forge::Forge* forge);
+
+  // Throws NotLanded when nothing has.
+  [[nodiscard]] FoundPull find(const git::PullName& name);
+
+ private:
+  // Where a pull request may live.
+  struct Home {
+    std::string name;  // OWNER/NAME in lower case, or empty.
+    std::string url;
+    std::string remote;  // For fetching: a name or the URL.
+    bool is_upstream = false;
+  };
+
+  [[nodiscard]] std::optional<FoundPull> find_here(const git::PullName& name);
+  [[nodiscard]] std::optional<FoundPull> find_upstream_pull(const git::PullName& name);
+  [[nodiscard]] std::vector<git::LandedCommit> landings(const git::Branch& trunk,
+                                                        const git::PullName& name,
+                                                        bool subjects_count);
+  [[nodiscard]] std::optional<FoundPull> settle(std::vector<git::LandedCommit> found,
+                                                const git::Branch& trunk, const Home& home);
+  [[nodiscard]] std::optional<FoundPull> ask_forge(const Home& home, std::int64_t number);
+
+  Workspace& workspace_;
+  git::Branch& trunk_;
+  std::vector<CommitId> targets_;
+  forge::Forge* forge_;
+  Home here_;
+  std::optional<Upstream> upstream_;
+  std::string forge_said_;  // Why its answer was no help.
+};
+
+}  // namespace regraft::flow

@@ -1,0 +1,25 @@
+// Following up the backports that were asked for.
+#pragma once
+
+#include <vector>
+
+#include "flow/backport/target.hpp"
+
+namespace regraft::flow {
+
+// Those that were picked or conflicted, and that the branch was last seen without.
+[[nodiscard]] std::vector<store::StoredBackport> open_requests_for(Workspace& workspace,
+                                                                   const std::string& onto);
+// The sources of these that the repository has, for a Target's history.
+[[nodiscard]] std::vector<CommitId> known_sources(
+    git::Repository& repository, const std::vector<store::StoredBackport>& requests);
+
+struct RequestState {
+  BackportStatus status;
+  std::vector<const git::Entry*> lacking{};  // The sources that are still to land.
+};
+
+// An open request as the branch, trunk and the marks now stand.
+[[nodiscard]] RequestState state_of_request(Target& target, const Backport& request);
+
+}  // namespace regraft::flow

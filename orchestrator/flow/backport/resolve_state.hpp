@@ -1,0 +1,27 @@
+// What a work tree for resolving a conflict has to remember, kept in a file beside it.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "flow/backport/changes.hpp"
+
+namespace regraft::flow {
+
+struct ResolveState {
+  Path work_tree;
+  NamedChange named{};        // With one target, as it stood when the work began.
+  BackportRequest request{};  // Only its switches.
+  CommitId source{};          // What conflicts.
+  CommitId parent{};          // What it is being picked onto.
+  std::set<CommitId> resolved{};
+};
+
+[[nodiscard]] Path resolve_folder(git::Repository& repository, const std::string& onto);
+[[nodiscard]] bool has_resolve_state(const Path& work_tree);
+void save_resolve_state(const ResolveState& state);
+void remove_resolve_state(const Path& work_tree);
+// As flow/resolve.hpp chooses it. None, or a choice of several, is an input error.
+[[nodiscard]] ResolveState find_resolve_state(git::Repository& repository, const std::string& onto);
+
+}  // namespace regraft::flow

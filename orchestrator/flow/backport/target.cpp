@@ -1,0 +1,70 @@
+#include "flow/backport/target.hpp"
+
+#include "flow/backport/trunk.hpp"
+
+namespace regraft::flow {
+namespace {
+
+std::vector<CommitId> trunk_tips(const git::Branch& trunk, std::vector<CommitId> commits) {
+  commits.insert(commits.begin(), trunk.commit);
+  return commits;
+}
+
+std::vector<git::LoggedCommit> log_of_both(git::Repository& repository, std::vector<CommitId> tips,
+                                           const CommitId& branch, Target::Reach reach) {
+  tips.push_back(branch);
+  if (reach == Target::Reach::kSinceFork) {
+    std::optional<CommitId> edge = git::common_ancestor(repository, tips);
+    if (!edge) edge = repository.merge_base(tips.front(), branch);  // A commit from elsewhere.
+    if (edge) tips.push_back("^" + *edge + "^@");
+  }
+  return git::read_log(repository, tips);
+}
+
+}  // namespace
+
+Target::Target(Workspace& workspace, git::Picker& picker, git::Branch branch,
+               const git::Branch& trunk, const std::vector<CommitId>& commits, Reach reach)
+    : picker_(picker),
+      branch_(std::move(branch)),
+      tree_(workspace.repository().commit(branch_.commit).tree),
+      joined_(join_histories(workspace, trunk, branch_)),
+      history_(
+          log_of_both(workspace.repository(), trunk_tips(trunk, commits), branch_.commit, reach),
+          {trunk_tips(trunk, commits), branch_.commit, hosted_names(workspace)}),
+      judge_(history_, picker, trunk.commit) {
+  if (std::filesystem::exists(workspace.database_file())) {
+    marks_ = store::load_marks(workspace.database(), workspace.repo_name(), branch_.name);
+  }
+}
+
+const store::StoredMark* Target::mark_of(const git::Entry& commit) const {
+  const auto found = marks_.find(commit.id);
+  return found == marks_.end() ? nullptr : &found->second;
+}
+
+Target::Trial Target::attempt(const git::Entry& commit, const git::ObjectId& onto) {
+  const store::StoredMark* mark = mark_of(commit);
+  if (mark != nullptr && mark->mark == Mark::kPresent) return {{onto}, {Match{"mark", commit.id}}};
+  Trial trial{picker_.apply(picker_.repository().commit(commit.id), onto)};
+  trial.presence = judge_.judge(commit, onto, trial.merged);
+  return trial;
+}
+
+bool Target::holds(const git::Entry& commit) {
+  if (const auto known = held_.find(&commit); known != held_.end()) return known->second;
+  const store::StoredMark* mark = mark_of(commit);
+  const auto adds_nothing = [&] {
+    const git::Commit source = picker_.repository().commit(commit.id);
+    return picker_.base_tree(source) != source.tree &&
+           picker_.apply_quickly(source, tree_) == tree_;
+  };
+  return held_[&commit] = (mark != nullptr && mark->mark == Mark::kPresent) ||
+                          judge_.copies().find(commit) || adds_nothing();
+}
+
+std::optional<Match> Target::guess(const git::Entry& commit) {
+  return judge_.copies().guess(commit);
+}
+
+}  // namespace regraft::flow

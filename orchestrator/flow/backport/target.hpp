@@ -1,0 +1,54 @@
+// One target branch beside trunk: their history, and what the branch holds.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "flow/workspace.hpp"
+#include "git/branches.hpp"
+#include "git/history/presence.hpp"
+#include "store/backports.hpp"
+
+namespace regraft::flow {
+
+class Target {
+ public:
+  enum class Reach {
+    kSinceFork,  // Or since the oldest of `commits`, where that is earlier.
+    kWhole,      // For what later commits say about inherited ones.
+  };
+
+  // A trunk that shares no history with the branch is an input error.
+  Target(Workspace& workspace, git::Picker& picker, git::Branch branch, const git::Branch& trunk,
+         const std::vector<CommitId>& commits, Reach reach = Reach::kSinceFork);
+
+  [[nodiscard]] const git::Branch& branch() const { return branch_; }
+  [[nodiscard]] const git::ObjectId& tree() const { return tree_; }
+  [[nodiscard]] const git::History& history() const { return history_; }
+  [[nodiscard]] git::Picker& picker() { return picker_; }
+  // False in a shallow clone that does not reach the fork.
+  [[nodiscard]] bool has_whole_history() const { return joined_; }
+  [[nodiscard]] const store::StoredMark* mark_of(const git::Entry& commit) const;
+
+  struct Trial {
+    git::Merged merged;
+    git::Presence presence{};
+  };
+  // Applies the commit to `onto`, a tree on top of the branch, and judges whether it was there.
+  [[nodiscard]] Trial attempt(const git::Entry& commit, const git::ObjectId& onto);
+  // The same judgement from history alone, and merges that start no process.
+  [[nodiscard]] bool holds(const git::Entry& commit);
+  [[nodiscard]] std::optional<Match> guess(const git::Entry& commit);
+
+ private:
+  git::Picker& picker_;
+  git::Branch branch_;
+  git::ObjectId tree_;
+  bool joined_;
+  git::History history_;
+  git::PresenceJudge judge_;
+  std::map<CommitId, store::StoredMark> marks_;
+  std::map<const git::Entry*, bool> held_;
+};
+
+}  // namespace regraft::flow

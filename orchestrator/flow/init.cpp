@@ -1,0 +1,128 @@
+#include "flow/init.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/glob.hpp"
+#include "base/text.hpp"
+#include "git/branches.hpp"
+#include "git/remote_url.hpp"
+
+namespace regraft::flow {
+namespace {
+
+constexpr std::size_t kReleaseBranchesNamed = 5;
+
+class TrackedFiles {
+ public:
+  explicit TrackedFiles(git::Repository& repository)
+      : repository_(repository),
+        listing_(repository.run(repository.work_tree()
+                                    ? git::Args{"ls-files", "-z"}
+                                    : git::Args{"ls-tree", "-r", "-z", "--name-only", "HEAD"})),
+        paths_(split(listing_, '\0')) {}
+
+  [[nodiscard]] bool has(const std::vector<std::string>& patterns) const {
+    return std::ranges::any_of(
+        paths_, [&](std::string_view path) { return glob_match_any(patterns, path); });
+  }
+
+  // Of the patterns, those that some file matches.
+  [[nodiscard]] std::vector<std::string> used(std::vector<std::string> patterns) const {
+    std::erase_if(patterns, [this](const std::string& pattern) { return !has({pattern}); });
+    return patterns;
+  }
+
+  [[nodiscard]] bool say(const std::string& expression, const git::Args& pathspecs) const {
+    git::Args args = {"grep", "--quiet", "--ignore-case", "--extended-regexp", "-e", expression};
+    if (!repository_.work_tree()) args.emplace_back("HEAD");
+    args.emplace_back("--");
+    args.insert(args.end(), pathspecs.begin(), pathspecs.end());
+    return repository_.try_run(args).ok();
+  }
+
+ private:
+  git::Repository& repository_;
+  std::string listing_;
+  std::vector<std::string_view> paths_;
+};
+
+void survey_files(git::Repository& repository, config::Survey& survey) {
+  const TrackedFiles files(repository);
+  const git::Args cmake_files = {"*CMakeLists.txt", "*.cmake"};
+  const git::Args makefiles = {"Makefile", "GNUmakefile"};
+  survey.cmake = files.has({"CMakeLists.txt"});
+  survey.ctest =
+      survey.cmake && files.say(R"(^[^#]*(enable_testing *\(|include *\( *CTest))", cmake_files);
+  survey.pytest = files.has({"pytest.ini", "**/conftest.py", "test*/**/test_*.py", "test_*.py"}) ||
+                  files.say(R"(^\[(tool[.:])?pytest)", {"pyproject.toml", "setup.cfg", "tox.ini"});
+  survey.make = !survey.cmake && files.has(makefiles);
+  for (const std::string target : {"check", "test"}) {
+    if (survey.make && files.say("^" + target + " *:", makefiles)) survey.make_test = target;
+  }
+  survey.cuda = files.has({"**/*.cu"});
+  survey.hip = files.has({"**/*.hip"}) ||
+               files.say(R"(^[^#]*(enable_language|find_package) *\( *hip\b)", cmake_files);
+  survey.test_paths = files.used({"test/**", "tests/**", "unittests/**"});
+  if (survey.test_paths.empty()) {
+    survey.test_paths =
+        files.used({"**/*_test.cc", "**/*_test.cpp", "**/*_test.cu", "**/test_*.py"});
+  }
+  survey.ignore_paths = files.used({"doc/**", "docs/**", "*.md"});
+}
+
+void survey_branches(git::Repository& repository, config::Survey& survey) {
+  static const RE2 kBranch("refs/(?:heads|remotes/origin)/(.+)", RE2::Latin1);
+  static const RE2 kRelease(
+      R"((?:release|releases|stable|maint|rel)[/-].+|[rv]?\d+[.-]\d+(?:\.x|-(?:stable|test|maintenance))?)",
+      RE2::Latin1);
+  const std::string listing =
+      repository.run({"for-each-ref", "--sort=-version:refname", "--format=%(refname)",
+                      "refs/heads", "refs/remotes/origin"});
+  std::vector<std::string>& found = survey.release_branches;
+  for (const std::string_view ref : split_lines(listing)) {
+    std::string name;
+    if (found.size() < kReleaseBranchesNamed && RE2::FullMatch(ref, kBranch, &name) &&
+        RE2::FullMatch(name, kRelease) && std::ranges::find(found, name) == found.end()) {
+      found.push_back(name);
+    }
+  }
+  for (const std::string& name :
+       {repository.symbolic_ref("refs/remotes/origin/HEAD").value_or("main"), std::string("main"),
+        std::string("master"), repository.symbolic_ref("HEAD").value_or("main")}) {
+    const std::optional<git::Branch> branch = git::find_branch(repository, name);
+    if (branch && survey.trunk.empty() && !RE2::FullMatch(branch->name, kRelease))
+      survey.trunk = branch->name;
+  }
+}
+
+}  // namespace
+
+config::Survey survey_repository(Workspace& workspace) {
+  git::Repository& repository = workspace.repository();
+  config::Survey survey;
+  survey_files(repository, survey);
+  survey_branches(repository, survey);
+  // The file will be committed, so it gets no token that the URL may hold.
+  const std::string upstream = repository.remote_url("upstream").value_or("");
+  survey.upstream = upstream.starts_with("http") ? git::without_credentials(upstream) : upstream;
+  return survey;
+}
+
+Path write_project(Workspace& workspace, const std::string& text, bool replace) {
+  Path file = workspace.options().config;
+  if (file.empty()) {
+    const std::optional<Path>& work_tree = workspace.repository().work_tree();
+    if (!work_tree) throw input_error("a bare repository has no place for the file: use --print");
+    file = *work_tree / config::kProjectFile;
+  }
+  if (!replace && std::filesystem::exists(file)) {
+    throw input_error("{} exists: --print shows a new one, and --force replaces it", file.string());
+  }
+  write_file(file, text);
+  return file;
+}
+
+}  // namespace regraft::flow

@@ -1,0 +1,159 @@
+#include "flow/missing.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "flow/backport/requests.hpp"
+#include "flow/backport/trunk.hpp"
+#include "git/history/lineage.hpp"
+
+namespace regraft::flow {
+namespace {
+
+class BranchAudit {
+ public:
+  explicit BranchAudit(Target& target) : target_(target), picker_(target.picker()) {}
+
+  // Looks at what trunk did about this commit afterwards.
+  void look_after(const git::Entry& commit) {
+    if (!commit.on_trunk || (commit.reverts.empty() && commit.follow_ups.empty())) return;
+    const bool held = commit.on_branch ? !commit.undone_on_branch || target_.holds(commit)
+                                       : target_.holds(commit);
+    const std::optional<Match> guess = held ? std::nullopt : target_.guess(commit);
+    if (!held && !guess) return;
+    const std::string note =
+        guess ? fmt::format("that the branch holds {} is a guess from the subject of {}",
+                            short_id(commit.id), short_id(guess->copy))
+              : "";
+
+    const git::Fate fate = git::fate_of(target_.history(), picker_, commit);
+    if (fate.current == nullptr) {
+      propose(*fate.revert->commit,
+              {{}, MissingReason::kRevert, commit.summary(), fate.revert->evidence, false, note});
+      return;
+    }
+    if (fate.current != &commit && !fate.current->on_branch && differs(commit, *fate.current)) {
+      propose(*fate.current, {{},
+                              MissingReason::kFollowUp,
+                              commit.summary(),
+                              fmt::format("Relanded with changes, after {} reverted it.",
+                                          short_id(fate.revert->commit->id)),
+                              false,
+                              note});
+    }
+    for (const git::Link& link : commit.follow_ups) {
+      if (const git::Entry* fix = git::fate_of(target_.history(), picker_, *link.commit).current) {
+        propose(*fix, {{}, MissingReason::kFollowUp, commit.summary(), link.evidence, false, note});
+      }
+    }
+  }
+
+  void add_request(const git::Entry& commit, const store::StoredBackport& request) {
+    const Backport& backport = request.backport;
+    const std::string& where = request.url.empty() ? backport.branch : request.url;
+    propose(commit, {{},
+                     MissingReason::kRequested,
+                     commit.summary(),
+                     fmt::format("Asked for by {}; {}.", request.requested_by,
+                                 where.empty() ? "it conflicted" : "waiting in " + where)});
+  }
+
+  [[nodiscard]] std::vector<Missing> rows() const {
+    std::vector<Missing> found;
+    for (const auto& [commit, row] : rows_) {
+      if (row) found.push_back(*row);
+    }
+    return found;
+  }
+
+ private:
+  bool differs(const git::Entry& first, const git::Entry& again) {
+    git::Repository& repository = picker_.repository();
+    const git::Patch patch = picker_.patch(repository.commit(first.id));
+    // A merge's reland is compared with the merge, not with each commit that it brought.
+    return first.merged_by == nullptr &&
+           patch.files != picker_.patch(repository.commit(again.id)).files;
+  }
+
+  // The first reason found for a commit stands.
+  void propose(const git::Entry& commit, Missing row) {
+    const auto [place, is_new] = rows_.try_emplace(&commit);
+    if (!is_new || target_.mark_of(commit) != nullptr) return;
+    if (commit.on_branch && !commit.undone_on_branch) return;
+    const auto [merged, presence] = target_.attempt(commit, target_.tree());
+    if (presence.match) return;
+    row.commit = commit.summary();
+    row.applies = merged.clean();
+    std::vector<std::string> notes = {row.note, presence.warning};
+    if (!merged.clean()) {
+      std::vector<std::string> paths;
+      for (const Conflict& conflict : merged.conflicts) paths.push_back(conflict.path);
+      notes.push_back("conflicts in " + join(paths, ", "));
+    }
+    std::erase(notes, "");
+    row.note = join(notes, "; ");
+    place->second = std::move(row);
+  }
+
+  Target& target_;
+  git::Picker& picker_;
+  std::map<const git::Entry*, std::optional<Missing>> rows_;  // Nothing: it is not lacking.
+};
+
+// A fork's own trunk may lag behind the one where fixes land, so both are read.
+std::optional<CommitId> upstream_tip(Workspace& workspace, const git::Branch& trunk) {
+  std::optional<CommitId> tip;
+  if (const std::optional<Upstream> upstream = find_upstream(workspace)) {
+    try_fetch(workspace, [&] { tip = fetch_upstream(workspace, *upstream, trunk.name).commit; });
+  }
+  return tip;
+}
+
+}  // namespace
+
+MissingReport find_missing(Workspace& workspace, const MissingRequest& request) {
+  const git::Branch branch = find_target(workspace, request.onto);
+  const git::Branch trunk = require_trunk(workspace, request.trunk);
+  const bool whole = request.about.empty();
+  const bool has_record = request.record && std::filesystem::exists(workspace.database_file());
+  std::vector<store::StoredBackport> requests;
+  if (whole && has_record) requests = open_requests_for(workspace, branch.name);
+
+  std::vector<CommitId> tips =
+      whole ? known_sources(workspace.repository(), requests) : request.about;
+  if (request.trunk.empty()) {
+    if (const auto tip = upstream_tip(workspace, trunk)) tips.push_back(*tip);
+  }
+  workspace.progress().step("Reading the history of " + branch.name);
+  git::Picker picker(workspace.repository());
+  Target target(workspace, picker, branch, trunk, tips,
+                whole ? Target::Reach::kWhole : Target::Reach::kSinceFork);
+  if (whole && workspace.repository().is_shallow()) {
+    workspace.progress().warn(
+        "this clone is shallow, so fixes of older commits are missed: run `git fetch --unshallow`");
+  }
+
+  workspace.progress().step("Trying what trunk did since on " + branch.name);
+  BranchAudit audit(target);
+  for (const git::Entry& commit : target.history().entries()) {
+    workspace.cancel().check();
+    if (whole || std::ranges::find(request.about, commit.id) != request.about.end()) {
+      audit.look_after(commit);
+    }
+  }
+  for (const store::StoredBackport& asked : requests) {
+    const RequestState state = state_of_request(target, asked.backport);
+    store::set_backport_status(workspace.database(), asked.backport.id, state.status);
+    for (const git::Entry* commit : state.lacking) audit.add_request(*commit, asked);
+  }
+
+  MissingReport report{branch.name, trunk.name, audit.rows()};
+  if (request.record && whole) {
+    store::save_missing(workspace.database(), workspace.repo_name(), branch.name, report.rows);
+  }
+  return report;
+}
+
+}  // namespace regraft::flow

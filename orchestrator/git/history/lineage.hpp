@@ -1,0 +1,27 @@
+// What became of a commit on trunk: reverted, landed again, or fixed.
+#pragma once
+
+#include "git/history/history.hpp"
+#include "git/picker.hpp"
+
+namespace regraft::git {
+
+struct Fate {
+  // The commit itself, or its last reland. Null while trunk has the change reverted.
+  const Entry* current = nullptr;
+  const Link* revert = nullptr;  // The last one in the chain, if there is any.
+};
+
+[[nodiscard]] Fate fate_of(const History& history, Picker& picker, const Entry& commit);
+
+// The later commits on trunk that fix these, or fix such a fix, as trunk now has them. Oldest
+// first.
+[[nodiscard]] std::vector<const Entry*> follow_ups_of(const History& history, Picker& picker,
+                                                      const std::vector<const Entry*>& commits);
+
+// At least half of the lines that the first adds or removes, the second does too.
+[[nodiscard]] bool resembles(const Patch& patch, const Patch& other);
+// More than punctuation and white space.
+[[nodiscard]] bool is_telling(std::string_view line);
+
+}  // namespace regraft::git

@@ -1,0 +1,222 @@
+#include "git/history/message.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "base/encoding.hpp"
+#include "base/text.hpp"
+
+namespace regraft::git {
+namespace {
+
+constexpr std::size_t kMaxProseBytes = 64 * 1024;  // Mentions further down are not read.
+constexpr std::size_t kMaxMentions = 1000;
+constexpr std::size_t kEvidenceReach = 70;  // Bytes of the sentence quoted on each side.
+
+// A pull request or a commit, as people write it. Has no group of its own.
+constexpr std::string_view kName =
+    R"((?:https?://[^\s)\]]+/(?:pulls?/\d{1,9}|commit/[0-9a-f]{7,64})|(?:[\w.-]+/[\w.-]+)?#\d{1,9})"
+    R"(|[0-9a-f]{7,64})\b)";
+// What may stand between a cue and the name.
+constexpr std::string_view kLeadIn =
+    R"([:,]? (?:(?:the|my|our|a|of|in|from|commits?|changes?|fix|pr|pull request):? ){0,4}[(\[`]?)";
+
+// Case is ignored, and bytes that are not UTF-8 are fine.
+class Pattern : public RE2 {
+ public:
+  explicit Pattern(const std::string& text)
+      : RE2("(?i)" + replace_all(replace_all(text, "NAME", kName), "LEAD_IN", kLeadIn), Latin1) {}
+};
+
+std::string_view subject_line(std::string_view message) { return trim(first_line(trim(message))); }
+
+// One line, with a full stop between paragraphs, so that wrapping does not matter.
+std::string as_prose(std::string_view message) {
+  std::string prose;
+  for (const std::string_view line : split_lines(message.substr(0, kMaxProseBytes))) {
+    const auto words = split_words(line);
+    if (words.empty() && !prose.empty() && !prose.ends_with('.')) prose += '.';
+    for (const std::string_view word : words) prose.append(prose.empty() ? "" : " ").append(word);
+  }
+  return prose;
+}
+
+std::string sentence_around(std::string_view prose, std::size_t start, std::size_t end) {
+  const std::size_t stop = prose.substr(0, start).rfind(". ");
+  std::size_t from = stop == std::string_view::npos ? 0 : stop + 2;
+  std::size_t to = std::min(prose.find(". ", end), prose.size() - 1) + 1;
+  const bool cut_start = start - from > kEvidenceReach;
+  const bool cut_end = to - end > kEvidenceReach;
+  if (cut_start) from = std::min(prose.find(' ', start - kEvidenceReach), start);
+  if (cut_end) to = std::max(prose.rfind(' ', end + kEvidenceReach), end);
+  return (cut_start ? "..." : "") + to_valid_utf8(prose.substr(from, to - from)) +
+         (cut_end ? " ..." : "");
+}
+
+Mention mention_named(const std::string& name, const std::string& evidence) {
+  if (const auto pull = parse_pull_name(name)) return {.pull = *pull, .evidence = evidence};
+  return {.commit = to_lower(name.substr(name.rfind('/') + 1)), .evidence = evidence};
+}
+
+// The cue's one group is a name. Names listed after it count too.
+void add_mentions(std::vector<Mention>& mentions, std::string_view prose, const Pattern& cue) {
+  static const Pattern kListed("(?:,| and|, and| &) (NAME)");
+  re2::StringPiece match[2];
+  std::size_t from = 0;
+  while (mentions.size() < kMaxMentions &&
+         cue.Match(prose, from, prose.size(), RE2::UNANCHORED, match, 2)) {
+    const auto start = static_cast<std::size_t>(match[0].data() - prose.data());
+    from = start + match[0].size();
+    const std::string evidence = sentence_around(prose, start, from);
+    std::string name(match[1]);
+    re2::StringPiece rest = prose.substr(from);
+    do {
+      mentions.push_back(mention_named(name, evidence));
+    } while (mentions.size() < kMaxMentions && RE2::Consume(&rest, kListed, &name));
+  }
+}
+
+// The pattern's one group is another commit's subject.
+void add_quoted_subject(std::vector<Mention>& mentions, std::string_view message,
+                        const Pattern& pattern) {
+  const std::string_view subject = subject_line(message);
+  std::string quoted;
+  if (!RE2::PartialMatch(subject, pattern, &quoted)) return;
+  const std::string evidence = to_valid_utf8(subject);
+  if (const auto landing = landing_of(quoted)) {
+    mentions.push_back({.pull = landing->pull, .evidence = evidence});
+  }
+  mentions.push_back({.subject = plain_subject(quoted), .evidence = evidence});
+}
+
+std::vector<Mention> undone_by(std::string_view message) {
+  static const Pattern kAnyCue("revert|back out|backout");
+  static const Pattern kByName(
+      R"((?:\bthis (?:\w+ ){0,2}reverts|(?:^|\. |\] )(?:partial(?:ly)? )?(?:revert(?:s|ed|ing)?|back ?out))"
+      R"()(?: parts? of)?LEAD_IN(NAME))");
+  static const Pattern kBySubject(
+      R"re(^(?:\[[^\]]*\] ?)*(?:partial(?:ly)? )?(?:revert|back out)(?: D\d+)?:? "(.+)")re");
+  if (!RE2::PartialMatch(message, kAnyCue)) return {};
+  std::vector<Mention> mentions;
+  add_mentions(mentions, as_prose(message), kByName);
+  std::ranges::stable_partition(mentions, [](const Mention& m) { return !m.commit.empty(); });
+  add_quoted_subject(mentions, message, kBySubject);
+  return mentions;
+}
+
+bool undoes_in_part(std::string_view message) {
+  static const Pattern kInPart(
+      R"((?:^|\] |\bthis\s+(?:\w+\s+)?|\n)(?:part(?:ial|ially|ly)\s+revert|reverts?\s+parts?\s+of))");
+  return RE2::PartialMatch(message, kInPart);
+}
+
+}  // namespace
+
+std::optional<PullName> parse_pull_name(std::string_view text) {
+  static const Pattern kShort(R"(([\w.-]+/[\w.-]+)?#(\d{1,18}))");
+  static const Pattern kUrl(R"(https?://\S*/([\w.-]+/[\w.-]+)/pulls?/(\d{1,18})(?:[/?#]\S*)?)");
+  PullName pull;
+  if (!RE2::FullMatch(text, kShort, &pull.repo, &pull.number) &&
+      !RE2::FullMatch(text, kUrl, &pull.repo, &pull.number)) {
+    return std::nullopt;
+  }
+  pull.repo = to_lower(pull.repo);
+  return pull;
+}
+
+std::optional<Landing> landing_of(std::string_view message) {
+  static const Pattern kTrailer(
+      R"(\n(?:pull[ -]request(?:[ -]resolved)?|pr-url|reviewed-on):[ \t]*(\S+))");
+  static const Pattern kOpening(
+      R"(^(?:merge pull request (?:'.*' \()?|auto merge of |merge |pr )#(\d{1,18})\b)");
+  static const Pattern kClosing(R"(\((?:#|GH-)(\d{1,18})\)\.?$)");
+  std::optional<Landing> landing;
+  re2::StringPiece rest = message;
+  for (std::string name; RE2::FindAndConsume(&rest, kTrailer, &name);) {
+    if (auto pull = parse_pull_name(name)) landing = Landing{std::move(*pull), true};
+  }
+  if (landing) return landing;
+  const std::string_view subject = subject_line(message);
+  std::int64_t number = 0;
+  if (RE2::PartialMatch(subject, kOpening, &number) ||
+      RE2::PartialMatch(subject, kClosing, &number)) {
+    return Landing{{number}};
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> origins_of(std::string_view message) {
+  static const Pattern kOrigin(
+      R"((?m)(?:cherry[ -]picked from(?: commit)?|backported from commit|\[ upstream commit))"
+      R"( ([0-9a-f]{7,64})\b|^commit ([0-9a-f]{40,64}) upstream\b)");
+  std::vector<std::string> origins;
+  re2::StringPiece rest = message;
+  for (std::string git, kernel; RE2::FindAndConsume(&rest, kOrigin, &git, &kernel);) {
+    origins.push_back(to_lower(git + kernel));
+  }
+  return origins;
+}
+
+std::vector<Mention> reverts_of(std::string_view message) {
+  std::vector<Mention> mentions = undone_by(message);
+  if (!mentions.empty() && undoes_in_part(message)) mentions.clear();
+  return mentions;
+}
+
+std::vector<Mention> relands_of(std::string_view message) {
+  static const Pattern kAnyCue("re-?land|re-?appl|roll[ -]?forward");
+  static const Pattern kByName(
+      R"(\b(?:re-?land(?:s|ing)?|re-?appl(?:y|ies)|roll[ -]?forward)LEAD_IN(NAME))");
+  static const Pattern kBySubject(
+      R"re(^\[?(?:re-?land|re-?apply)(?: of)?\]?:? ?"?(.+?)"?(?: \(#\d+\))?$)re");
+  if (!RE2::PartialMatch(message, kAnyCue)) return {};
+  std::vector<Mention> mentions;
+  add_mentions(mentions, as_prose(message), kByName);
+  add_quoted_subject(mentions, message, kBySubject);
+  return mentions;
+}
+
+std::vector<Mention> amends_of(std::string_view message) {
+  static const Pattern kCueFirst(
+      R"(\b(?:(?:introduc\w+|caused|broken?|regress(?:ed|ions?))(?: \w+){0,3} (?:by|in|from|since|with))"
+      R"(|follow[ -]?ups?(?: \w+){0,3})"
+      R"(|(?:supplement|overlook|oversight|missing|missed|leftover|amendment) (?:to|for|in|of|from))"
+      R"(|(?:fix(?:es|ed|up)?|amends?)(?: for| to)?)LEAD_IN(NAME))");
+  static const Pattern kNameFirst(
+      R"((?:^|[ (])(NAME)\)? (?:\("[^"]*"\) )?(?:broke|caused|regressed|does(?:n't| not) fully)"
+      R"(|introduced an? (?:\w+ ){0,2}(?:bug|regression|leak|race|crash|issue|problem))\b)");
+  static const Pattern kFixup("^(?:fixup|squash|amend)! (.+)");
+  static const Pattern kAnyName("NAME");
+  std::vector<Mention> mentions;
+  add_quoted_subject(mentions, message, kFixup);
+  if (contains(message, "evert") && undoes_in_part(message)) mentions = undone_by(message);
+  if (!RE2::PartialMatch(message, kAnyName)) return mentions;
+  const std::string prose = as_prose(message);
+  add_mentions(mentions, prose, kCueFirst);
+  add_mentions(mentions, prose, kNameFirst);
+  return mentions;
+}
+
+std::string plain_subject(std::string_view subject) {
+  static const Pattern kBefore(R"(^(?:\[[^\]]*\]:? *|pr #\d+: *|backport(?: of)?:? +)+)");
+  static const Pattern kAfter(R"((?:[ .]*\((?:backport |cherry-pick )?(?:#|GH-)\d+\))*[ .]*$)");
+  std::string plain = to_lower(trim(subject));
+  if (plain.starts_with('[') || plain.starts_with("pr #") || plain.starts_with("backport")) {
+    RE2::Replace(&plain, kBefore, "");
+  }
+  if (plain.ends_with(')') || plain.ends_with('.')) RE2::Replace(&plain, kAfter, "");
+  return plain;
+}
+
+std::vector<std::int64_t> subject_numbers(std::string_view subject) {
+  static const Pattern kNumber(R"((?:#|GH-)(\d{1,18})\b)");
+  std::vector<std::int64_t> numbers;
+  re2::StringPiece rest = subject;
+  for (std::int64_t number = 0; RE2::FindAndConsume(&rest, kNumber, &number);) {
+    numbers.push_back(number);
+  }
+  return numbers;
+}
+
+}  // namespace regraft::git

@@ -1,0 +1,123 @@
+#include "git/history/presence.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "git/history/lineage.hpp"
+#include "git/tree_diff.hpp"
+
+namespace regraft::git {
+namespace {
+
+LineBalance lines_of_file(ObjectStore& objects, const ObjectId& tree, const std::string& path) {
+  LineBalance lines;
+  const Node node = objects.lookup(tree, path);
+  if (!is_regular(node.mode)) return lines;
+  const Object file = objects.read(node.id, "blob");
+  for (const std::string_view line : split_lines(file.bytes)) ++lines[std::string(line)];
+  return lines;
+}
+
+int times_in(const LineBalance& balance, const std::string& line) {
+  const auto found = balance.find(line);
+  return found == balance.end() ? 0 : found->second;
+}
+
+}  // namespace
+
+Presence PresenceJudge::judge(const Entry& source, const ObjectId& onto, const Merged& merged) {
+  const std::optional<Match> match = copies_.find(source);
+  if (merged.clean() && merged.tree == onto) return {match.value_or(Match{"content", source.id})};
+  if (match)
+    return merged.clean() ? judge_clean(*match, onto, merged.tree) : judge_conflict(*match, onto);
+
+  Presence presence{.guess = copies_.guess(source)};
+  if (presence.guess) {
+    presence.warning = fmt::format(
+        "{} may already be on the branch as {}: a guess, since only their subjects match",
+        short_id(source.id), short_id(presence.guess->copy));
+  }
+  return presence;
+}
+
+// History says that the change is there, yet picking it again changes files.
+Presence PresenceJudge::judge_clean(const Match& match, const ObjectId& onto,
+                                    const ObjectId& tree) {
+  const std::string held =
+      fmt::format("the branch got {} as {}", short_id(match.source), short_id(match.copy));
+  if (would_repeat(match, onto, tree)) {
+    return {.match = match,
+            .warning = held + "; picking it again would repeat its lines, which --force does"};
+  }
+  Repository& repository = picker_.repository();
+  const ObjectId trunk_tree = repository.commit(trunk_).tree;
+  const Merged on_trunk = picker_.apply(repository.commit(match.source), trunk_tree);
+  const auto balance = [&](const ObjectId& before, const ObjectId& after) {
+    return make_patch(repository.objects(), before, after).balance();
+  };
+  if (on_trunk.clean() && on_trunk.tree != trunk_tree &&
+      repository.is_ancestor(match.source, trunk_) &&
+      balance(trunk_tree, on_trunk.tree) == balance(onto, tree)) {
+    return {.match = match,
+            .warning = held + ", and has since replaced it as trunk has; --force picks it again"};
+  }
+  return {.warning = held + ", but lacks some or all of its lines now, so they are picked"};
+}
+
+// A copy that was adapted, or built upon, conflicts with its source. So can one that was undone.
+Presence PresenceJudge::judge_conflict(const Match& match, const ObjectId& onto) {
+  Repository& repository = picker_.repository();
+  const Commit copy = repository.commit(match.copy);
+  const Merged undone = picker_.apply(change_between(copy.id, picker_.base_tree(copy)), onto);
+  if (undone.clean() && undone.tree == onto) {
+    return {.warning = fmt::format("the branch got {} as {}, but nothing of that commit is left",
+                                   short_id(match.source), short_id(match.copy))};
+  }
+  const auto changes_of = [&](const Commit& commit) {
+    return diff_trees(repository.objects(), picker_.base_tree(commit), commit.tree);
+  };
+  std::set<std::string, std::less<>> copied;
+  for (const FileChange& change : changes_of(copy)) copied.emplace(file_name(change.path));
+  std::vector<std::string> left_out;
+  for (const FileChange& change : changes_of(repository.commit(match.source))) {
+    if (!copied.contains(file_name(change.path))) left_out.push_back(change.path);
+  }
+  if (left_out.empty()) return {match};
+  return {
+      .match = match,
+      .warning = fmt::format("the branch got {} as {}, which does not touch {}",
+                             short_id(match.source), short_id(match.copy), join(left_out, ", "))};
+}
+
+// Whether the pick, on top of what is left of the copy, makes most of its edits more often than
+// the source does.
+bool PresenceJudge::would_repeat(const Match& match, const ObjectId& onto, const ObjectId& tree) {
+  Repository& repository = picker_.repository();
+  ObjectStore& objects = repository.objects();
+  const Commit copy = repository.commit(match.copy);
+  const LineBalance wanted = picker_.patch(repository.commit(match.source)).balance();
+  const LineBalance copied = picker_.patch(copy).balance();
+  const Patch picked = make_patch(objects, onto, tree);
+  const bool has_words = std::ranges::any_of(
+      picked.balance(), [](const auto& line) { return is_telling(line.first); });
+
+  std::size_t edits = 0;
+  std::size_t repeated = 0;
+  for (const auto& [path, lines] : picked.files) {
+    const LineBalance before_copy = lines_of_file(objects, picker_.base_tree(copy), path);
+    const LineBalance at_present = lines_of_file(objects, onto, path);
+    for (const auto& [line, count] : lines) {
+      if (has_words && !is_telling(line)) continue;
+      ++edits;
+      const int sign = count > 0 ? 1 : -1;
+      const int left = std::min(sign * (times_in(at_present, line) - times_in(before_copy, line)),
+                                sign * times_in(copied, line));
+      if (left > 0 && left + sign * count > sign * times_in(wanted, line)) ++repeated;
+    }
+  }
+  return 2 * repeated > edits;
+}
+
+}  // namespace regraft::git

@@ -1,0 +1,111 @@
+#include "git/merge/conflicts.hpp"
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "base/text.hpp"
+
+namespace regraft::git {
+namespace {
+
+constexpr std::size_t kMaxHunksShown = 50;
+constexpr std::size_t kMaxHunkBytes = 4000;
+
+using ConflictsByPath = std::map<std::string_view, Conflict>;
+
+// git parks a file that is in a folder's way at "PATH~LABEL".
+std::string_view without_label(std::string_view path, const MergeLabels& labels) {
+  for (const std::string& label : {labels.ours, labels.theirs}) {
+    if (path.ends_with("~" + label)) path.remove_suffix(label.size() + 1);
+  }
+  return path;
+}
+
+// "CONFLICT (modify/delete): a.c deleted in ID and modified in ID.  Version ID of a.c left in
+// tree."
+void describe_conflict(Conflict& conflict, std::string_view message, const MergeLabels& labels) {
+  constexpr std::string_view kStart = "CONFLICT (";
+  const std::size_t end = message.find("): ");
+  if (!message.starts_with(kStart) || end == std::string_view::npos) {
+    if (contains(message, "Cannot merge binary")) {
+      conflict.detail = "Both sides changed it, and it is binary or marked -merge.";
+    }
+    return;
+  }
+  const std::string_view kind = message.substr(kStart.size(), end - kStart.size());
+  if (conflict.kind.empty() || conflict.kind == "content") conflict.kind = kind;
+  std::string_view words = trim(message.substr(end + 3));
+  if (words.starts_with("Merge conflict in")) return;
+  words = words.substr(0, std::min(words.find("  Version "), words.find("; moving it to")));
+  conflict.detail =
+      replace_all(replace_all(words, labels.ours, "the branch"), labels.theirs, "the change");
+}
+
+void note_message(ConflictsByPath& conflicts, std::span<const std::string_view> paths,
+                  std::string_view message, const MergeLabels& labels) {
+  bool listed = false;
+  for (const std::string_view path : paths) {
+    const auto found = conflicts.find(without_label(path, labels));
+    if (found == conflicts.end()) continue;
+    describe_conflict(found->second, message, labels);
+    listed = true;
+  }
+  // A conflict between folders leaves no file unmerged.
+  if (!listed && message.starts_with("CONFLICT")) {
+    describe_conflict(conflicts[paths.front()], message, labels);
+  }
+}
+
+}  // namespace
+
+std::vector<Conflict> parse_conflicts(std::string_view output, const MergeLabels& labels) {
+  const std::vector<std::string_view> fields = split(output, '\0');
+  ConflictsByPath by_path;
+  std::size_t at = 0;
+  for (; at < fields.size() && !fields[at].empty(); ++at)
+    by_path[without_label(fields[at], labels)];
+
+  // Each message is a count, that many paths, a type and a text.
+  for (++at; at < fields.size();) {
+    const auto count = static_cast<std::size_t>(parse_integer(fields[at]).value_or(0));
+    if (count == 0 || count + 2 >= fields.size() - at) break;
+    note_message(by_path, std::span(fields).subspan(at + 1, count), fields[at + count + 2], labels);
+    at += count + 3;
+  }
+
+  std::vector<Conflict> conflicts;
+  for (auto& [path, conflict] : by_path) {
+    conflict.path = path;
+    if (conflict.kind.empty()) conflict.kind = "content";
+    conflicts.push_back(std::move(conflict));
+  }
+  if (conflicts.empty()) conflicts.push_back({".", "unknown", "git named no file."});
+  return conflicts;
+}
+
+std::vector<ConflictHunk> parse_conflict_hunks(std::string_view text, const MergeLabels& labels) {
+  std::vector<ConflictHunk> hunks;
+  std::string* side = nullptr;
+  std::string divider;
+  std::size_t number = 0;
+  for (const std::string_view line : split_lines(text)) {
+    ++number;
+    if (side == nullptr) {
+      if (!line.starts_with('<') || !contains(line, labels.ours)) continue;
+      if (hunks.size() == kMaxHunksShown) break;
+      divider.assign(line.find_first_not_of('<'), '=');
+      side = &hunks.emplace_back(ConflictHunk{number}).branch_text;
+    } else if (line.starts_with('>') && contains(line, labels.theirs)) {
+      side = nullptr;
+    } else if (line == divider && side == &hunks.back().branch_text) {
+      side = &hunks.back().change_text;
+    } else if (side->size() < kMaxHunkBytes) {
+      side->append(line.substr(0, kMaxHunkBytes)).append("\n");
+      if (side->size() >= kMaxHunkBytes) side->append("...\n");
+    }
+  }
+  return hunks;
+}
+
+}  // namespace regraft::git

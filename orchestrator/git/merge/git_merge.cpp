@@ -1,0 +1,61 @@
+#include "git/merge/git_merge.hpp"
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "git/merge/conflicts.hpp"
+#include "git/merge/line_diff.hpp"
+
+namespace regraft::git {
+namespace {
+
+// Before 2.40 git cannot be told a merge base, so we give it commits that have the right one.
+CommitId stand_in(ObjectStore& objects, const ObjectId& tree, std::vector<CommitId> parents) {
+  const std::string nobody = "Regraft <> 0 +0000";
+  CommitId id = objects.add(
+      "commit", format_commit({"", tree, std::move(parents), nobody, nobody, "", "Merge input\n"}));
+  objects.keep(id);
+  return id;
+}
+
+}  // namespace
+
+Merged merge_with_git(Repository& repository, Attributes& attributes, const MergeSides& sides) {
+  ObjectStore& objects = repository.objects();
+  const CommitId base = stand_in(objects, sides.base, {});
+  const MergeLabels labels{stand_in(objects, sides.ours, {base}),
+                           stand_in(objects, sides.theirs, {base})};
+
+  // git reads attributes from a work tree and an index. It gets the target's, not the user's.
+  const TempDir scratch;
+  const Path work_tree = scratch.path() / "tree";
+  make_directories(work_tree);
+  attributes.check_out(sides.ours, work_tree);
+  const Captured reply =
+      repository.try_run({"-c", "merge.conflictStyle=merge", "-c", "core.fsmonitor=", "merge-tree",
+                          "--write-tree", "-z", "--name-only", labels.ours, labels.theirs},
+                         {.environment = {{"GIT_DIR", repository.git_dir()},
+                                          {"GIT_WORK_TREE", work_tree},
+                                          {"GIT_INDEX_FILE", scratch.path() / "index"}},
+                          .directory = work_tree});
+
+  const std::size_t end = reply.output.find('\0');
+  Merged merged{.tree = reply.output.substr(0, end), .by_git = true};
+  if (!objects.is_id(merged.tree) || reply.exit.signal != 0 || reply.exit.code > 1) {
+    throw external_error("git merge-tree (git 2.38 or later) failed: {}", trim(reply.errors));
+  }
+  if (reply.ok()) return merged;
+
+  merged.conflicts = parse_conflicts(std::string_view(reply.output).substr(end + 1), labels);
+  for (Conflict& conflict : merged.conflicts) {
+    const Node node = objects.lookup(merged.tree, conflict.path);
+    if (!is_regular(node.mode)) continue;
+    const Object file = objects.read(node.id, "blob");
+    if (is_diffable(file.bytes)) conflict.hunks = parse_conflict_hunks(file.bytes, labels);
+    if (conflict.hunks.empty() && conflict.detail.empty()) {
+      conflict.detail = trim(fmt::format("Its merge driver did not merge it. {}", reply.errors));
+    }
+  }
+  return merged;
+}
+
+}  // namespace regraft::git

@@ -1,0 +1,40 @@
+// Applying a commit's change to a tree, with git's result. No work tree or reference is touched.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "git/merge/git_merge.hpp"
+#include "git/merge/patch.hpp"
+
+namespace regraft::git {
+
+// Stands for the change that leads from a commit to a tree.
+[[nodiscard]] Commit change_between(const CommitId& from, const ObjectId& to);
+
+// A merge commit's change is what it brought to its first parent; a root commit's is all it holds.
+// Trees that come out are in the repository's ObjectStore, and not yet kept.
+class Picker {
+ public:
+  explicit Picker(Repository& repository) : repository_(repository), attributes_(repository) {}
+
+  [[nodiscard]] Repository& repository() { return repository_; }
+
+  [[nodiscard]] Merged apply(const Commit& source, const ObjectId& onto);
+  // Starts no process, and gives nothing where `apply` would.
+  [[nodiscard]] std::optional<ObjectId> apply_quickly(const Commit& source, const ObjectId& onto);
+  // How a clean result's diff is not the source's.
+  [[nodiscard]] std::vector<std::string> warnings(const Commit& source, const ObjectId& onto,
+                                                  const Merged& merged);
+
+  // The tree that the change starts from. A shallow clone fetches the parent if it must.
+  [[nodiscard]] ObjectId base_tree(const Commit& source);
+  [[nodiscard]] Patch patch(const Commit& source);
+
+ private:
+  Repository& repository_;
+  Attributes attributes_;
+};
+
+}  // namespace regraft::git

@@ -1,0 +1,169 @@
+#include "store/backports.hpp"
+
+#include "base/encoding.hpp"
+#include "store/names.hpp"
+
+namespace regraft::store {
+namespace {
+
+enum class CommitRole { kSource = 0, kPrerequisite = 1, kFollowUp = 2, kRevert = 3 };  // Stored.
+
+std::int64_t save_change(Database& database, const std::string& repository, const Change& change) {
+  return database
+      .integer(
+          "INSERT INTO changes (repository_id, key, title, pull_request, created_at) "
+          "VALUES (?, ?, ?, NULLIF(?, 0), ?) "
+          "ON CONFLICT (repository_id, key) DO UPDATE SET title = excluded.title RETURNING id",
+          repository_id(database, repository), change.key, change.title, change.pull_request, now())
+      .value();
+}
+
+void save_backport_details(Database& database, std::int64_t id, const Backport& backport) {
+  database.execute("DELETE FROM backport_commits WHERE backport_id = ?", id);
+  const auto save = [&](CommitRole role, const std::vector<CommitSummary>& commits) {
+    for (std::size_t position = 0; position < commits.size(); ++position) {
+      database.execute(
+          "INSERT INTO backport_commits (backport_id, role, position, commit_id, subject) "
+          "VALUES (?, ?, ?, ?, ?)",
+          id, role, position, commits[position].id, commits[position].subject);
+    }
+  };
+  save(CommitRole::kSource, backport.sources);
+  save(CommitRole::kPrerequisite, backport.prerequisites.commits);
+  save(CommitRole::kFollowUp, backport.follow_ups);
+  save(CommitRole::kRevert, backport.reverted_by);
+
+  database.execute("DELETE FROM backport_conflicts WHERE backport_id = ?", id);
+  for (const Conflict& conflict : backport.conflicts) {
+    database.execute(
+        "INSERT OR IGNORE INTO backport_conflicts (backport_id, path, kind) VALUES (?, ?, ?)", id,
+        to_valid_utf8(conflict.path), conflict.kind);
+  }
+}
+
+std::vector<CommitSummary> load_backport_sources(Database& database, std::int64_t id) {
+  std::vector<CommitSummary> sources;
+  Query rows = database.query(
+      "SELECT commit_id, subject FROM backport_commits WHERE backport_id = ? AND role = ? "
+      "ORDER BY position",
+      id, CommitRole::kSource);
+  while (rows.next()) sources.push_back({rows.text(0), rows.text(1)});
+  return sources;
+}
+
+}  // namespace
+
+std::int64_t save_backport(Database& database, const std::string& repository,
+                           const Backport& backport, const std::string& requested_by) {
+  Transaction transaction(database);
+  // What was picked, or conflicted, and is present now has landed (4), and keeps its evidence.
+  const std::int64_t id = database
+                              .integer(R"(
+    INSERT INTO backports (change_id, onto, status, base_commit, branch, head_commit, requested_by,
+                           created_at, updated_at)
+    VALUES (?1, ?2, ?3, ?4, NULLIF(?5, ''), NULLIF(?6, ''), ?7, ?8, ?8)
+    ON CONFLICT (change_id, onto) DO UPDATE SET
+      status = IIF(?3 = 1 AND status IN (0, 2, 4), 4, ?3),
+      base_commit = IIF(?3 = 1, base_commit, ?4),
+      branch = IIF(?3 = 1, branch, excluded.branch),
+      head_commit = IIF(?3 = 1, head_commit, excluded.head_commit),
+      run_id = IIF(?3 = 1 OR (head_commit = ?6 AND base_commit = ?4), run_id, NULL),
+      updated_at = ?8
+    RETURNING id)",
+                                       save_change(database, repository, backport.change),
+                                       backport.onto, backport.status, backport.base,
+                                       backport.branch, backport.commit, requested_by, now())
+                              .value();
+  save_backport_details(database, id, backport);
+  transaction.commit();
+  return id;
+}
+
+void set_backport_run(Database& database, std::int64_t backport, RunId run) {
+  database.execute("UPDATE backports SET run_id = ?, updated_at = ? WHERE id = ?", run, now(),
+                   backport);
+}
+
+void set_backport_url(Database& database, std::int64_t backport, const std::string& url) {
+  database.execute("UPDATE backports SET pull_request_url = ?, updated_at = ? WHERE id = ?", url,
+                   now(), backport);
+}
+
+void set_backport_status(Database& database, std::int64_t backport, BackportStatus status) {
+  database.execute(
+      "UPDATE backports SET status = ?1, updated_at = ?2 WHERE id = ?3 AND status != ?1", status,
+      now(), backport);
+}
+
+std::vector<StoredBackport> load_backports(Database& database, const std::string& repository) {
+  Query rows = database.query(R"(
+    SELECT c.key, c.title, c.pull_request, b.onto, b.status, b.base_commit, b.branch, b.head_commit,
+           b.id, b.run_id, IIF(r.finished_at IS NULL, NULL, r.conclusion), b.pull_request_url,
+           b.requested_by, b.updated_at
+    FROM backports b JOIN changes c ON c.id = b.change_id LEFT JOIN runs r ON r.id = b.run_id
+    WHERE c.repository_id = ? ORDER BY c.id DESC, b.onto)",
+                              find_repository(database, repository));
+  std::vector<StoredBackport> found;
+  while (rows.next()) {
+    StoredBackport& row = found.emplace_back(
+        StoredBackport{.backport = {.change = {rows.text(0), rows.text(1), rows.integer(2)},
+                                    .onto = rows.text(3),
+                                    .status = rows.as<BackportStatus>(4),
+                                    .sources = load_backport_sources(database, rows.integer(8)),
+                                    .base = rows.text(5),
+                                    .branch = rows.text(6),
+                                    .commit = rows.text(7),
+                                    .id = rows.integer(8)},
+                       .url = rows.text(11),
+                       .requested_by = rows.text(12),
+                       .updated_at = rows.integer(13)});
+    if (!rows.is_null(9)) row.run = rows.integer(9);
+    if (!rows.is_null(10)) row.conclusion = rows.as<Conclusion>(10);
+  }
+  return found;
+}
+
+void save_mark(Database& database, const std::string& repository, const std::string& onto,
+               const CommitId& commit, const std::optional<StoredMark>& mark) {
+  Transaction transaction(database);
+  const std::int64_t owner = repository_id(database, repository);
+  database.execute("DELETE FROM marks WHERE repository_id = ? AND onto = ? AND commit_id = ?",
+                   owner, onto, commit);
+  if (mark) {
+    database.execute(
+        "INSERT INTO marks (repository_id, onto, commit_id, mark, note, marked_by, created_at) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?)",
+        owner, onto, commit, mark->mark, mark->note, mark->marked_by, now());
+  }
+  database.execute(
+      "DELETE FROM missing_commits WHERE repository_id = ? AND onto = ? AND commit_id = ?", owner,
+      onto, commit);
+  transaction.commit();
+}
+
+std::map<CommitId, StoredMark> load_marks(Database& database, const std::string& repository,
+                                          const std::string& onto) {
+  std::map<CommitId, StoredMark> marks;
+  Query rows = database.query(
+      "SELECT commit_id, mark, note, marked_by FROM marks WHERE repository_id = ? AND onto = ?",
+      find_repository(database, repository), onto);
+  while (rows.next()) marks[rows.text(0)] = {rows.as<Mark>(1), rows.text(2), rows.text(3)};
+  return marks;
+}
+
+void save_missing(Database& database, const std::string& repository, const std::string& onto,
+                  const std::vector<Missing>& rows) {
+  Transaction transaction(database);
+  const std::int64_t owner = repository_id(database, repository);
+  database.execute("DELETE FROM missing_commits WHERE repository_id = ? AND onto = ?", owner, onto);
+  for (const Missing& row : rows) {
+    database.execute(
+        "INSERT INTO missing_commits (repository_id, onto, commit_id, subject, reason, of_commit, "
+        "evidence, applies, checked_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        owner, onto, row.commit.id, row.commit.subject, row.reason, row.of.id, row.evidence,
+        row.applies, now());
+  }
+  transaction.commit();
+}
+
+}  // namespace regraft::store
