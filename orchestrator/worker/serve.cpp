@@ -1,6 +1,7 @@
 #include "worker/serve.hpp"
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -27,6 +28,14 @@ void make_transparent(int descriptor) {
   settings.c_oflag &= ~static_cast<tcflag_t>(OPOST);
   if (tcsetattr(descriptor, TCSANOW, &settings) != 0)
     throw os_error("cannot set up the pipe", errno);
+}
+
+// A job that prompted on the user's terminal would be stopped until it timed out. Without a
+// terminal it fails at once, as it would on any other runner.
+void leave_terminal() {
+  if (getsid(0) == getpid()) return;
+  const Descriptor terminal(::open("/dev/tty", O_RDONLY | O_CLOEXEC));
+  if (terminal.is_open()) ioctl(terminal.get(), TIOCNOTTY);
 }
 
 Path usable_work_root(const runner::OpenRequest& request) {
@@ -145,6 +154,7 @@ bool serve(const Cancel& cancel) {
   const Descriptor input(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
   const Descriptor output(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
   make_transparent(output.get());
+  leave_terminal();
   output.write_all(protocol::greeting(), "the pipe");
 
   const Cancel work = cancel.child();

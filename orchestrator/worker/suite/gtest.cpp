@@ -47,7 +47,7 @@ class GtestFramework : public Framework {
   }
 
   void read_line(std::string_view line) override {
-    if (contains(line, "[ ") && read_marker(line)) return;
+    if (contains(line, "] ") && read_marker(line)) return;
     append_to_tail(output_, std::string(line) + "\n", results::kMaxMessageBytes / 2);
   }
 
@@ -103,9 +103,24 @@ class GtestFramework : public Framework {
     return invocation;
   }
 
+  // Between tests, set-up and tear-down run: of the current suite, or of the whole program.
+  void end_interlude() {
+    if (contains(output_, ": Failure\n"))
+      interlude_failures_[suite_] += assertion_text(output_) + "\n";
+    output_.clear();
+  }
+
   bool read_marker(std::string_view line) {
+    if (started_.empty() && (contains(line, "[----------] ") || contains(line, "[==========] "))) {
+      end_interlude();
+      const std::string_view suite = after_marker(line, " from ").value_or("");
+      suite_ = line.ends_with(" total)") || contains(line, "[==")
+                   ? ""
+                   : suite.substr(0, suite.find(','));
+      return true;
+    }
     if (const auto test = after_marker(line, "[ RUN      ] ")) {
-      if (started_.empty()) output_.clear();
+      if (started_.empty()) end_interlude();
       if (started_.size() < kMaxNesting) started_.emplace_back(*test);
       return true;
     }
@@ -139,21 +154,21 @@ class GtestFramework : public Framework {
   }
 
   // When a suite's set-up fails, the report counts no failure and calls its tests skipped.
-  void blame_fixtures(std::vector<TestResult>& reported) const {
+  void blame_fixtures(std::vector<TestResult>& reported) {
     for (const std::string& suite : broken_fixtures_) {
       const std::string stray = results::make_id(suite, results::kOutsideTests);
-      std::string message = "SetUpTestSuite or TearDownTestSuite failed";
-      std::erase_if(reported, [&](const TestResult& result) {
-        if (result.id == stray) message += "\n" + result.message;
-        return result.id == stray;
-      });
+      std::erase_if(reported, [&](const TestResult& result) { return result.id == stray; });
       for (TestResult& result : reported) {
-        if (result.id.starts_with(suite + ".") && !contains(result.id, "DISABLED_") &&
-            result.outcome != Outcome::kFailed) {
-          result.outcome = Outcome::kFailed;
-          result.message = message;
-        }
+        if (!result.id.starts_with(suite + ".") || contains(result.id, "DISABLED_") ||
+            result.outcome == Outcome::kFailed)
+          continue;
+        result.outcome = Outcome::kFailed;
+        result.message = results::clean_message("SetUpTestSuite or TearDownTestSuite failed\n" +
+                                                interlude_failures_[suite]);
       }
+    }
+    if (const std::string& global = interlude_failures_[""]; !global.empty()) {
+      reported.push_back({std::string(results::kOutsideTests), Outcome::kFailed, {}, global});
     }
   }
 
@@ -161,7 +176,9 @@ class GtestFramework : public Framework {
   std::vector<std::string> started_;
   std::vector<TestResult> finished_;
   std::vector<std::string> broken_fixtures_;
-  std::string output_;  // Since the running test started.
+  std::map<std::string, std::string> interlude_failures_;  // By suite.
+  std::string suite_;
+  std::string output_;  // Since the last marker.
 };
 
 }  // namespace

@@ -13,6 +13,7 @@ namespace regraft::worker {
 namespace {
 
 constexpr int kNoTestsCollected = 5;
+constexpr std::size_t kMaxTraceBytes = 2000;
 
 class PytestFramework : public Framework {
  public:
@@ -29,6 +30,15 @@ class PytestFramework : public Framework {
             {{"REGRAFT_PYTEST_FOLDER", work_.scratch},
              {"PYTHONPATH", extended("PYTHONPATH", ':', work_.scratch)},
              {"PYTEST_PLUGINS", extended("PYTEST_PLUGINS", ',', "regraft_pytest")}}};
+  }
+
+  // The rest of the output is about the whole batch, and would make one crash read as many.
+  void read_line(std::string_view line) override {
+    if (const std::size_t at = line.find("Fatal Python error"); at != std::string_view::npos) {
+      fatal_error_ = std::string(line.substr(at)) + "\n";
+    } else if (!fatal_error_.empty() && fatal_error_.size() < kMaxTraceBytes) {
+      fatal_error_ += std::string(line) + "\n";
+    }
   }
 
   void observe(Observation& seen) override {
@@ -48,7 +58,7 @@ class PytestFramework : public Framework {
                  seen);
     }
     for (const std::string& test : running_)
-      seen.running.push_back({.id = test, .message = seen.output_tail});
+      seen.running.push_back({.id = test, .message = fatal_error_});
     if (events.empty()) seen.report_problem = "pytest did not start";
     // pytest.exit() and a KeyboardInterrupt finish the session with tests still to run.
     const bool ran_all =
@@ -93,6 +103,7 @@ class PytestFramework : public Framework {
   std::vector<std::string> planned_;
   std::set<std::string> started_;
   std::set<std::string> running_;
+  std::string fatal_error_;
   int unfinished_sessions_ = 0;
 };
 

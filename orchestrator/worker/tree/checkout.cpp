@@ -35,8 +35,8 @@ bool is_current(const FileState& state, const git::Node& wanted, const ManifestE
 // Leaves in `present` what stays. Going backwards, a folder's content is settled before it is.
 void remove_unwanted(const Path& root, const Listing& listing, const Previous& previous,
                      FileStates& present) {
-  const auto objects = previous.carry_over == CarryOver::kObjects ? objects_of_ninja(root, present)
-                                                                  : std::set<std::string>();
+  const auto objects = previous.carry_over == CarryOver::kNothing ? std::set<std::string>()
+                                                                  : objects_of_ninja(root, present);
   std::vector<std::string> removed;
   for (const auto& [path, state] : std::views::reverse(present)) {
     const auto found = previous.manifest.find(path);
@@ -50,8 +50,8 @@ void remove_unwanted(const Path& root, const Listing& listing, const Previous& p
     } else if (state.is_folder()) {
       if (rmdir((root / path).c_str()) != 0) continue;  // It holds something that stays.
     } else {
-      const bool is_new = known == nullptr;  // Made by a build that was cut off.
-      if ((is_output || is_new) && objects.contains(path)) continue;
+      const bool was_source = known != nullptr && known->source.exists();
+      if (!was_source && objects.contains(path)) continue;
       remove_tree(root / path);
     }
     removed.push_back(path);
@@ -130,14 +130,15 @@ bool restore_to(const Path& root, const Manifest& manifest) {
   return intact == manifest.size() && !manifest.empty();
 }
 
-Manifest survey_build(const Path& root, const Manifest& checked_out) {
+Manifest survey_build(const Path& root, const Manifest& checked_out, bool succeeded) {
   Manifest manifest;
   for (const auto& [path, state] : scan_folder(root)) {
+    const auto known = checked_out.find(path);
+    const bool was_written = known == checked_out.end() || known->second.state != state;
     ManifestEntry entry{.state = state};
-    if (const auto known = checked_out.find(path); known != checked_out.end()) {
-      entry.source = known->second.source;
-      entry.edited = entry.source.exists() && known->second.state != state;
-    }
+    if (known != checked_out.end()) entry.source = known->second.source;
+    entry.edited = was_written && entry.source.exists();
+    if (was_written && !succeeded && !entry.edited) continue;
     manifest.emplace_hint(manifest.end(), path, std::move(entry));
   }
   return manifest;

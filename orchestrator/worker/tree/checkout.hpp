@@ -20,7 +20,8 @@ struct Previous {
 // Removes what tests have added since the manifest. False if they also changed what it lists.
 [[nodiscard]] bool restore_to(const Path& root, const Manifest& manifest);
 
-// The manifest of the tree now, given the one from before the build.
-[[nodiscard]] Manifest survey_build(const Path& root, const Manifest& checked_out);
+// The manifest of the tree now, given the one from before the build. It vouches for nothing that a
+// failed build wrote: `make` would take a half-written file for a finished one.
+[[nodiscard]] Manifest survey_build(const Path& root, const Manifest& checked_out, bool succeeded);
 
 }  // namespace regraft::worker

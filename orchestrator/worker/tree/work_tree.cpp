@@ -98,7 +98,7 @@ void WorkTree::prepare(const Listing& listing, std::string_view commands, bool i
 }
 
 void WorkTree::finish_build(Progress progress) {
-  manifest_ = survey_build(root(), manifest_);
+  manifest_ = survey_build(root(), manifest_, progress == Progress::kBuilt);
   save(progress);
 }
 

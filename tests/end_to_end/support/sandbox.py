@@ -73,6 +73,7 @@ class Sandbox:
             "GIT_TERMINAL_PROMPT": "0",
         }
         self._started = []
+        self.cleanups = []  # Called once the processes have ended.
 
     def write(self, name, content, executable=False):
         path = self.dir / name
@@ -128,3 +129,5 @@ class Sandbox:
                     os.killpg(process.pid, number)
                     with contextlib.suppress(subprocess.TimeoutExpired):
                         process.wait(10)
+        for cleanup in self.cleanups:
+            cleanup()

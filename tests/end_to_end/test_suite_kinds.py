@@ -1,0 +1,229 @@
+"""Each kind of suite against its real framework."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.jobs import Project, lines_of, project, verdicts
+from support.sandbox import FINE, REGRESSION, UNDECIDED, need_program, skip_without
+
+AWKWARD = ["a b", "x[1-2]", "k::v", 'it\'s "so"', "-dash", "a*?.|(+)", "é"]
+PYTEST = f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {sys.executable} -m pytest -p no:cacheprovider"
+PYTEST_MODULE = """import json, os, signal, time, pytest
+PLAN = json.load(open("plan"))
+@pytest.mark.parametrize("name", PLAN, ids=str)
+def test_it(name):
+    action = PLAN[name]
+    if action == "skip": pytest.skip()
+    if action == "crash": os.kill(os.getpid(), signal.SIGSEGV)
+    if action == "exit": os._exit(0)
+    if action == "hang": time.sleep(600)
+    assert action != "fail"
+"""
+CTEST_COMMANDS = {
+    "pass": "true",
+    "fail": "false",
+    "skip": 'sh -c "exit 77"',
+    "crash": 'sh -c "kill -SEGV $$"',
+    "hang": "sleep 600",
+    "missing": "./no-such-program",
+}
+
+
+class Gtest:
+    def __init__(self, program):
+        self.run = str(program)
+
+    def id(self, name):
+        return f"S.{name}"
+
+    def files(self, plan):
+        return {"plan": "".join(f"S\t{name}\t{action}\n" for name, action in plan.items())}
+
+
+class Ctest:
+    run = "ctest"
+
+    def id(self, name):
+        return name
+
+    def files(self, plan):
+        text = ""
+        for name, action in plan.items():
+            text += f"add_test([=[{name}]=] {CTEST_COMMANDS[action]})\n"
+            if action == "skip":
+                text += f"set_tests_properties({name} PROPERTIES SKIP_RETURN_CODE 77)\n"
+        return {"CTestTestfile.cmake": text}
+
+
+class Pytest:
+    run = f"PYTHONPATH=src {PYTEST} -x --tb=line tests"
+
+    def id(self, name):
+        return f"tests.test_m.test_it[{name.encode('unicode_escape').decode()}]"
+
+    def files(self, plan):
+        return {"plan": json.dumps(plan), "tests/test_m.py": PYTEST_MODULE}
+
+
+@pytest.fixture(scope="session")
+def gtest(tmp_path_factory):
+    program = tmp_path_factory.mktemp("gtest") / "scripted"
+    source = Path(__file__).parent / "support/scripted_gtest.cpp"
+    subprocess.run([need_program("g++"), source, "-o", program, "-lgtest", "-pthread"], check=True)
+    return Gtest(program)
+
+
+@pytest.fixture
+def compare(box, gtest):
+    """Verifies one plan against another, and gives the verdicts by the plans' names."""
+
+    def compare(kind, base, head, status, options=(), **suite):
+        framework = {"gtest": gtest, "ctest": Ctest(), "pytest": Pytest()}[kind]
+        suite = {"run": "{}"} | suite
+        suite["run"] = suite["run"].replace("{}", framework.run)
+        compare.repo = Project(box, project(kind=kind, **suite), framework.files(base))
+        compare.result = compare.repo.verify(framework.files(head), status, options)
+        names = {framework.id(name): name for name in base | head}
+        return {names.get(test, test): v for test, v in verdicts(compare.result).items()}
+
+    return compare
+
+
+KINDS = pytest.mark.parametrize("kind", ["gtest", "ctest", "pytest"])
+
+
+@KINDS
+def test_awkward_names_rerun_and_reproduce(box, compare, kind):
+    base = dict.fromkeys([*AWKWARD, "a", "a bc"], "pass") | {"idle": "skip"}
+    failing = dict.fromkeys([*AWKWARD, "new"], "fail")
+    found = compare(kind, base, base | failing, REGRESSION)
+    assert found == dict.fromkeys(failing, "regression") | {"idle": "skipped"}
+    assert compare.result["counts"]["passed"] == 2
+    for test in compare.result["tests"]:
+        if test["verdict"] == "regression" and "new" not in test["id"]:
+            assert test["base"]["runs"] > 1
+    for test in [
+        test for test in compare.result["tests"] if "so" in test["id"] or "|" in test["id"]
+    ]:
+        assert box.run("sh", "-c", f"cd repo && {test['reproduce']}").status in (1, 8), test
+
+
+@pytest.mark.parametrize(
+    ("kind", "death"),
+    [
+        ("gtest", "crash"),
+        ("gtest", "exit"),
+        ("ctest", "crash"),
+        ("pytest", "crash"),
+        ("pytest", "exit"),
+    ],
+)
+def test_a_crash_that_base_shares_hides_no_later_test(compare, kind, death):
+    base = {"first": "pass", "dies": death, "later": "pass", "last": "pass"}
+    found = compare(kind, base, base | {"later": "fail"}, REGRESSION)
+    assert found == {"dies": "preexisting", "later": "regression"}
+    assert compare.result["counts"]["passed"] == 2
+
+
+@KINDS
+def test_a_time_out_names_the_test_that_hung(compare, kind):
+    plan = {"first": "pass", "hangs": "hang", "later": "pass"}
+    found = compare(kind, {}, plan, UNDECIDED, ["--max-reruns", "0"], timeout="4s")
+    assert found == {"hangs": "inconclusive"}
+    assert compare.result["tests"][0]["message"].startswith("timed out after 4")
+    assert compare.result["counts"]["passed"] == 2
+
+
+@KINDS
+def test_ten_thousand_tests_are_selected_at_once(compare, kind):
+    plan = {f"a rather long name, number {n}": "pass" for n in range(10_001)}
+    # Only GoogleTest is quick enough for them all to exist. Asking for others leaves it undecided.
+    existing = dict.fromkeys(list(plan)[:: 1 if kind == "gtest" else 500], "pass")
+    framework = {"gtest": Gtest(""), "ctest": Ctest(), "pytest": Pytest()}[kind]
+    options = [f"--test={framework.id(name)}" for name in list(plan)[1:]]
+    compare(kind, existing, existing, FINE if kind == "gtest" else UNDECIDED, options)
+    assert compare.result["counts"]["passed"] == len(existing) - 1
+
+
+@pytest.mark.parametrize("run", ["{} | cat", "{} --gtest_filter=S.* --gtest_output=json"])
+def test_gtest_is_driven_whatever_the_command_looks_like(compare, run):
+    base = {"a": "pass", "b": "echo"}
+    assert compare("gtest", base, base | {"a": "fail"}, REGRESSION, run=run) == {"a": "regression"}
+    assert compare.result["counts"]["passed"] == 1
+
+
+def test_a_failed_gtest_fixture_fails_its_tests(compare):
+    found = compare("gtest", {"a": "pass"}, {"a": "bad set-up"}, REGRESSION)
+    assert found == {"a": "regression"}
+    assert "the fixture is broken" in compare.result["tests"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "run"),
+    [("gtest", "{} --gtest_filter=None"), ("ctest", "{} -R none"), ("pytest", "{} -k absent")],
+)
+def test_selecting_nothing_is_not_a_pass(compare, kind, run):
+    compare(kind, {"a": "pass"}, {"a": "pass"}, UNDECIDED, run=run)
+    assert compare.result["counts"]["passed"] == 0
+
+
+def test_an_old_gtest_failure_does_not_hide_a_new_one_outside_the_tests(compare):
+    found = compare("gtest", {"a": "fail"}, {"a": "fail", "b": "leak"}, REGRESSION)
+    assert found == {"a": "preexisting", "(suite)": "regression"}
+
+
+def test_a_missing_ctest_program_is_a_failure(compare):
+    assert compare("ctest", {"a": "pass"}, {"a": "missing"}, REGRESSION) == {"a": "regression"}
+
+
+def test_ctest_repeats_do_not_erase_a_failure(box):
+    once = f'add_test(a sh -c "test -e {box.dir}/ran || ! touch {box.dir}/ran")\n'
+    config = project("ctest --repeat until-pass:2", kind="ctest")
+    repo = Project(box, config, {"CTestTestfile.cmake": once})
+    result = repo.verify(None, UNDECIDED, ["--max-reruns=0"])
+    assert [test["head"] for test in result["tests"]] == [{"runs": 2, "failures": 1}]
+
+
+def test_pytest_reruns_do_not_erase_a_failure(box):
+    if box.run(sys.executable, "-c", "import pytest_rerunfailures").status != 0:
+        skip_without("pytest-rerunfailures")
+    ran = repr(str(box.dir / "ran"))
+    once = f"import os\ndef test_a():\n    assert os.path.exists({ran}) or os.mkdir({ran})\n"
+    config = project(f"{PYTEST} -p pytest_rerunfailures --reruns 2", kind="pytest")
+    result = Project(box, config, {"test_m.py": once}).verify(None, UNDECIDED, ["--max-reruns=0"])
+    assert [test["head"] for test in result["tests"]] == [{"runs": 2, "failures": 1}]
+
+
+def test_a_pytest_module_that_cannot_be_imported_fails(box):
+    files = {
+        "test_a.py": "def test_a(): pass\n",
+        "test_b.py": "class TestB:\n  def test_b(self): pass\n",
+    }
+    repo = Project(box, project(PYTEST, kind="pytest"), files)
+    # The user's own checkout lies above the work trees, and must not configure them.
+    repo.commit("Break", {"test_a.py": "import no_such_module\n"})
+    box.write("repo/pytest.ini", "[pytest]\naddopts = --no-such-option\n")
+    result = repo.verify(status=REGRESSION)
+    assert verdicts(result)["test_a"] == "regression"
+    assert ("test_b.TestB.test_b",) in repo.query("SELECT name FROM tests")
+
+
+def test_a_suite_gets_its_wrapper_and_variables(box):
+    seen = box.dir / "seen"
+    config = project(
+        f'cd . && echo "$A $B $C $REGRAFT_PLATFORM" > {seen}',
+        {"env": {"A": "platform", "B": "platform"}},
+        env={"B": "suite"},
+        wrapper="env C=wrapper",
+    )
+    Project(box, config).verify()
+    assert lines_of(seen) == ["platform suite wrapper host"]
+
+
+def test_a_report_is_read_only_where_it_lies(box):
+    elsewhere = box.write("report.xml", '<testsuite><testcase name="a"/></testsuite>')
+    config = project(f'ln -s {elsewhere} "$REGRAFT_REPORT"', kind="command")
+    assert "wrote no report" in str(Project(box, config).verify(status=UNDECIDED))
