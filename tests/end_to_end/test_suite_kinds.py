@@ -192,9 +192,18 @@ def test_pytest_reruns_do_not_erase_a_failure(box):
         skip_without("pytest-rerunfailures")
     ran = repr(str(box.dir / "ran"))
     once = f"import os\ndef test_a():\n    assert os.path.exists({ran}) or os.mkdir({ran})\n"
-    config = project(f"{PYTEST} -p pytest_rerunfailures --reruns 2", kind="pytest")
+    config = project(f"{sys.executable} -m pytest --reruns 2", kind="pytest")
     result = Project(box, config, {"test_m.py": once}).verify(None, UNDECIDED, ["--max-reruns=0"])
     assert [test["head"] for test in result["tests"]] == [{"runs": 2, "failures": 1}]
+
+
+def test_pytest_can_spread_over_processes(box, compare):
+    if box.run(sys.executable, "-c", "import xdist").status != 0:
+        skip_without("pytest-xdist")
+    plan = {"first": "pass", "dies": "exit", "fails": "fail", "last": "pass", "unasked": "fail"}
+    options = ["--max-reruns=0", *(f"--test={Pytest().id(name)}" for name in list(plan)[:-1])]
+    found = compare("pytest", plan, plan, UNDECIDED, options, run="{} -p xdist.plugin -n 1")
+    assert (set(found), compare.result["counts"]["passed"]) == ({"dies", "fails"}, 2)
 
 
 def test_a_pytest_module_that_cannot_be_imported_fails(box):
@@ -221,6 +230,11 @@ def test_a_suite_gets_its_wrapper_and_variables(box):
     )
     Project(box, config).verify()
     assert lines_of(seen) == ["platform suite wrapper host"]
+
+
+def test_a_message_reads_the_same_from_every_work_tree(box):
+    (test,) = Project(box, project('echo "$PWD/a.cpp: wrong"; exit 1')).verify()["tests"]
+    assert test["message"].endswith("\na.cpp: wrong")
 
 
 def test_a_report_is_read_only_where_it_lies(box):

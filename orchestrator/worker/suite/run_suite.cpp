@@ -119,6 +119,13 @@ void move_to_end(std::vector<T>& from, std::vector<T>& to) {
   to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
 }
 
+// Head and base lie in different folders, which must not make one failure read as two.
+void make_paths_relative(std::string& text, const Path& root) {
+  if (text.empty()) return;
+  text = replace_all(replace_all(text, root.native() + "/", ""), root.native(), ".");
+  text = replace_all(text, root.parent_path().native(), "..");
+}
+
 // CTest selects by a pattern of limited size, so many tests take several processes.
 Batch run_in_parts(const runner::RunRequest& request, const WorkTree& tree, Shell& shell,
                    const TextSink& output) {
@@ -153,6 +160,8 @@ Batch run_suite(const runner::RunRequest& request, const WorkTree& tree, Shell& 
                          : SuiteProcess(request.suite, request.tests, tree, shell)
                                .run(request.suite.timeout, output);
   batch.duration = watch.elapsed();
+  make_paths_relative(batch.problem, tree.root());
+  for (TestResult& result : batch.results) make_paths_relative(result.message, tree.root());
   if (!request.suite.report && !batch.results.empty())
     batch.results.front().duration = batch.duration;
   return batch;
