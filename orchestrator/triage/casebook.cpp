@@ -1,6 +1,5 @@
 #include "triage/casebook.hpp"
 
-#include <algorithm>
 #include <unordered_set>
 #include <utility>
 
@@ -83,7 +82,6 @@ void Casebook::note_unbuildable(Subject subject) {
 }
 
 void Casebook::expect(const std::vector<std::string>& tests) {
-  if (!head_is_complete_) return;
   for (const std::string& test : tests) open(test);
 }
 
@@ -127,17 +125,6 @@ std::vector<Judged> Casebook::verdicts() {
 const Evidence* Casebook::find(const std::string& test) const {
   const auto entry = cases_.find(test);
   return entry == cases_.end() ? nullptr : &entry->second.evidence;
-}
-
-bool Casebook::ran_batch(Subject subject) const {
-  const Evidence* process = find(kProcess);
-  return process != nullptr && process->of(subject).batch.runs > 0;
-}
-
-bool Casebook::only_skipped() const {
-  return head_is_complete_ && std::ranges::none_of(cases_, [](const auto& entry) {
-           return entry.first != kProcess && entry.second.evidence.head.total().runs > 0;
-         });
 }
 
 }  // namespace regraft::triage

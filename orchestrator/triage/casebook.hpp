@@ -28,6 +28,8 @@ class Casebook {
   void note_unbuildable(Subject subject);
   // Base is known to have these tests. Those that head lacks are looked into.
   void expect(const std::vector<std::string>& tests);
+  // Head lacks this test, and need not have it.
+  void dismiss(const std::string& test) { cases_.erase(test); }
 
   // The tests that want this attempt next. Each is charged one rerun.
   [[nodiscard]] std::vector<std::string> take(Rerun rerun);
@@ -35,9 +37,8 @@ class Casebook {
   [[nodiscard]] std::vector<Judged> verdicts();
 
   [[nodiscard]] const Evidence* find(const std::string& test) const;
-  [[nodiscard]] bool ran_batch(Subject subject) const;
-  // Head's batch ended well, and no test in it passed or failed.
-  [[nodiscard]] bool only_skipped() const;
+  // Whether some batch of head ran to its end, so that its tests are all known.
+  [[nodiscard]] bool head_is_complete() const { return head_is_complete_; }
 
  private:
   struct Case {
@@ -54,7 +55,7 @@ class Casebook {
   Budget budget_;
   HistoryLookup history_;
   std::map<std::string, Case> cases_;
-  bool head_is_complete_ = false;  // Some batch of head ran to its end: its tests are all known.
+  bool head_is_complete_ = false;
   bool has_several_ = false;
   bool base_is_unbuildable_ = false;
 };

@@ -23,10 +23,11 @@ struct Mask {
 
 std::string masked(std::string text) {
   // In order. "_KEEP_" glues a number to a word, which hides it from the masks that follow.
-  static const std::array<Mask, 14> kMasks = {{
+  static const std::array<Mask, 15> kMasks = {{
       {R"(\x1b\[[0-9;]*[A-Za-z])", ""},
       {R"(Xid \([^)]*\): (\d+))", R"(Xid _KEEP_\1)"},
       {R"((?i)\b(signal|exit status|exit code|errno) (\d+))", R"(\1 _KEEP_\2)"},
+      {R"((?i)\b(\d+ (?:tests? )?(?:failed|failures?)\b))", R"(_KEEP_\1)"},
       {R"((^|[\s"'(=\[])(?:\.{0,2}|~)/(?:[^\s/"':]+/)+)", R"(\1)"},
       {R"(\b(?:[\w.+-]+/)+([\w+-]+\.\w+))", R"(\1)"},
       {R"(\btmp[._-]?\w{6,})", "tmp#"},

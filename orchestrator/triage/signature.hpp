@@ -9,8 +9,9 @@ namespace regraft::triage {
 inline constexpr std::size_t kMaxSignatureBytes = 500;
 
 // The message on one line, with folders, addresses, sizes, ranks, line numbers and times masked.
-// It keeps an Xid, a signal, an exit status, and zero as against any other number. A long one is
-// cut, and ends in a digest of the whole, so that different failures stay different.
+// It keeps an Xid, a signal, an exit status, a count of failed tests, and zero as against any other
+// number. A long one is cut, and ends in a digest of the whole, so that different failures stay
+// different.
 [[nodiscard]] std::string signature_of(std::string_view message);
 
 }  // namespace regraft::triage

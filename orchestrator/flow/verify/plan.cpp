@@ -10,6 +10,8 @@
 namespace regraft::flow {
 namespace {
 
+constexpr std::size_t kMaxPlatforms = 256;  // Each gets a thread.
+
 bool lists(const std::vector<std::string>& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
@@ -88,12 +90,22 @@ std::vector<SuitePlan> suites_for_change(Workspace& workspace, bool all, Plan& p
   return suites;
 }
 
-void mark_new_suites(Workspace& workspace, const CommitId& base, std::vector<SuitePlan>& suites) {
+// Marks the suites that base lacks, and lists those that only base has.
+void compare_with_base_configuration(Workspace& workspace, std::vector<SuitePlan>& suites,
+                                     Plan& plan) {
+  std::optional<config::Project> before;
   try {
-    const std::optional<config::Project> before = workspace.project_at(base);
-    for (SuitePlan& plan : suites) plan.is_new = before && !has_suite(*before, plan.suite.name);
-  } catch (const Error& error) {  // The change may be what mends base's configuration.
+    before = workspace.project_at(plan.header.base);
+  } catch (const Error& error) {  // The change may be what mends it.
     if (error.kind() != Error::Kind::kInput) throw;
+  }
+  if (!before) return;
+  for (SuitePlan& suite : suites) suite.is_new = !has_suite(*before, suite.suite.name);
+  if (!workspace.options().config.empty()) return;
+  for (const config::Suite& suite : before->suites) {
+    if (!has_suite(plan.project, suite.name)) {
+      plan.left_out.push_back({"", suite.name, "only base's configuration has it"});
+    }
   }
 }
 
@@ -148,6 +160,9 @@ Plan start_plan(Workspace& workspace, const VerifyRequest& request) {
             .project = request.project ? *request.project : required_project(workspace, head.id),
             .prove = request.prove};
   if (plan.project.platforms.empty()) throw input_error("the configuration has no [platform.NAME]");
+  if (plan.project.platforms.size() > kMaxPlatforms) {
+    throw input_error("the configuration has over {} platforms", kMaxPlatforms);
+  }
   plan.header.config_digest = plan.project.digest;
   plan.project.max_reruns = request.max_reruns.value_or(plan.project.max_reruns);
   plan.project.rerun_time = request.rerun_time.value_or(plan.project.rerun_time);
@@ -212,7 +227,7 @@ Plan plan_verification(Workspace& workspace, const Runners& runners, const Verif
   }
   std::vector<SuitePlan> suites = wanted.empty() ? suites_for_change(workspace, request.all, plan)
                                                  : suites_with(wanted, plan.project);
-  mark_new_suites(workspace, plan.header.base, suites);
+  compare_with_base_configuration(workspace, suites, plan);
   if (!wanted.empty()) plan.left_out.push_back({"", "", "every test that was not asked for"});
 
   for (const config::Platform& platform : plan.project.platforms) {

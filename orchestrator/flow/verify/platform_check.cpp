@@ -24,6 +24,21 @@ std::vector<SuiteGroup> groups_of(const PlatformPlan& part) {
   return groups;
 }
 
+// A test that was named without its suite is looked for in each, and one having it is enough.
+void dismiss_tests_of_other_suites(std::deque<SuiteTrial>& trials,
+                                   const std::vector<std::string>& named) {
+  for (const std::string& test : named) {
+    const auto lacks_it = [&](SuiteTrial& trial) {
+      const triage::Evidence* evidence = trial.casebook().find(test);
+      return evidence == nullptr || evidence->head.absent();
+    };
+    if (std::ranges::all_of(trials, lacks_it)) continue;
+    for (SuiteTrial& trial : trials) {
+      if (lacks_it(trial)) trial.casebook().dismiss(test);
+    }
+  }
+}
+
 class PlatformCheck {
  public:
   PlatformCheck(Workspace& workspace, RunId run, const Plan& plan, const PlatformPlan& part,
@@ -44,6 +59,9 @@ class PlatformCheck {
       }
     }
     const Coverage covered = coverage();
+    if (plan_.prove && covered == Coverage::kTested && counts_[Verdict::kFixed] == 0) {
+      left_out_.push_back({name_, "", "a proof, since no test fails on base and passes on head"});
+    }
     store::Transaction transaction(workspace_.database());
     store::add_omissions(workspace_.database(), run_, left_out_);
     writer_.finish(covered, counts_, tests_);
@@ -91,6 +109,7 @@ class PlatformCheck {
     std::deque<SuiteTrial> trials;
     for (const SuitePlan* suite : group)
       trials.emplace_back(plan_, *suite, rig, history_).run_head();
+    dismiss_tests_of_other_suites(trials, plan_.named_tests);
     const Duration start = rig.running_time();
     const Duration deadline = start + plan_.project.rerun_time - rerun_time_;
     for (SuiteTrial& trial : trials) trial.settle(deadline);
@@ -157,7 +176,7 @@ class PlatformCheck {
         removed.push_back(test.id);
         continue;
       }
-      if (test.head.runs > 0) findings_.tested = true;
+      if (test.head.runs > 0 && test.id != kSuiteTest) findings_.tested = true;
       test.suite = suite.name;
       test.platform = name_;
       compare_with_other_run(test);

@@ -3,9 +3,21 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "store/logs.hpp"
+#include "flow/verify/live_log.hpp"
 
 namespace regraft::flow {
+namespace {
+
+// Without a report, a failure's message is the end of the output. Two failures may end alike.
+void add_earlier_errors(TestResult& result, std::string_view log) {
+  if (result.outcome != Outcome::kFailed) return;
+  const std::string excerpt = triage::error_excerpt(log);
+  for (const std::string_view line : split_lines(excerpt)) {
+    if (!contains(result.message, trim(line))) result.message.append("\n").append(line);
+  }
+}
+
+}  // namespace
 
 Rig::Rig(Workspace& workspace, SessionPtr session, store::PlatformWriter& writer,
          const triage::Wording& wording, std::string platform, bool can_move)
@@ -27,7 +39,7 @@ store::Batch Rig::begin(store::BatchKind kind, Side side, const Source& source,
 
 std::vector<triage::NotableLine> Rig::logged(const store::Batch& batch,
                                              const std::function<void(const OutputSink&)>& work) {
-  store::LogWriter log(workspace_.database(), batch.id);
+  LiveLog log(workspace_.database(), batch.id);
   triage::LogScanner scanner(wording_);
   const Stopwatch clock;
   try {
@@ -36,11 +48,11 @@ std::vector<triage::NotableLine> Rig::logged(const store::Batch& batch,
       scanner.feed(bytes);
     });
   } catch (const Error& error) {
-    log.flush();
+    log.close();
     writer_.end_batch(batch, clock.elapsed(), error.what());
     throw;
   }
-  log.flush();
+  log.close();
   return scanner.finish();
 }
 
@@ -113,6 +125,7 @@ triage::Interpretation Rig::run_once(Side side, const config::Suite& suite,
 
   if (tests.empty() && ran.results.empty() && ran.problem.empty())
     ran.problem = "the suite ran no test";
+  if (!suite.report && !ran.results.empty()) add_earlier_errors(ran.results.front(), ran.log);
   absent.insert(absent.end(), ran.absent.begin(), ran.absent.end());
   const std::string ending = ran.timed_out ? "timed out" : ran.exit.describe();
   const Duration duration = ran.duration;

@@ -57,13 +57,16 @@ bool SuiteTrial::attempt(Rerun rerun, const std::vector<std::string>& tests) {
     execution = {};  // Base has nothing to run, which is no failure of base.
     execution.absent = tests;
   }
+  const bool was_complete = casebook_.head_is_complete();
   casebook_.add(rerun, execution);
+  if (!was_complete && casebook_.head_is_complete() && suite_.tests.empty()) {
+    casebook_.expect(history_.tests_of(suite_.suite.name));
+  }
   return true;
 }
 
 void SuiteTrial::run_head() {
   for (int run = 0; run < suite_.suite.min_runs; ++run) attempt(kHeadBatch, {});
-  if (suite_.tests.empty()) casebook_.expect(history_.tests_of(suite_.suite.name));
 }
 
 std::string SuiteTrial::prove() {
@@ -98,11 +101,6 @@ void SuiteTrial::repeat_failures_seen_elsewhere(Duration deadline) {
 
 void SuiteTrial::settle(Duration deadline) {
   repeat_failures_seen_elsewhere(deadline);
-  // Where head skipped everything, only all of base's tests show what is no longer run.
-  if (suite_.tests.empty() && casebook_.only_skipped() && !casebook_.ran_batch(Subject::kBase) &&
-      !plan_.prove && rig_.running_time() < deadline) {
-    attempt(kBaseBatch, {});
-  }
   const auto serve = [&](std::span<const Rerun> round) {
     bool served = false;
     for (const Rerun rerun : round) {

@@ -1,0 +1,35 @@
+// The rule for results that cannot be rerun.
+#include "triage/odds.hpp"
+#include "triage/rule.hpp"
+
+namespace regraft::triage {
+
+Decision judge_imported(const Evidence& evidence, Outcome last) {
+  constexpr double kImportedClearOdds = 0.05;  // One failure alone cannot reach kClearOdds.
+  constexpr int kFailuresToCallBroken = 3;
+  const Tally head = evidence.head.total();
+  const Tally history = evidence.history.about(evidence.head.signatures);
+  if (last == Outcome::kPassed) return {Verdict::kFlaky, Ground::kPassedOnRetry};
+  if (head.failures == 0) return {Verdict::kInfrastructure, Ground::kRunnerFailed};
+  if (history.runs == 0) return {Verdict::kInconclusive, Ground::kNotRerun};
+  Decision decision{.ground = Ground::kNotRerun, .odds = odds_head_is_worse(head, {}, history)};
+  const auto conclude = [&](Verdict verdict, Ground ground) {
+    return Decision{.verdict = verdict, .ground = ground, .odds = decision.odds};
+  };
+  if (*decision.odds > kBlameOdds && evidence.history.latest == Outcome::kPassed) {
+    return conclude(Verdict::kRegression, Ground::kWorse);
+  }
+  if (evidence.meaning == Meaning::kEnvironment || evidence.meaning == Meaning::kUnclear) {
+    return decision;
+  }
+  if (history.always_failed() && history.runs >= kFailuresToCallBroken &&
+      evidence.history.passes == 0) {
+    return conclude(Verdict::kPreexisting, Ground::kSameFailure);
+  }
+  if (history.failures > 1 && history.passes() > 0 && *decision.odds < kImportedClearOdds) {
+    return conclude(Verdict::kFlaky, Ground::kNoWorse);
+  }
+  return decision;
+}
+
+}  // namespace regraft::triage
