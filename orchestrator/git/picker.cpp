@@ -44,13 +44,13 @@ Patch Picker::patch(const Commit& source) {
   return make_patch(repository_.objects(), base_tree(source), source.tree);
 }
 
-std::optional<ObjectId> Picker::apply_quickly(const Commit& source, const ObjectId& onto) {
+std::optional<Merged> Picker::apply_quickly(const Commit& source, const ObjectId& onto) {
   repository_.check_time();
   return quick_merge(repository_.objects(), attributes_, {base_tree(source), onto, source.tree});
 }
 
 Merged Picker::apply(const Commit& source, const ObjectId& onto) {
-  if (auto tree = apply_quickly(source, onto)) return {std::move(*tree)};
+  if (auto merged = apply_quickly(source, onto)) return std::move(*merged);
   const MergeSides sides{base_tree(source), onto, source.tree};
   Merged merged = merge_with_git(repository_, attributes_, sides);
   if (merged.clean())
@@ -65,7 +65,7 @@ std::vector<std::string> Picker::warnings(const Commit& source, const ObjectId& 
   if (source.parents.size() > 1) {
     found.push_back(fmt::format("{} is a merge, picked as its change to its first parent", name));
   }
-  if (!merged.by_git) return found;
+  if (merged.is_verbatim) return found;
 
   ObjectStore& objects = repository_.objects();
   const FollowedRenames renames =

@@ -22,8 +22,8 @@ class Picker {
   [[nodiscard]] Repository& repository() { return repository_; }
 
   [[nodiscard]] Merged apply(const Commit& source, const ObjectId& onto);
-  // Starts no process, and gives nothing where `apply` would.
-  [[nodiscard]] std::optional<ObjectId> apply_quickly(const Commit& source, const ObjectId& onto);
+  // Nothing where `apply` would have to run git.
+  [[nodiscard]] std::optional<Merged> apply_quickly(const Commit& source, const ObjectId& onto);
   // How a clean result's diff is not the source's.
   [[nodiscard]] std::vector<std::string> warnings(const Commit& source, const ObjectId& onto,
                                                   const Merged& merged);

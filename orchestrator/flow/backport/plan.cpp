@@ -41,7 +41,12 @@ class BackportPlanner {
     if (needed.empty() || !request_.with_prerequisites) return plan;
 
     start.prerequisites = plan.result.prerequisites;
-    sources.insert(needed.begin(), needed.end());
+    for (const git::Entry* commit : needed) {
+      sources.insert(commit);
+      if (git::fate_of(target_.history(), picker_, *commit).current != nullptr) continue;
+      start.warnings.push_back(
+          fmt::format("trunk has since reverted the prerequisite {}", short_id(commit->id)));
+    }
     note_follow_ups(sources, start);
     return apply(sources, start);
   }

@@ -57,7 +57,7 @@ PullFinder::PullFinder(Workspace& workspace, git::Branch& trunk, std::vector<Com
 }
 
 FoundPull PullFinder::find(const git::PullName& name) {
-  forge_said_.clear();
+  unmerged_.reset();
   const std::string upstream_name = upstream_ ? to_lower(git::hosted_name(upstream_->url)) : "";
   const bool is_ours =
       name.repo.empty() || name.repo == here_.name || (here_.name.empty() && !upstream_);
@@ -67,7 +67,7 @@ FoundPull PullFinder::find(const git::PullName& name) {
       return *found;
   }
   const bool may_be_upstreams =
-      name.repo.empty() ? forge_ == nullptr && forge_said_.empty()
+      name.repo.empty() ? forge_ == nullptr && !unmerged_
                         : !is_ours && (upstream_name.empty() || name.repo == upstream_name);
   if (upstream_ && may_be_upstreams) {
     if (auto found = find_upstream_pull(name)) return *found;
@@ -83,9 +83,14 @@ FoundPull PullFinder::find(const git::PullName& name) {
           pull_label(name), config::kProjectFile);
     }
   }
-  throw NotLanded(fmt::format(
-      "pull request {} has not landed: no commit on {} names it{}{}", pull_label(name), trunk_.name,
-      forge_said_, workspace_.repository().is_shallow() ? " (this clone is shallow)" : ""));
+  std::string problem = fmt::format("pull request {} has not landed: no commit on {} names it",
+                                    pull_label(name), trunk_.name);
+  if (unmerged_)
+    problem += unmerged_ == forge::PullRequest::State::kOpen
+                   ? ", and it is still open"
+                   : ", and it was closed without a merge";
+  throw NotLanded(problem +
+                  (workspace_.repository().is_shallow() ? " (this clone is shallow)" : ""));
 }
 
 std::optional<FoundPull> PullFinder::find_here(const git::PullName& name) {
@@ -98,11 +103,14 @@ std::optional<FoundPull> PullFinder::find_here(const git::PullName& name) {
     });
     found = landings(trunk_, name, true);
   }
-  // A fork's trunk holds its upstream's subjects, whose numbers repeat its own.
-  const bool doubtful =
-      forge_ != nullptr && upstream_ &&
-      std::ranges::none_of(found, [](const auto& commit) { return commit.landing.by_trailer; });
-  if (found.empty() || doubtful) return ask_forge(here_, name.number);
+  // A number in a subject may be an upstream's, or stand on just one of several rebased commits.
+  const bool doubtful = forge_ != nullptr && std::ranges::none_of(found, [](const auto& commit) {
+                          return commit.landing.by_trailer;
+                        });
+  if (found.empty() || doubtful) {
+    if (auto asked = ask_forge(here_, name.number)) return asked;
+    if (upstream_ || unmerged_ == forge::PullRequest::State::kOpen) return std::nullopt;
+  }
   return settle(std::move(found), trunk_, here_);
 }
 
@@ -181,9 +189,7 @@ std::optional<FoundPull> PullFinder::ask_forge(const Home& home, std::int64_t nu
   if (pull->state == forge::PullRequest::State::kMerged) {
     return FoundPull{commits_merged_for(workspace_, *asked, *pull, home.remote), "", pull->title};
   }
-  const bool is_open = pull->state == forge::PullRequest::State::kOpen;
-  forge_said_ = fmt::format(", and {}#{} is {}", asked->name(), number,
-                            is_open ? "still open" : "closed without a merge");
+  unmerged_ = pull->state;
   return std::nullopt;
 }
 

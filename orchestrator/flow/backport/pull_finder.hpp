@@ -51,7 +51,7 @@ class PullFinder {
   forge::Forge* forge_;
   Home here_;
   std::optional<Upstream> upstream_;
-  std::string forge_said_;  // Why its answer was no help.
+  std::optional<forge::PullRequest::State> unmerged_;  // What the forge said, unless "merged".
 };
 
 }  // namespace regraft::flow

@@ -56,8 +56,8 @@ bool Target::holds(const git::Entry& commit) {
   const store::StoredMark* mark = mark_of(commit);
   const auto adds_nothing = [&] {
     const git::Commit source = picker_.repository().commit(commit.id);
-    return picker_.base_tree(source) != source.tree &&
-           picker_.apply_quickly(source, tree_) == tree_;
+    const std::optional<git::Merged> merged = picker_.apply_quickly(source, tree_);
+    return merged && merged->tree == tree_ && picker_.base_tree(source) != source.tree;
   };
   return held_[&commit] = (mark != nullptr && mark->mark == Mark::kPresent) ||
                           judge_.copies().find(commit) || adds_nothing();

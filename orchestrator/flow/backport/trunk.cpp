@@ -34,7 +34,12 @@ std::optional<git::Branch> find_or_fetch_branch(Workspace& workspace, const std:
     branch = name.substr(remote.size() + 1);
   }
   workspace.progress().step(fmt::format("Fetching {} from {}", branch, remote));
-  return git::fetch_branch(repository, remote, branch);
+  try {
+    return git::fetch_branch(repository, remote, branch);
+  } catch (const Error& error) {
+    throw Error(error.kind(),
+                fmt::format("this clone has no branch '{}', and {}", name, error.what()));
+  }
 }
 
 // A clone of one branch, as CI systems make, has to ask the remote.

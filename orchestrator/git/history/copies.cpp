@@ -110,15 +110,20 @@ const Entry* CopyFinder::by_patch(const Entry& source) {
 }
 
 // A fork's numbers repeat its upstream's, and a reland repeats its first landing's, so the number
-// counts only when one commit on trunk has it and the diffs are alike.
+// counts only when one commit on trunk has it, and the diff or the subject agrees.
 const Entry* CopyFinder::by_pull_request(const Entry& source) {
   if (!source.landing) return nullptr;
   const std::int64_t number = source.landing->pull.number;
   if (std::ranges::count_if(history_.with_number(number), &Entry::on_trunk) != 1) return nullptr;
   for (auto [found, end] = by_number_.equal_range(number); found != end; ++found) {
     const Entry& copy = *found->second;
-    if (copy_stands(copy, source) && !copies_another(copy, source) &&
-        resembles(patch_of(source), patch_of(copy))) {
+    if (!copy_stands(copy, source) || copies_another(copy, source)) continue;
+    const Patch wanted = patch_of(source);
+    const Patch copied = patch_of(copy);
+    const bool shares_a_file = std::ranges::any_of(
+        copied.files, [&](const auto& file) { return wanted.files.contains(file.first); });
+    if (likeness(wanted, copied) > kHalfAlike ||
+        (shares_a_file && plain_subject(copy.subject) == plain_subject(source.subject))) {
       return &copy;
     }
   }

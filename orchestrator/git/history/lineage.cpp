@@ -31,8 +31,8 @@ const Entry* find_reland(const History& history, Picker& picker, const Entry& co
   Repository& repository = picker.repository();
   for (const Entry* entry : history.with_subject(commit.subject)) {
     if (!is_later(entry)) continue;
-    if (same_pull(entry) || resembles(picker.patch(repository.commit(commit.id)),
-                                      picker.patch(repository.commit(entry->id)))) {
+    if (same_pull(entry) || likeness(picker.patch(repository.commit(commit.id)),
+                                     picker.patch(repository.commit(entry->id))) >= kHalfAlike) {
       return entry;
     }
   }
@@ -74,7 +74,7 @@ std::vector<const Entry*> follow_ups_of(const History& history, Picker& picker,
   return found;
 }
 
-bool resembles(const Patch& patch, const Patch& other) {
+double likeness(const Patch& patch, const Patch& other) {
   const LineBalance theirs = other.balance();
   std::size_t telling = 0;
   std::size_t shared = 0;
@@ -84,7 +84,7 @@ bool resembles(const Patch& patch, const Patch& other) {
     const auto same = theirs.find(line);
     if (same != theirs.end() && (same->second > 0) == (count > 0)) ++shared;
   }
-  return shared > 0 && 2 * shared >= telling;
+  return telling == 0 ? 0 : static_cast<double>(shared) / static_cast<double>(telling);
 }
 
 bool is_telling(std::string_view line) {

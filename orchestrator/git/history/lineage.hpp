@@ -19,8 +19,11 @@ struct Fate {
 [[nodiscard]] std::vector<const Entry*> follow_ups_of(const History& history, Picker& picker,
                                                       const std::vector<const Entry*>& commits);
 
-// At least half of the lines that the first adds or removes, the second does too.
-[[nodiscard]] bool resembles(const Patch& patch, const Patch& other);
+// Two versions of a one-line edit are exactly this alike: they remove the same line.
+inline constexpr double kHalfAlike = 0.5;
+
+// The share of the lines that the first adds or removes which the second does too.
+[[nodiscard]] double likeness(const Patch& patch, const Patch& other);
 // More than punctuation and white space.
 [[nodiscard]] bool is_telling(std::string_view line);
 

@@ -20,7 +20,7 @@ constexpr std::string_view kName =
     R"(|[0-9a-f]{7,64})\b)";
 // What may stand between a cue and the name.
 constexpr std::string_view kLeadIn =
-    R"([:,]? (?:(?:the|my|our|a|of|in|from|commits?|changes?|fix|pr|pull request):? ){0,4}[(\[`]?)";
+    R"([:,]? (?:(?:the|my|our|a|of|in|from|commits?|changes?|fix|pr|pull request):? ){0,4}[\[`]?)";
 
 // Case is ignored, and bytes that are not UTF-8 are fine.
 class Pattern : public RE2 {
@@ -34,7 +34,7 @@ std::string_view subject_line(std::string_view message) { return trim(first_line
 // One line, with a full stop between paragraphs, so that wrapping does not matter.
 std::string as_prose(std::string_view message) {
   std::string prose;
-  for (const std::string_view line : split_lines(message.substr(0, kMaxProseBytes))) {
+  for (const std::string_view line : split_lines(trim(message.substr(0, kMaxProseBytes)))) {
     const auto words = split_words(line);
     if (words.empty() && !prose.empty() && !prose.ends_with('.')) prose += '.';
     for (const std::string_view word : words) prose.append(prose.empty() ? "" : " ").append(word);
@@ -179,7 +179,7 @@ std::vector<Mention> relands_of(std::string_view message) {
 
 std::vector<Mention> amends_of(std::string_view message) {
   static const Pattern kCueFirst(
-      R"(\b(?:(?:introduc\w+|caused|broken?|regress(?:ed|ions?))(?: \w+){0,3} (?:by|in|from|since|with))"
+      R"(\b(?:(?:introduc\w+|caused|broken?|regress(?:ed|ions?))(?: \w+(?:\.\d+)*){0,3} (?:by|in|from|since|with))"
       R"(|follow[ -]?ups?(?: \w+){0,3})"
       R"(|(?:supplement|overlook|oversight|missing|missed|leftover|amendment) (?:to|for|in|of|from))"
       R"(|(?:fix(?:es|ed|up)?|amends?)(?: for| to)?)LEAD_IN(NAME))");
@@ -188,10 +188,13 @@ std::vector<Mention> amends_of(std::string_view message) {
       R"(|introduced an? (?:\w+ ){0,2}(?:bug|regression|leak|race|crash|issue|problem))\b)");
   static const Pattern kFixup("^(?:fixup|squash|amend)! (.+)");
   static const Pattern kAnyName("NAME");
+  static const Pattern kQuotesSubject(R"re(^(?:revert|reapply|reland) ")re");
   std::vector<Mention> mentions;
   add_quoted_subject(mentions, message, kFixup);
   if (contains(message, "evert") && undoes_in_part(message)) mentions = undone_by(message);
   if (!RE2::PartialMatch(message, kAnyName)) return mentions;
+  // What a quoted subject says is about the commit that had it.
+  if (RE2::PartialMatch(message, kQuotesSubject)) message.remove_prefix(first_line(message).size());
   const std::string prose = as_prose(message);
   add_mentions(mentions, prose, kCueFirst);
   add_mentions(mentions, prose, kNameFirst);

@@ -20,6 +20,12 @@ LineBalance lines_of_file(ObjectStore& objects, const ObjectId& tree, const std:
   return lines;
 }
 
+std::string describe_copy(const Match& match) {
+  if (match.copy == match.source)
+    return fmt::format("the branch inherited {}", short_id(match.source));
+  return fmt::format("the branch got {} as {}", short_id(match.source), short_id(match.copy));
+}
+
 int times_in(const LineBalance& balance, const std::string& line) {
   const auto found = balance.find(line);
   return found == balance.end() ? 0 : found->second;
@@ -45,8 +51,7 @@ Presence PresenceJudge::judge(const Entry& source, const ObjectId& onto, const M
 // History says that the change is there, yet picking it again changes files.
 Presence PresenceJudge::judge_clean(const Match& match, const ObjectId& onto,
                                     const ObjectId& tree) {
-  const std::string held =
-      fmt::format("the branch got {} as {}", short_id(match.source), short_id(match.copy));
+  const std::string held = describe_copy(match);
   if (would_repeat(match, onto, tree)) {
     return {.match = match,
             .warning = held + "; picking it again would repeat its lines, which --force does"};
@@ -72,23 +77,24 @@ Presence PresenceJudge::judge_conflict(const Match& match, const ObjectId& onto)
   const Commit copy = repository.commit(match.copy);
   const Merged undone = picker_.apply(change_between(copy.id, picker_.base_tree(copy)), onto);
   if (undone.clean() && undone.tree == onto) {
-    return {.warning = fmt::format("the branch got {} as {}, but nothing of that commit is left",
-                                   short_id(match.source), short_id(match.copy))};
+    return {.warning = describe_copy(match) + ", but nothing of that commit is left"};
   }
-  const auto changes_of = [&](const Commit& commit) {
-    return diff_trees(repository.objects(), picker_.base_tree(commit), commit.tree);
-  };
-  std::set<std::string, std::less<>> copied;
-  for (const FileChange& change : changes_of(copy)) copied.emplace(file_name(change.path));
+  if (match.copy == match.source) return {match};
+  const Patch wanted = picker_.patch(repository.commit(match.source));
+  const Patch copied = picker_.patch(copy);
+  std::set<std::string_view> names;
+  for (const auto& [path, lines] : copied.files) names.insert(file_name(path));
   std::vector<std::string> left_out;
-  for (const FileChange& change : changes_of(repository.commit(match.source))) {
-    if (!copied.contains(file_name(change.path))) left_out.push_back(change.path);
+  for (const auto& [path, lines] : wanted.files) {
+    if (!names.contains(file_name(path))) left_out.push_back(path);
   }
-  if (left_out.empty()) return {match};
-  return {
-      .match = match,
-      .warning = fmt::format("the branch got {} as {}, which does not touch {}",
-                             short_id(match.source), short_id(match.copy), join(left_out, ", "))};
+  if (!left_out.empty())
+    return {.match = match,
+            .warning = describe_copy(match) + ", which does not touch " + join(left_out, ", ")};
+  if (wanted.balance() == copied.balance() || likeness(wanted, copied) >= kHalfAlike)
+    return {match};
+  return {.match = match,
+          .warning = describe_copy(match) + ", whose diff is quite another: compare them"};
 }
 
 // Whether the pick, on top of what is left of the copy, makes most of its edits more often than

@@ -39,7 +39,7 @@ Merged merge_with_git(Repository& repository, Attributes& attributes, const Merg
                           .directory = work_tree});
 
   const std::size_t end = reply.output.find('\0');
-  Merged merged{.tree = reply.output.substr(0, end), .by_git = true};
+  Merged merged{reply.output.substr(0, end)};
   if (!objects.is_id(merged.tree) || reply.exit.signal != 0 || reply.exit.code > 1) {
     throw external_error("git merge-tree (git 2.38 or later) failed: {}", trim(reply.errors));
   }

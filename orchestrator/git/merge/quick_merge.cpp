@@ -18,6 +18,7 @@ class QuickMerge {
   std::optional<Node> merge(const std::string& path, const Node& base, const Node& ours,
                             const Node& theirs) {
     if (ours == base) return theirs;
+    if (theirs == base) return ours;
     if (base.is_folder() && ours.is_folder() && theirs.is_folder()) {
       return merge_folder(path.empty() ? path : path + "/", base, ours, theirs);
     }
@@ -26,6 +27,8 @@ class QuickMerge {
     }
     return std::nullopt;
   }
+
+  [[nodiscard]] bool is_verbatim() const { return is_verbatim_; }
 
  private:
   std::optional<Node> merge_folder(const std::string& folder, const Node& base, const Node& ours,
@@ -47,6 +50,7 @@ class QuickMerge {
                                  const Node& theirs) {
     const Mode mode = ours.mode == base.mode ? theirs.mode : ours.mode;
     if (ours.id == base.id) return Node{mode, theirs.id};
+    if (theirs.id == ours.id) is_verbatim_ = false;
     if (theirs.id == base.id || theirs.id == ours.id) return Node{mode, ours.id};
     if (!attributes_.merges_as_plain_text(target_, path)) return std::nullopt;
     std::optional<std::string> text = merge_text_if_certain(objects_.read(base.id, "blob").bytes,
@@ -59,19 +63,18 @@ class QuickMerge {
   ObjectStore& objects_;
   Attributes& attributes_;
   const ObjectId& target_;
+  bool is_verbatim_ = true;
 };
 
 }  // namespace
 
-std::optional<ObjectId> quick_merge(ObjectStore& objects, Attributes& attributes,
-                                    const MergeSides& sides) {
-  if (sides.base == sides.theirs) return sides.ours;
-  const std::optional<Node> root =
-      QuickMerge(objects, attributes, sides.ours)
-          .merge("", {Mode::kFolder, sides.base}, {Mode::kFolder, sides.ours},
-                 {Mode::kFolder, sides.theirs});
+std::optional<Merged> quick_merge(ObjectStore& objects, Attributes& attributes,
+                                  const MergeSides& sides) {
+  QuickMerge merger(objects, attributes, sides.ours);
+  const std::optional<Node> root = merger.merge(
+      "", {Mode::kFolder, sides.base}, {Mode::kFolder, sides.ours}, {Mode::kFolder, sides.theirs});
   if (!root) return std::nullopt;
-  return root->id;
+  return Merged{.tree = root->id, .is_verbatim = merger.is_verbatim()};
 }
 
 }  // namespace regraft::git
