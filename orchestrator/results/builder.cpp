@@ -55,8 +55,10 @@ void ReportBuilder::reconcile(std::string_view suite, const Totals& claimed, con
       say(Caveat::Kind::kMissing, "test", claimed.tests, tests);
     }
   }
-  if (claimed.failures > failures && !(counts_parts && failures > 0)) {
+  if (claimed.failures > failures && failures == 0) {
     say(Caveat::Kind::kMissing, "failure", claimed.failures, failures);
+  } else if (claimed.failures > failures && !counts_parts) {
+    say(Caveat::Kind::kDoubt, "failure", claimed.failures, failures);
   }
 }
 

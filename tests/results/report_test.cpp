@@ -118,6 +118,12 @@ TEST(Headers, SubtestsExplainACountButNotALostFailure) {
             std::vector{Caveat::Kind::kMissing});
 }
 
+TEST(Headers, MoreFailuresThanAFlakeExplainsRaiseADoubt) {
+  const std::string flake = "<testcase name='a'><failure/></testcase><testcase name='a'/>";
+  EXPECT_TRUE(read(suite(flake, "tests='2' failures='1'")).caveats.empty());
+  EXPECT_EQ(kinds(read(suite(flake, "tests='2' failures='2'"))), std::vector{Caveat::Kind::kDoubt});
+}
+
 TEST(Headers, TestsThatNeverStartedRaiseADoubt) {
   const std::vector doubt{Caveat::Kind::kDoubt};
   EXPECT_EQ(

@@ -1,0 +1,69 @@
+#include "flow/ingest.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/print_verification.hpp"
+
+namespace regraft::cli {
+namespace {
+
+class Ingest : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {"ingest", "Record JUnit XML or GoogleTest JSON reports from another CI",
+            "regraft ingest build/reports --commit HEAD --platform cuda --branch release/2.12\n"
+            "regraft ingest bazel-testlogs --commit HEAD --base origin/main --platform rocm"};
+  }
+
+  void declare(Arguments& arguments) override {
+    arguments.add({"FILE", "", "A report, or a folder to search for reports", true}, files_);
+    arguments.add({"--commit", "ID", "The commit that was tested", true}, request_.commit);
+    arguments.add({"--platform", "NAME", "What it was tested on", true}, request_.platform);
+    arguments.add({"--suite", "NAME", "The tests' suite (default: imported, or Bazel's target)"},
+                  request_.suite);
+    arguments.add({"--repo", "NAME", "The repository's name in the database"}, request_.repo);
+    arguments.add({"--branch", "BRANCH", "The branch that holds the commit"}, request_.branch);
+    arguments.add({"--base", "ID", "Judge failures against this commit's stored history"},
+                  request_.base);
+    arguments.add({"--url", "URL", "The job that made the reports"}, request_.url);
+    arguments.add({"--key", "KEY", "Store an upload that is repeated with this key only once"},
+                  request_.key);
+  }
+
+  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+    const flow::Ingestion ingestion =
+        flow::ingest(workspace, request_, std::vector<Path>(files_.begin(), files_.end()));
+    for (const std::string& warning : ingestion.warnings) terminal.warn(warning);
+    if (terminal.wants_json()) {
+      terminal.print_json(flow::ingestion_json(ingestion));
+    } else {
+      print(ingestion, terminal);
+    }
+    return ExitStatus::kFine;
+  }
+
+ private:
+  static void print(const flow::Ingestion& ingestion, Terminal& terminal) {
+    const flow::ImportedRun& run = ingestion.stored;
+    if (ingestion.judged) print_verification(terminal, *ingestion.judged);
+    terminal.line(fmt::format("{} run {}: {} passed, {} failed, {} flaky, {} skipped",
+                              run.repeated ? "Already recorded as" : "Recorded", run.run,
+                              run.passed, run.failed, run.flaky, run.skipped));
+    if (run.failed > 0) {
+      terminal.line(
+          fmt::format("Rerun the failures here: regraft verify HEAD --base BASE --failed-in {}",
+                      run.run),
+          Colour::kDim);
+    }
+  }
+
+  std::vector<std::string> files_;
+  flow::IngestRequest request_{};
+};
+
+}  // namespace
+
+CommandPtr make_ingest() { return std::make_unique<Ingest>(); }
+
+}  // namespace regraft::cli

@@ -1,0 +1,27 @@
+"""JUnit reports, and recording them without a repository."""
+
+from xml.sax.saxutils import quoteattr
+
+
+def junit(*cases, header=""):
+    """A case is a name, which passes, or a name and the message of its failure."""
+    records = ""
+    for case in cases:
+        name, message = (case, None) if isinstance(case, str) else case
+        failure = "" if message is None else f"<failure message={quoteattr(message)}/>"
+        records += f'<testcase name={quoteattr(name)} time="0.25">{failure}</testcase>\n'
+    return f'<?xml version="1.0"?>\n<testsuite {header}>\n{records}</testsuite>\n'
+
+
+def commit(number):
+    return f"{number:04x}" * 10
+
+
+def ingest(box, *args, at=1, platform="cuda"):
+    where = ("--commit", commit(at), "--platform", platform)
+    return box.regraft("--db", box.dir / "regraft.db", "ingest", *args, *where)
+
+
+def record(box, *cases, options=(), **where):
+    """The id of a new run of these cases."""
+    return ingest(box, box.write("report.xml", junit(*cases)), *options, **where).json()["run"]
