@@ -1,0 +1,114 @@
+#include "store/browse/backports.hpp"
+
+#include <array>
+
+#include "store/run_reader.hpp"
+
+namespace regraft::store {
+namespace {
+
+void read_backport_details(Database& database, BackportRow& backport) {
+  const std::array by_role{&backport.sources, &backport.prerequisites, &backport.follow_ups,
+                           &backport.reverts};
+  Query commits = database.query(R"(
+      SELECT role, commit_id, subject FROM backport_commits WHERE backport_id = ?
+      ORDER BY role, position)",
+                                 backport.id);
+  while (commits.next()) {
+    by_role.at(commits.as<std::size_t>(0))->push_back({commits.text(1), commits.text(2)});
+  }
+  Query conflicts = database.query(
+      "SELECT path, kind FROM backport_conflicts WHERE backport_id = ? ORDER BY path", backport.id);
+  while (conflicts.next()) backport.conflicts.push_back({conflicts.text(0), conflicts.text(1)});
+}
+
+std::vector<BackportRow> backport_rows_of(Database& database, Query ids) {
+  std::vector<BackportRow> backports;
+  while (ids.next()) {
+    if (auto row = find_backport_row(database, ids.integer(0)))
+      backports.push_back(std::move(*row));
+  }
+  return backports;
+}
+
+}  // namespace
+
+std::optional<BackportRow> find_backport_row(Database& database, RowId backport) {
+  Query row = database.query(R"(
+      SELECT r.name, c.id, c.key, c.title, c.pull_request, b.onto, b.status, b.base_commit,
+             b.branch, b.head_commit, b.pull_request_url, b.requested_by, b.created_at,
+             b.updated_at, b.run_id
+      FROM backports b JOIN changes c ON c.id = b.change_id
+      JOIN repositories r ON r.id = c.repository_id WHERE b.id = ?)",
+                             backport);
+  if (!row.next()) return std::nullopt;
+  BackportRow found{backport,       row.text(0),
+                    row.integer(1), row.text(2),
+                    row.text(3),    row.is_null(4) ? std::nullopt : std::optional(row.integer(4)),
+                    row.text(5),    row.as<BackportStatus>(6),
+                    row.text(7),    row.text(8),
+                    row.text(9),    row.text(10),
+                    row.text(11),   row.integer(12),
+                    row.integer(13)};
+  if (!row.is_null(14)) found.run = read_run_summary(database, row.integer(14));
+  read_backport_details(database, found);
+  return found;
+}
+
+std::vector<BackportRow> list_backport_rows(Database& database, const BackportFilter& filter,
+                                            int limit) {
+  return backport_rows_of(database, database.query(R"(
+      SELECT b.id FROM backports b CROSS JOIN changes c ON c.id = b.change_id
+      WHERE b.id < ?1 AND ?2 IN (0, c.repository_id) AND ?3 IN ('', b.onto)
+        AND (?4 IS NULL OR b.status = ?4) AND instr(lower(c.title || ' ' || c.key), lower(?5))
+      ORDER BY b.id DESC LIMIT ?6)",
+                                                   filter.before, filter.repository, filter.onto,
+                                                   filter.status, filter.text, limit));
+}
+
+std::vector<std::vector<BackportRow>> list_changes(Database& database, const BackportFilter& filter,
+                                                   int limit) {
+  Query ids = database.query(R"(
+      SELECT id FROM changes c
+      WHERE id < ?1 AND ?2 IN (0, repository_id) AND instr(lower(title || ' ' || key), lower(?5))
+        AND EXISTS (SELECT 1 FROM backports WHERE change_id = c.id AND ?3 IN ('', onto)
+                                              AND (?4 IS NULL OR status = ?4))
+      ORDER BY id DESC LIMIT ?6)",
+                             filter.before, filter.repository, filter.onto, filter.status,
+                             filter.text, limit);
+  std::vector<std::vector<BackportRow>> changes;
+  while (ids.next()) {
+    changes.push_back(backport_rows_of(
+        database, database.query("SELECT id FROM backports WHERE change_id = ?", ids.integer(0))));
+  }
+  return changes;
+}
+
+std::vector<BackportRow> stuck_backports(Database& database, RowId repository, int limit) {
+  return backport_rows_of(database, database.query(R"(
+      SELECT b.id FROM backports b JOIN changes c ON c.id = b.change_id
+      LEFT JOIN runs r ON r.id = b.run_id
+      WHERE c.repository_id = ?1
+        AND (b.status = 2 OR b.status = 0 AND r.conclusion != 0
+                             AND (r.finished_at IS NOT NULL OR r.alive_until < ?2))
+      ORDER BY b.updated_at DESC, b.id DESC LIMIT ?3)",
+                                                   repository, now(), limit));
+}
+
+std::vector<MissingRow> list_missing(Database& database, RowId repository, int limit) {
+  Query rows = database.query(R"(
+      SELECT onto, commit_id, subject, reason, of_commit, checked_at FROM missing_commits
+      WHERE repository_id = ? AND reason != 2 ORDER BY reason DESC, onto DESC, commit_id LIMIT ?)",
+                              repository, limit);
+  std::vector<MissingRow> missing;
+  while (rows.next()) {
+    missing.push_back({rows.text(0),
+                       {rows.text(1), rows.text(2)},
+                       rows.as<MissingReason>(3),
+                       rows.text(4),
+                       rows.integer(5)});
+  }
+  return missing;
+}
+
+}  // namespace regraft::store

@@ -1,0 +1,65 @@
+#include "store/browse/evidence.hpp"
+
+namespace regraft::store {
+
+std::vector<VerdictRow> list_verdicts(Database& database, RunId run, const VerdictFilter& filter,
+                                      int limit) {
+  // The text lists the verdicts' numbers, the gravest first.
+  Query rows =
+      database.query(R"(
+      SELECT p.id, v.test_id FROM platform_runs p CROSS JOIN verdicts v ON v.platform_run_id = p.id
+      WHERE p.run_id = ?1 AND ?2 IN ('', p.platform) AND (?3 IS NULL OR v.verdict = ?3)
+        AND ?4 IN (0, v.test_id)
+      ORDER BY instr('5764312', v.verdict), v.excused, v.test_id, p.platform LIMIT ?5 OFFSET ?6)",
+                     run, filter.platform, filter.verdict, filter.test, limit, filter.offset);
+  std::vector<VerdictRow> verdicts;
+  while (rows.next()) {
+    verdicts.push_back({rows.integer(0), rows.integer(1),
+                        read_verdict(database, rows.integer(0), rows.integer(1))});
+  }
+  return verdicts;
+}
+
+std::vector<Outcome> outcomes_of(Database& database, const VerdictRow& row, Side side) {
+  Query rows = database.query(R"(
+      SELECT outcome FROM attempts WHERE platform_run_id = ? AND test_id = ? AND side = ?
+      ORDER BY sequence)",
+                              row.platform_run, row.test, side);
+  std::vector<Outcome> outcomes;
+  while (rows.next()) outcomes.push_back(rows.as<Outcome>(0));
+  return outcomes;
+}
+
+std::optional<BatchRecord> find_batch(Database& database, BatchId log) {
+  const auto run = database.integer(R"(
+      SELECT p.run_id FROM batches b JOIN platform_runs p ON p.id = b.platform_run_id
+      WHERE b.id = ?)",
+                                    log);
+  if (!run) return std::nullopt;
+  for (BatchRecord& record : batches_of(database, *run)) {
+    if (record.batch.id == log) return std::move(record);
+  }
+  return std::nullopt;
+}
+
+std::vector<BatchId> batches_with_logs(Database& database, RunId run) {
+  return all_ids(database.query(R"(
+      SELECT b.id FROM platform_runs p CROSS JOIN batches b ON b.platform_run_id = p.id
+      WHERE p.run_id = ?
+        AND (b.duration_ms IS NULL OR EXISTS (SELECT 1 FROM log_chunks WHERE batch_id = b.id))
+      ORDER BY b.id)",
+                                run));
+}
+
+std::optional<LoggedFailure> failure_in_batch(Database& database, BatchId batch, RowId test) {
+  Query row = database.query(R"(
+      SELECT t.name, f.message FROM failures f JOIN tests t ON t.id = f.test_id
+      WHERE f.id = (SELECT min(id) FROM failures
+                    WHERE platform_run_id = (SELECT platform_run_id FROM batches WHERE id = ?1)
+                      AND +batch_id = ?1 AND ?2 IN (0, test_id)))",
+                             batch, test);
+  if (!row.next()) return std::nullopt;
+  return LoggedFailure{row.text(0), row.text(1)};
+}
+
+}  // namespace regraft::store

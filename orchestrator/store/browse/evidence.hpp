@@ -1,0 +1,48 @@
+// One run's verdicts a page at a time, the attempts behind them, and its logs.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/browse/runs.hpp"
+#include "store/run_reader.hpp"
+
+namespace regraft::store {
+
+struct VerdictFilter {
+  std::string platform{};
+  std::optional<Verdict> verdict{};
+  RowId test = 0;
+  std::int64_t offset = 0;
+};
+
+struct VerdictRow {
+  RowId platform_run = 0;
+  RowId test = 0;
+  TestVerdict verdict;
+};
+
+// All but those that passed, the gravest first.
+[[nodiscard]] std::vector<VerdictRow> list_verdicts(Database& database, RunId run,
+                                                    const VerdictFilter& filter, int limit);
+
+// In the order in which they ran.
+[[nodiscard]] std::vector<Outcome> outcomes_of(Database& database, const VerdictRow& row,
+                                               Side side);
+
+// The batch that wrote this log.
+[[nodiscard]] std::optional<BatchRecord> find_batch(Database& database, BatchId log);
+// Those of the run's batches that printed something or have yet to end, in ascending order.
+[[nodiscard]] std::vector<BatchId> batches_with_logs(Database& database, RunId run);
+
+struct LoggedFailure {
+  std::string test;
+  std::string message;
+};
+
+// What `test` said when it failed in this batch; for 0, the first test that failed in it.
+[[nodiscard]] std::optional<LoggedFailure> failure_in_batch(Database& database, BatchId batch,
+                                                            RowId test);
+
+}  // namespace regraft::store

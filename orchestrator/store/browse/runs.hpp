@@ -1,0 +1,57 @@
+// Lists of repositories, branches and runs. Like all of store/browse/, these only read, and answer
+// quickly however long the history is. A repository of 0 stands for all, and so does an empty text.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/verification.hpp"
+#include "store/database.hpp"
+
+namespace regraft::store {
+
+using RowId = std::int64_t;
+
+// As a cursor: start from the newest.
+inline constexpr RowId kNewest = std::numeric_limits<RowId>::max();
+
+// The first column of every row.
+[[nodiscard]] std::vector<RowId> all_ids(Query query);
+[[nodiscard]] std::vector<std::string> all_texts(Query query);
+
+struct RepositoryRow {
+  RowId id = 0;
+  std::string name{};
+};
+
+// The one with the latest run first.
+[[nodiscard]] std::vector<RepositoryRow> list_repositories(Database& database);
+[[nodiscard]] std::vector<std::string> list_platforms(Database& database, RowId repository);
+// Targets of backports, then other branches with runs, each by its latest run. Backports' own
+// branches are left out.
+[[nodiscard]] std::vector<std::string> list_branches(Database& database, RowId repository);
+
+struct RunFilter {
+  RowId repository = 0;
+  std::string branch{};
+  std::string platform{};
+  std::string commit{};  // The start of head's id.
+  std::optional<Conclusion> conclusion{};
+  RunId before = kNewest;
+};
+
+// Newest first, without their tests.
+[[nodiscard]] std::vector<Verification> list_runs(Database& database, const RunFilter& filter,
+                                                  int limit);
+
+[[nodiscard]] std::vector<Verification> running_runs(Database& database, RowId repository);
+
+// Runs that did not pass, that no later run of their commit or pull request replaced, and that
+// neither a branch nor a backport speaks for. Newest first.
+[[nodiscard]] std::vector<Verification> unsettled_runs(Database& database, RowId repository,
+                                                       UnixTime since, int limit);
+
+}  // namespace regraft::store

@@ -1,0 +1,113 @@
+#include "store/browse/tests.hpp"
+
+namespace regraft::store {
+namespace {
+
+std::vector<TestRuling> all_rulings(Query rows) {
+  std::vector<TestRuling> rulings;
+  while (rows.next()) {
+    rulings.push_back(
+        {rows.text(0), rows.text(1), rows.text(2), rows.integer(3), rows.integer(4), rows.text(5)});
+  }
+  return rulings;
+}
+
+// Passes, and an import's skips, are not stored as verdicts.
+std::optional<Verdict> implied_verdict(Tally head, bool skipped) {
+  if (head.always_passed()) return Verdict::kPassed;
+  return head.runs == 0 && skipped ? std::optional(Verdict::kSkipped) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<TestRow> find_test_row(Database& database, RowId test) {
+  Query row = database.query(R"(
+      SELECT r.name, t.suite, t.name FROM tests t JOIN repositories r ON r.id = t.repository_id
+      WHERE t.id = ?)",
+                             test);
+  if (!row.next()) return std::nullopt;
+  return TestRow{test, row.text(0), row.text(1), row.text(2)};
+}
+
+std::vector<std::string> list_suites(Database& database, RowId repository) {
+  return all_texts(
+      database.query("SELECT DISTINCT suite FROM tests WHERE +repository_id = ? AND suite != '' "
+                     "ORDER BY 1 LIMIT 300",
+                     repository));
+}
+
+std::vector<TestRow> list_tests(Database& database, const TestFilter& filter, int limit) {
+  Query rows = database.query(R"(
+      SELECT t.id, r.name, t.suite, t.name
+      FROM tests t CROSS JOIN repositories r ON r.id = t.repository_id
+      WHERE t.id > ?1 AND ?2 IN (0, t.repository_id) AND ?3 IN ('', t.suite)
+        AND instr(lower(t.name), lower(?4))
+      ORDER BY t.id LIMIT ?5)",
+                              filter.after, filter.repository, filter.suite, filter.name, limit);
+  std::vector<TestRow> tests;
+  while (rows.next()) tests.push_back({rows.integer(0), rows.text(1), rows.text(2), rows.text(3)});
+  return tests;
+}
+
+std::optional<Verdict> verdict_in(Database& database, RowId platform_run, RowId test) {
+  Query row = database.query(R"(
+      SELECT (SELECT verdict FROM verdicts WHERE platform_run_id = ?1 AND test_id = ?2),
+             sum(outcome <= 1), sum(outcome = 1), max(outcome = 2)
+      FROM attempts WHERE platform_run_id = ?1 AND test_id = ?2 AND side = 0)",
+                             platform_run, test);
+  if (!row.next()) return std::nullopt;
+  if (!row.is_null(0)) return row.as<Verdict>(0);
+  return implied_verdict({row.as<int>(1), row.as<int>(2)}, row.as<bool>(3));
+}
+
+std::vector<TestRecord> test_history(Database& database, RowId test, const HistoryFilter& filter,
+                                     int limit) {
+  Query rows = database.query(R"(
+      SELECT p.id, r.id, r.head, r.branch, p.platform, p.emulated, r.started_at, v.verdict,
+             sum(a.outcome <= 1), sum(a.outcome = 1), max(a.outcome = 2),
+             avg(a.duration_ms) FILTER (WHERE a.outcome <= 1), d.runner, d.warp_size
+      FROM platform_runs p CROSS JOIN runs r ON r.id = p.run_id
+      LEFT JOIN attempts a ON a.platform_run_id = p.id AND a.test_id = ?1 AND a.side = 0
+      LEFT JOIN verdicts v ON v.platform_run_id = p.id AND v.test_id = ?1
+      LEFT JOIN devices d ON d.id = p.device_id
+      WHERE p.id < ?2 AND ?3 IN ('', r.branch) AND ?4 IN ('', p.platform) AND r.kind != 2
+        AND r.repository_id = (SELECT repository_id FROM tests WHERE id = ?1)
+        AND (a.outcome IS NOT NULL OR v.verdict IS NOT NULL)
+      GROUP BY p.id ORDER BY p.id DESC LIMIT ?5)",
+                              test, filter.before, filter.branch, filter.platform, limit);
+  std::vector<TestRecord> history;
+  while (rows.next()) {
+    const Tally head{rows.as<int>(8), rows.as<int>(9)};
+    history.push_back(
+        {rows.integer(0), rows.integer(1), rows.text(2), rows.text(3), rows.text(4),
+         rows.as<bool>(5), rows.integer(6),
+         rows.is_null(7) ? implied_verdict(head, rows.as<bool>(10)) : rows.as<Verdict>(7), head,
+         Duration(rows.integer(11)), rows.text(12), rows.as<int>(13)});
+  }
+  return history;
+}
+
+std::vector<UnixTime> failure_times(Database& database, RowId test, const std::string& platform,
+                                    UnixTime since) {
+  return all_ids(database.query(R"(
+      SELECT r.started_at FROM failures f CROSS JOIN platform_runs p ON p.id = f.platform_run_id
+      CROSS JOIN runs r ON r.id = p.run_id
+      WHERE f.test_id = ?1 AND ?2 IN ('', p.platform) AND r.started_at >= ?3)",
+                                test, platform, since));
+}
+
+std::vector<TestRuling> quarantines_in_force(Database& database, RowId test) {
+  return all_rulings(database.query(R"(
+      SELECT platform, author, reason, created_at, expires_at, '' FROM quarantines
+      WHERE test_id = ? AND expires_at > ? ORDER BY id DESC)",
+                                    test, now()));
+}
+
+std::vector<TestRuling> latest_waivers(Database& database, RowId test, int limit) {
+  return all_rulings(database.query(R"(
+      SELECT platform, author, reason, created_at, 0, head FROM waivers
+      WHERE test_id = ? ORDER BY id DESC LIMIT ?)",
+                                    test, limit));
+}
+
+}  // namespace regraft::store

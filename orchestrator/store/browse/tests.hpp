@@ -1,0 +1,80 @@
+// Tests, and one test's history.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/browse/runs.hpp"
+
+namespace regraft::store {
+
+struct TestRow {
+  RowId id = 0;
+  std::string repository{};
+  std::string suite{};
+  std::string name{};
+};
+
+[[nodiscard]] std::optional<TestRow> find_test_row(Database& database, RowId test);
+
+[[nodiscard]] std::vector<std::string> list_suites(Database& database, RowId repository);
+
+struct TestFilter {
+  RowId repository = 0;
+  std::string name{};  // Any part of it, in any case.
+  std::string suite{};
+  RowId after = 0;
+};
+
+// In the order in which they were first seen.
+[[nodiscard]] std::vector<TestRow> list_tests(Database& database, const TestFilter& filter,
+                                              int limit);
+
+// Nothing where the test did not run on head, or failed and has not been judged.
+[[nodiscard]] std::optional<Verdict> verdict_in(Database& database, RowId platform_run, RowId test);
+
+// What a test did on one platform in one run.
+struct TestRecord {
+  RowId platform_run = 0;
+  RunId run = 0;
+  CommitId commit{};
+  std::string branch{};
+  std::string platform{};
+  bool emulated = false;
+  UnixTime time = 0;
+  std::optional<Verdict> verdict{};
+  Tally head{};
+  Duration duration{};  // The mean of head's attempts that passed or failed.
+  std::string runner{};
+  int warp_size = 0;
+};
+
+struct HistoryFilter {
+  std::string branch{};
+  std::string platform{};
+  RowId before = kNewest;  // A `platform_run`.
+};
+
+// Newest first. Bisections are left out.
+[[nodiscard]] std::vector<TestRecord> test_history(Database& database, RowId test,
+                                                   const HistoryFilter& filter, int limit);
+
+// When each failed attempt's run started.
+[[nodiscard]] std::vector<UnixTime> failure_times(Database& database, RowId test,
+                                                  const std::string& platform, UnixTime since);
+
+// Somebody's decision about a test, on the record.
+struct TestRuling {
+  std::string platform;  // Empty: all.
+  std::string author;
+  std::string reason;
+  UnixTime created_at = 0;
+  UnixTime expires_at = 0;  // Of a quarantine.
+  CommitId commit{};        // Of a waiver.
+};
+
+[[nodiscard]] std::vector<TestRuling> quarantines_in_force(Database& database, RowId test);
+[[nodiscard]] std::vector<TestRuling> latest_waivers(Database& database, RowId test, int limit);
+
+}  // namespace regraft::store
