@@ -25,6 +25,7 @@ namespace regraft::cli {
 [[nodiscard]] CommandPtr make_bisect();
 
 // Reports from other CI systems
+[[nodiscard]] CommandPtr make_ingest();
 
 // Runners
 [[nodiscard]] CommandPtr make_runners();
@@ -60,12 +61,14 @@ using CommandFactory = CommandPtr (*)();
       make_bisect,
 
       // Reports from other CI systems
+      make_ingest,
 
       // Runners
       make_runners,
       make_worker,
 
       // The service
+      make_serve,
       make_token,
 
       // The database

@@ -1,0 +1,229 @@
+#include "dashboard/api.hpp"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "flow/verification_output.hpp"
+#include "store/run_reader.hpp"
+#include "store/runners.hpp"
+
+namespace regraft::dashboard {
+namespace {
+
+constexpr int kMaxHistoryPage = 500;
+constexpr int kExamples = 20;
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json time_or_null(std::optional<UnixTime> time) { return time ? Json(format_time(*time)) : Json(); }
+
+template <class T, class ToJson>
+Json array_of(const std::vector<T>& items, ToJson to_json) {
+  Json array = Json::array();
+  for (const T& item : items) array.push_back(to_json(item));
+  return array;
+}
+
+// `items` were asked for with one more than `limit`.
+template <class T, class ToJson, class CursorAfter>
+Json paged(const char* key, std::vector<T> items, int limit, ToJson to_json, CursorAfter cursor) {
+  const bool more = trim_to_page(items, limit);
+  return {
+      {key, array_of(items, to_json)},
+      {"next_cursor", more ? Json(fmt::format("{}", std::invoke(cursor, items.back()))) : Json()}};
+}
+
+Json run_summary_json(const Verification& run) {
+  Json json = flow::verification_json(run);
+  json.erase("tests");
+  json.erase("left_out");
+  return json;
+}
+
+Json backport_row_json(const store::BackportRow& backport) {
+  const auto conflict_json = [](const Conflict& conflict) {
+    return Json{{"path", conflict.path}, {"kind", conflict.kind}};
+  };
+  return {{"id", backport.id},
+          {"repo", backport.repository},
+          {"title", backport.title},
+          {"pull_request", backport.pull_request ? Json(*backport.pull_request) : Json()},
+          {"onto", backport.onto},
+          {"status", name_of(backport.status)},
+          {"branch", text_or_null(backport.branch)},
+          {"commit", text_or_null(backport.commit)},
+          {"base", text_or_null(backport.base)},
+          {"url", text_or_null(backport.url)},
+          {"sources", ids_of(backport.sources)},
+          {"conflicts", array_of(backport.conflicts, conflict_json)},
+          {"prerequisites", ids_of(backport.prerequisites)},
+          {"follow_ups", ids_of(backport.follow_ups)},
+          {"run", backport.run ? Json(backport.run->run) : Json()},
+          {"conclusion", backport.run ? Json(name_of(backport.run->conclusion)) : Json()},
+          {"requested_by", text_or_null(backport.requested_by)},
+          {"created_at", format_time(backport.created_at)},
+          {"updated_at", format_time(backport.updated_at)}};
+}
+
+Json test_row_json(const store::TestRow& test) {
+  return {{"id", test.id}, {"repo", test.repository}, {"suite", test.suite}, {"name", test.name}};
+}
+
+Json record_json(const store::TestRecord& record) {
+  Json json;
+  json["run"] = record.run;
+  json["commit"] = record.commit;
+  json["branch"] = text_or_null(record.branch);
+  json["platform"] = record.platform;
+  json["emulated"] = record.emulated;
+  json["started_at"] = format_time(record.time);
+  json["verdict"] = record.verdict ? Json(name_of(*record.verdict)) : Json();
+  json["runs"] = record.head.runs;
+  json["failures"] = record.head.failures;
+  json["duration_ms"] = record.duration.count();
+  json["runner"] = text_or_null(record.runner);
+  json["warp_size"] = record.warp_size == 0 ? Json() : Json(record.warp_size);
+  return json;
+}
+
+Json sighting_json(const store::Sighting& sighting) {
+  return {{"run", sighting.run}, {"started_at", format_time(sighting.time)}};
+}
+
+Json group_json(const store::FailureGroup& group) {
+  Json verdicts = Json::object();
+  for (const Verdict verdict : kVerdicts) {
+    if (group.verdicts[verdict] > 0) verdicts[name_of(verdict)] = group.verdicts[verdict];
+  }
+  return {{"id", group.id},
+          {"repo", group.repository},
+          {"signature", group.signature},
+          {"failures", group.failures},
+          {"tests", group.tests},
+          {"platforms", group.platforms},
+          {"first_seen", sighting_json(group.first)},
+          {"last_seen", sighting_json(group.last)},
+          {"verdicts", std::move(verdicts)}};
+}
+
+Json runner_record_json(const store::RunnerRecord& runner) {
+  return {{"name", runner.name},
+          {"launcher", runner.launcher},
+          {"labels", runner.labels},
+          {"slots", runner.slots},
+          {"devices", text_or_null(runner.devices)},
+          {"seen_at", time_or_null(runner.seen_at)},
+          {"faults", runner.faults},
+          {"set_aside", runner.is_set_aside()},
+          {"problem", text_or_null(runner.problem)}};
+}
+
+Json get_runs(const Request& request) {
+  const int limit = page_limit(request.url);
+  return paged("runs", store::list_runs(request.database, request.run_filter(), limit + 1), limit,
+               run_summary_json, &Verification::run);
+}
+
+Json get_run(const Request& request) {
+  return flow::verification_json(found(store::read_run(request.database, request.id), "run"));
+}
+
+Json get_backports(const Request& request) {
+  const int limit = page_limit(request.url);
+  return paged("backports",
+               store::list_backport_rows(request.database, request.backport_filter(), limit + 1),
+               limit, backport_row_json, &store::BackportRow::id);
+}
+
+Json get_backport(const Request& request) {
+  return backport_row_json(
+      found(store::find_backport_row(request.database, request.id), "backport"));
+}
+
+Json get_tests(const Request& request) {
+  const int limit = page_limit(request.url);
+  return paged("tests", store::list_tests(request.database, request.test_filter(), limit + 1),
+               limit, test_row_json, &store::TestRow::id);
+}
+
+Json get_test(const Request& request) {
+  Json json = test_row_json(found(store::find_test_row(request.database, request.id), "test"));
+  json["quarantines"] = array_of(store::quarantines_in_force(request.database, request.id),
+                                 [](const store::TestRuling& ruling) {
+                                   return Json{{"platform", text_or_null(ruling.platform)},
+                                               {"author", ruling.author},
+                                               {"reason", ruling.reason},
+                                               {"expires_at", format_time(ruling.expires_at)}};
+                                 });
+  return json;
+}
+
+Json get_test_history(const Request& request) {
+  const store::TestRow test = found(store::find_test_row(request.database, request.id), "test");
+  const int limit = page_limit(request.url, kMaxHistoryPage);
+  return paged("history",
+               store::test_history(request.database, test.id, request.history_filter(), limit + 1),
+               limit, record_json, &store::TestRecord::platform_run);
+}
+
+Json get_failures(const Request& request) {
+  const int limit = page_limit(request.url);
+  return paged("failures",
+               store::list_failure_groups(request.database, request.failure_filter(), limit + 1),
+               limit, group_json, cursor_after);
+}
+
+Json get_failure(const Request& request) {
+  Json json = group_json(found(store::find_failure_group(request.database, request.id), "failure"));
+  json["latest"] =
+      array_of(store::latest_failures(request.database, request.id, kExamples),
+               [](const store::FailureRow& failure) {
+                 return Json{{"run", failure.seen.run},      {"test", failure.test},
+                             {"name", failure.test_name},    {"platform", failure.platform},
+                             {"emulated", failure.emulated}, {"side", name_of(failure.side)},
+                             {"message", failure.message}};
+               });
+  return json;
+}
+
+Json get_runners(const Request& request) {
+  const int limit = page_limit(request.url);
+  const std::string after = request.url.get("cursor");
+  std::vector<store::RunnerRecord> runners;
+  for (store::RunnerRecord& runner : store::list_runners(request.database)) {
+    if (runner.name > after && std::ssize(runners) <= limit) runners.push_back(std::move(runner));
+  }
+  return paged("runners", std::move(runners), limit, runner_record_json,
+               &store::RunnerRecord::name);
+}
+
+constexpr auto kReadRoutes = std::to_array<ApiRoute>({
+    {"/api/v1/runs", get_runs},
+    {"/api/v1/runs/{id}", get_run},
+    {"/api/v1/backports", get_backports},
+    {"/api/v1/backports/{id}", get_backport},
+    {"/api/v1/tests", get_tests},
+    {"/api/v1/tests/{id}", get_test},
+    {"/api/v1/tests/{id}/history", get_test_history},
+    {"/api/v1/failures", get_failures},
+    {"/api/v1/failures/{id}", get_failure},
+    {"/api/v1/runners", get_runners},
+});
+
+}  // namespace
+
+int page_limit(const Url& url, int most) {
+  const std::int64_t limit = url.number("limit").value_or(kDefaultPageLimit);
+  if (limit < 1 || limit > most) throw input_error("`limit` is from 1 to {}", most);
+  return static_cast<int>(limit);
+}
+
+std::span<const ApiRoute> api_routes() { return kReadRoutes; }
+
+std::string api_body(const ApiRoute& route, const Request& request) {
+  return dump_json(route.answer(request));
+}
+
+std::string api_error_body(std::string_view message) { return dump_json({{"error", message}}); }
+
+}  // namespace regraft::dashboard

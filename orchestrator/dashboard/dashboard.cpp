@@ -1,0 +1,145 @@
+#include "dashboard/dashboard.hpp"
+
+#include <array>
+
+#include "base/text.hpp"
+#include "dashboard/api.hpp"
+#include "dashboard/assets.hpp"
+#include "dashboard/pages/pages.hpp"
+#include "dashboard/words.hpp"
+#include "store/browse/snapshot.hpp"
+
+namespace regraft::dashboard {
+namespace {
+
+constexpr std::string_view kPolicy =
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+struct PageRoute {
+  std::string_view path;  // "{id}" stands for a number.
+  View (*fill)(Request& request);
+  std::string_view name;     // Of its template.
+  std::string_view section;  // The entry of the bar under which it lies.
+};
+
+constexpr std::array<PageRoute, 13> kPages{{
+    {"/", overview_page, "overview", "Overview"},
+    {"/branch", branch_page, "branch", "Overview"},
+    {"/backports", backports_page, "backports", "Backports"},
+    {"/backports/{id}", backport_page, "backport", "Backports"},
+    {"/runs", runs_page, "runs", "Runs"},
+    {"/runs/{id}", run_page, "run", "Runs"},
+    {"/logs/{id}", log_page, "log", "Runs"},
+    {"/failures", failures_page, "failures", "Failures"},
+    {"/failures/{id}", failure_page, "failure", "Failures"},
+    {"/flaky", flaky_page, "flaky", "Flaky"},
+    {"/tests", tests_page, "tests", "Tests"},
+    {"/tests/{id}", test_page, "test", "Tests"},
+    {"/search", search_page, "search", ""},
+}};
+
+// Sets the request's id where the pattern has one.
+bool matches(std::string_view pattern, Request& request) {
+  const std::vector<std::string_view> wanted = split(pattern, '/');
+  const std::vector<std::string_view> given = split(request.url.path(), '/');
+  if (wanted.size() != given.size()) return false;
+  for (std::size_t at = 0; at < wanted.size(); ++at) {
+    const auto id = wanted[at] == "{id}" ? parse_integer(given[at]) : std::nullopt;
+    if (id) request.id = *id;
+    if (!id && (wanted[at] != given[at] || wanted[at] == "{id}")) return false;
+  }
+  return true;
+}
+
+Response framed(View page, const Request& request, std::string_view name,
+                std::string_view section) {
+  page.set("assets", assets_version())
+      .set("home", request.link("/"))
+      .set("repository", request.repository.name)
+      .set("reset", request.link(request.url.path()))
+      .set("q", clip(request.url.get("q"), 6 * kMaxSearchBytes));
+  std::string_view previous;
+  for (const PageRoute& route : kPages) {
+    if (route.section.empty() || std::exchange(previous, route.section) == route.section) continue;
+    page.add("sections", View()
+                             .set("name", route.section)
+                             .set("link", request.link(std::string(route.path)))
+                             .set("current", route.section == section));
+  }
+  for (const store::RepositoryRow& repository : request.repositories) {
+    if (request.repositories.size() == 1) break;
+    page.add("repositories", View()
+                                 .set("name", repository.name)
+                                 .set("selected", repository.id == request.repository.id));
+  }
+  return {200, "text/html; charset=utf-8", page.render(name)};
+}
+
+Response route_api(Request& request) {
+  for (const ApiRoute& route : api_routes()) {
+    if (matches(route.path, request)) return {200, "application/json", api_body(route, request)};
+  }
+  throw NotFound("route");
+}
+
+Response route_page(Request& request) {
+  if (matches("/logs/{id}/raw", request)) {
+    return {200, "text/plain; charset=utf-8", raw_log(request)};
+  }
+  for (const PageRoute& route : kPages) {
+    if (matches(route.path, request)) {
+      return framed(route.fill(request), request, route.name, route.section);
+    }
+  }
+  throw NotFound("page");
+}
+
+Response refusal(const Request& request, bool is_api, int status, std::string_view message) {
+  if (is_api) return {status, "application/json", api_error_body(message)};
+  View page;
+  page.set("title", status == 404 ? "Not found" : "This address cannot be read")
+      .set("message", message)
+      .set("absent", status == 404);
+  Response response = framed(std::move(page), request, "error", "");
+  response.status = status;
+  return response;
+}
+
+Response answer(store::Database& database, std::string_view target) {
+  const bool is_api = target.starts_with("/api/");
+  Request request{database, Url("/")};
+  try {
+    request.url = Url::parse(target);
+    if (request.url.path().starts_with("/static/")) return found(static_file(request.url), "file");
+    const store::Snapshot snapshot(database);
+    request.repositories = store::list_repositories(database);
+    if (!is_api && !request.repositories.empty()) request.repository = request.repositories.front();
+    if (const std::string name = request.url.get("repo"); !name.empty()) request.enter(name);
+    return is_api ? route_api(request) : route_page(request);
+  } catch (const NotFound& error) {
+    return refusal(request, is_api, 404, error.what());
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::kInput) throw;
+    return refusal(request, is_api, 400, error.what());
+  }
+}
+
+}  // namespace
+
+Response respond(store::Database& database, std::string_view target) {
+  Response response = answer(database, target);
+  if (response.headers.empty()) response.headers.emplace_back("Cache-Control", "private, no-cache");
+  response.headers.emplace_back("Content-Security-Policy", kPolicy);
+  response.headers.emplace_back("X-Content-Type-Options", "nosniff");
+  response.headers.emplace_back("Referrer-Policy", "same-origin");
+  return response;
+}
+
+std::vector<std::string_view> api_paths() {
+  std::vector<std::string_view> paths;
+  for (const ApiRoute& route : api_routes()) paths.push_back(route.path);
+  return paths;
+}
+
+}  // namespace regraft::dashboard

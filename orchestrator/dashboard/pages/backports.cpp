@@ -1,0 +1,127 @@
+// Backports: changes by branches, and one of them.
+#include <algorithm>
+#include <cstring>
+#include <ranges>
+
+#include "base/text.hpp"
+#include "dashboard/pages/pages.hpp"
+#include "dashboard/words.hpp"
+
+namespace regraft::dashboard {
+namespace {
+
+constexpr int kChangesShown = 30;
+constexpr std::size_t kListedCommits = 100;
+
+using ChangeRows = std::vector<store::BackportRow>;
+
+View backport_view(const store::BackportRow& backport) {
+  View view;
+  view.set("link", item_link("backports", backport.id))
+      .set("state", state_view(state_of(backport)))
+      .set("url", web_link(backport.url))
+      .set("run", backport.run ? std::to_string(backport.run->run) : "")
+      .set("files",
+           backport.conflicts.empty() ? "" : amount(std::ssize(backport.conflicts), "file"))
+      .set("emulated",
+           backport.run && std::ranges::any_of(backport.run->platforms, &PlatformResult::emulated));
+  return view;
+}
+
+// The newest release first.
+std::vector<std::string> targets_of(const std::vector<ChangeRows>& changes) {
+  std::vector<std::string> targets;
+  for (const store::BackportRow& backport : changes | std::views::join) {
+    if (std::ranges::count(targets, backport.onto) == 0) targets.push_back(backport.onto);
+  }
+  std::ranges::sort(targets, [](const std::string& left, const std::string& right) {
+    return strverscmp(left.c_str(), right.c_str()) > 0;
+  });
+  return targets;
+}
+
+void add_commits(View& page, std::string_view heading, const std::vector<CommitSummary>& commits) {
+  if (commits.empty()) return;
+  View list;
+  list.set("heading", heading).set("count", commits.size());
+  for (const CommitSummary& commit : commits | std::views::take(kListedCommits)) {
+    list.add("commits",
+             View().set("commit", short_id(commit.id)).set("subject", clip(commit.subject)));
+  }
+  page.add("commit_lists", std::move(list));
+}
+
+std::string backport_command(const store::BackportRow& backport, bool with_prerequisites) {
+  std::vector<std::string> words{"regraft", "backport"};
+  if (with_prerequisites) {
+    for (const CommitSummary& commit : backport.prerequisites)
+      words.emplace_back(short_id(commit.id));
+  }
+  for (const CommitSummary& commit : backport.sources) words.emplace_back(short_id(commit.id));
+  words.insert(words.end(), {"--onto", backport.onto});
+  if (!with_prerequisites) words.emplace_back("--resolve");
+  return shell_join(words);
+}
+
+}  // namespace
+
+View backports_page(Request& request) {
+  View page;
+  const store::BackportFilter filter = request.backport_filter();
+  page.set("title", "Backports").set("filtered", !filter.text.empty()).set("live", kIdleSeconds);
+  add_filter(page, request, "onto", "Branch",
+             store::list_branches(request.database, request.repository.id));
+  add_filter(page, request, "status", "Status", names_up_to(BackportStatus::kWontFix));
+  auto changes = store::list_changes(request.database, filter, kChangesShown + 1);
+  const bool more = trim_to_page(changes, kChangesShown);
+  add_pager(page, request, more ? std::to_string(changes.back().front().change) : "");
+  const std::vector<std::string> targets =
+      filter.onto.empty() ? targets_of(changes) : std::vector{filter.onto};
+  for (const std::string& target : targets) {
+    page.add("targets", View().set("name", clip(target)).set("link", request.branch_link(target)));
+  }
+  for (const ChangeRows& change : changes) {
+    View row;
+    row.set("title", clip(change.front().title))
+        .set("label", label_of(change.front()))
+        .set("asked", time_view(change.front().created_at));
+    for (const std::string& target : targets) {
+      const auto backport = std::ranges::find(change, target, &store::BackportRow::onto);
+      row.add("cells", backport == change.end() ? View() : backport_view(*backport));
+    }
+    page.add("changes", std::move(row));
+  }
+  return page;
+}
+
+View backport_page(Request& request) {
+  const store::BackportRow backport =
+      found(store::find_backport_row(request.database, request.id), "backport");
+  request.enter(backport.repository);
+  View page = backport_view(backport);
+  page.set("title", clip(backport.title))
+      .set("label", label_of(backport))
+      .set("onto", clip(backport.onto))
+      .set("onto_link", request.branch_link(backport.onto))
+      .set("branch", clip(backport.branch))
+      .set("commit", short_id(backport.commit))
+      .set("base", short_id(backport.base))
+      .set("requested_by", clip(backport.requested_by))
+      .set("updated", time_view(backport.updated_at));
+  if (backport.run) page.add("runs", run_view(request, *backport.run));
+  if (backport.run && backport.run->state == RunState::kRunning) page.set("live", kLiveSeconds);
+  for (const Conflict& conflict : backport.conflicts | std::views::take(kListedCommits)) {
+    page.add("conflicts", View().set("path", clip(conflict.path)).set("kind", conflict.kind));
+  }
+  if (backport.status == BackportStatus::kConflict) {
+    page.set("resolve", backport_command(backport, false));
+    if (!backport.prerequisites.empty()) page.set("take_all", backport_command(backport, true));
+  }
+  add_commits(page, "Prerequisites, oldest first", backport.prerequisites);
+  add_commits(page, "Reverted on trunk by", backport.reverts);
+  add_commits(page, "Follow-ups not taken", backport.follow_ups);
+  add_commits(page, "Commits of the change", backport.sources);
+  return page;
+}
+
+}  // namespace regraft::dashboard

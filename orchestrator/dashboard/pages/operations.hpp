@@ -1,0 +1,12 @@
+// The overview's queue and runners.
+#pragma once
+
+#include "dashboard/parts.hpp"
+
+namespace regraft::dashboard {
+
+// Returns whether anything is running.
+[[nodiscard]] bool add_queue(View& page, const Request& request);
+void add_runners(View& page, store::Database& database);
+
+}  // namespace regraft::dashboard

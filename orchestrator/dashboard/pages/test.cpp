@@ -1,0 +1,231 @@
+// One test: its history, its failure rate and durations over time, and what sets its failures
+// apart.
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+#include "dashboard/charts.hpp"
+#include "dashboard/pages/pages.hpp"
+#include "dashboard/trend.hpp"
+#include "dashboard/words.hpp"
+#include "triage/confidence.hpp"
+
+namespace regraft::dashboard {
+namespace {
+
+constexpr int kRecordsWeighed = 500;
+constexpr std::size_t kStripTiles = 40;
+constexpr std::size_t kStrips = 12;
+constexpr std::size_t kChartPoints = 25;
+
+using History = std::vector<const store::TestRecord*>;  // Newest first.
+
+Tally total_of(const History& history) {
+  Tally total;
+  for (const store::TestRecord* record : history) total = total + record->head;
+  return total;
+}
+
+template <class Key>
+std::map<std::string, History> split_by(const History& history, Key key) {
+  std::map<std::string, History> parts;
+  for (const store::TestRecord* record : history) {
+    if (std::string name = key(*record); !name.empty()) parts[name].push_back(record);
+  }
+  return parts;
+}
+
+void add_strips(View& page, store::RowId test, const History& history) {
+  const auto platforms = split_by(history, [](const auto& record) { return record.platform; });
+  for (const auto& [platform, records] : platforms | std::views::take(kStrips)) {
+    View strip;
+    strip.set("platform", clip(platform))
+        .set("emulated", records.front()->emulated)
+        .set("state", state_view(state_of(records.front()->verdict)))
+        .set("failed", share_text(total_of(records)));
+    for (const store::TestRecord* record : records | std::views::take(kStripTiles)) {
+      strip.add(
+          "tiles",
+          tile_view(record->verdict ? state_of(record->verdict) : State{"failed", "failed"},
+                    verdict_link(record->run, test, record->verdict.value_or(Verdict::kPassed)),
+                    fmt::format("{} {} ({})", short_id(record->commit), clip(record->branch, 60),
+                                ago(record->time))));
+    }
+    page.add("strips", std::move(strip));
+  }
+}
+
+// Each point pools the same number of runs, so that their intervals can be compared.
+void add_charts(View& page, History history) {
+  std::erase_if(history, [](const auto* record) { return record->head.runs == 0; });
+  if (history.size() < 2) return;
+  std::ranges::reverse(history);
+  const std::size_t points = std::min(history.size(), kChartPoints);
+  std::vector<double> rates, lows, highs, means, shortest, longest;
+  for (std::size_t point = 0; point < points; ++point) {
+    const History pool(history.begin() + std::ptrdiff_t(point * history.size() / points),
+                       history.begin() + std::ptrdiff_t((point + 1) * history.size() / points));
+    const triage::Interval interval = triage::wilson_interval(total_of(pool));
+    rates.push_back(rate_of(total_of(pool)));
+    lows.push_back(interval.low);
+    highs.push_back(interval.high);
+    std::vector<double> times;
+    for (const auto* record : pool) times.push_back(double(record->duration.count()));
+    std::ranges::sort(times);
+    means.push_back(times[times.size() / 2]);
+    shortest.push_back(times.front());
+    longest.push_back(times.back());
+  }
+  const auto add = [&](View chart) {
+    page.add("charts", std::move(chart)
+                           .set("from", date_of(history.front()->time))
+                           .set("to", date_of(history.back()->time)));
+  };
+  const double top_rate = round_up(std::ranges::max(highs));
+  add(View()
+          .set("name", "Failure rate")
+          .set("note", "with its 95% interval")
+          .set("style", "failed")
+          .set("top", percent(top_rate))
+          .set("middle", percent(top_rate / 2))
+          .set("line", line_path(rates, top_rate))
+          .set("band", band_path(lows, highs, top_rate)));
+  const double top_time = round_up(std::max(std::ranges::max(longest), 10.0));
+  add(View()
+          .set("name", "Duration")
+          .set("note", "median and range")
+          .set("style", "")
+          .set("top", format_duration(Duration(std::int64_t(top_time))))
+          .set("middle", format_duration(Duration(std::int64_t(top_time / 2))))
+          .set("line", line_path(means, top_time))
+          .set("band", band_path(shortest, longest, top_time)));
+}
+
+// Branches and platforms change apart, so each pair is a series of its own.
+void add_changes(View& page, store::RowId test, const History& history) {
+  const auto series =
+      split_by(history, [](const auto& record) { return record.platform + '\n' + record.branch; });
+  std::size_t shown = 0;
+  for (const auto& [name, newest_first] : series) {
+    const History records(newest_first.rbegin(), newest_first.rend());
+    std::vector<Tally> tallies;
+    for (const store::TestRecord* record : records) tallies.push_back(record->head);
+    std::optional<Change> change = find_change(tallies);
+    // A run that compared the commit with its base needs no series.
+    if (const store::TestRecord& last = *records.back();
+        !change && last.verdict == Verdict::kRegression) {
+      change = {records.size() - 1, total_of({records.begin(), records.end() - 1}), last.head};
+    } else if (last.branch.empty()) {
+      continue;  // Runs on no branch follow no order of commits.
+    }
+    if (!change || ++shown > kStrips) continue;
+    const store::TestRecord& record = *records[change->at];
+    const bool worse = change->before.runs == 0 || rate_of(change->after) > rate_of(change->before);
+    page.add(
+        "changes",
+        View()
+            .set("style", worse ? "regression" : "fixed")
+            .set("word", worse ? "Got worse" : "Got better")
+            .set("commit", short_id(record.commit))
+            .set("link", verdict_link(record.run, test, record.verdict.value_or(Verdict::kPassed)))
+            .set("branch", clip(record.branch))
+            .set("platform", clip(record.platform))
+            .set("when", ago(record.time))
+            .set("before", change->before.runs == 0 ? "" : share_text(change->before))
+            .set("after", share_text(change->after)));
+  }
+}
+
+void add_places(View& page, const std::map<std::string, History>& places) {
+  std::vector<Group> groups;
+  for (const auto& [name, records] : places) groups.push_back({name, total_of(records)});
+  std::ranges::stable_sort(groups, std::greater(),
+                           [](const Group& group) { return rate_of(group.tally); });
+  for (const Group& group : groups | std::views::take(kStrips)) {
+    page.add("places", View()
+                           .set("name", group.name)
+                           .set("failed", share_text(group.tally))
+                           .set("rate", percent(rate_of(group.tally))));
+  }
+  if (const auto gathering = find_gathering(groups)) {
+    page.add("gatherings", View()
+                               .set("name", gathering->group.name)
+                               .set("there", share_text(gathering->group.tally))
+                               .set("elsewhere", share_text(gathering->elsewhere)));
+  }
+}
+
+View ruling_view(const store::TestRuling& ruling) {
+  return View()
+      .set("platform", clip(ruling.platform))
+      .set("author", clip(ruling.author))
+      .set("reason", clip(ruling.reason, 1000))
+      .set("commit", short_id(ruling.commit))
+      .set("created", time_view(ruling.created_at))
+      .set("until", date_of(ruling.expires_at));
+}
+
+void add_figures(View& page, const History& history) {
+  const Tally total = total_of(history);
+  if (total.runs == 0) return;
+  std::vector<Duration> times;
+  for (const store::TestRecord* record : history) {
+    if (record->head.runs > 0) times.push_back(record->duration);
+  }
+  std::ranges::sort(times);
+  const triage::Interval interval = triage::wilson_interval(total);
+  const auto failed =
+      std::ranges::find_if(history, [](const auto* record) { return record->head.failures > 0; });
+  page.set("figures", View()
+                          .set("rate", percent(rate_of(total)))
+                          .set("interval", percent(interval.low) + " to " + percent(interval.high))
+                          .set("failed", share_text(total))
+                          .set("runs", amount(std::ssize(history), "run"))
+                          .set("last_failed", failed == history.end() ? "" : ago((*failed)->time))
+                          .set("duration", format_duration(times[times.size() / 2])));
+}
+
+}  // namespace
+
+View test_page(Request& request) {
+  store::Database& database = request.database;
+  const store::TestRow test = found(store::find_test_row(database, request.id), "test");
+  request.enter(test.repository);
+  View page = test_view(request, test);
+  page.set("title", clip(test.name, 2000));
+  add_filter(page, request, "branch", "Branch",
+             store::list_branches(database, request.repository.id));
+  add_filter(page, request, "platform", "Platform",
+             store::list_platforms(database, request.repository.id));
+
+  const auto records =
+      store::test_history(database, test.id, request.history_filter(), kRecordsWeighed);
+  History history;
+  for (const store::TestRecord& record : records) history.push_back(&record);
+  add_figures(page, history);
+  add_strips(page, test.id, history);
+  add_charts(page, history);
+  add_changes(page, test.id, history);
+  add_places(page, split_by(history, [](const auto& record) {
+               return record.runner.empty() ? "" : "runner " + clip(record.runner);
+             }));
+  add_places(page, split_by(history, [](const auto& record) {
+               return record.warp_size == 0 ? "" : fmt::format("warp size {}", record.warp_size);
+             }));
+  for (const store::NamedCount& failure : store::signatures_of_test(database, test.id, 10)) {
+    page.add("signatures",
+             View()
+                 .set("link", item_link("failures", failure.id))
+                 .set("text", failure.name.empty() ? "(no message)" : clip(failure.name, 400))
+                 .set("count", grouped(failure.failures)));
+  }
+  for (const auto& ruling : store::quarantines_in_force(database, test.id)) {
+    page.add("quarantines", ruling_view(ruling));
+  }
+  for (const auto& ruling : store::latest_waivers(database, test.id, 10)) {
+    page.add("waivers", ruling_view(ruling));
+  }
+  return page;
+}
+
+}  // namespace regraft::dashboard

@@ -1,0 +1,74 @@
+#include "dashboard/states.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace regraft::dashboard {
+namespace {
+
+constexpr std::array<std::string_view, 9> kGravestFirst{"regression",  "conflict",    "undecided",
+                                                        "interrupted", "preexisting", "running",
+                                                        "passed",      "skipped",     "none"};
+
+auto place_of(std::string_view style) { return std::ranges::find(kGravestFirst, style); }
+
+State named(std::string_view word) { return {word, word}; }
+
+}  // namespace
+
+State state_of(std::optional<Verdict> verdict) {
+  return verdict ? named(name_of(*verdict)) : kNotRun;
+}
+
+State state_of(const Verification& run) {
+  if (run.state == RunState::kFinished) return named(name_of(run.conclusion));
+  return named(name_of(run.state));
+}
+
+State state_of(const PlatformResult& platform, bool running) {
+  if (platform.coverage == Coverage::kLeftOut) return {"skipped", "left out"};
+  if (platform.counts[Verdict::kRegression] > 0 && running) return named("regression");
+  if (running) return kRunning;
+  if (platform.conclusion != Conclusion::kPassed) return named(name_of(platform.conclusion));
+  return {"passed", platform.coverage == Coverage::kBuildOnly ? "built" : "passed"};
+}
+
+State state_of(const store::BackportRow& backport) {
+  switch (backport.status) {
+    case BackportStatus::kPicked:
+      return backport.run ? state_of(*backport.run) : State{"waiting", "not verified"};
+    case BackportStatus::kWontFix:
+      return {"skipped", "won't fix"};
+    default:
+      return named(name_of(backport.status));
+  }
+}
+
+State graver(State left, State right) {
+  return place_of(right.style) < place_of(left.style) ? right : left;
+}
+
+bool needs_person(State state) { return place_of(state.style) < place_of(kRunning.style); }
+
+CommitState state_of(const store::BranchCommit& commit, std::string_view platform) {
+  CommitState whole;
+  for (const store::BranchResult& result : commit.results) {
+    if (!platform.empty() && result.platform.name != platform) continue;
+    const VerdictCounts& counts = result.platform.counts;
+    State state = state_of(result.platform, result.running);
+    // A run passes when it made nothing worse; a branch is healthy only when nothing fails.
+    if (counts[Verdict::kPreexisting] + counts[Verdict::kRegression] > 0) {
+      state = graver(state, kStillFailing);
+    }
+    if (graver(whole.state, state) != whole.state) {
+      whole.state = state;
+      whole.run = result.run;
+    }
+    whole.emulated = whole.emulated || result.platform.emulated;
+    whole.finished = whole.finished || !result.running;
+    for (const Verdict verdict : kVerdicts) whole.counts[verdict] += counts[verdict];
+  }
+  return whole;
+}
+
+}  // namespace regraft::dashboard
