@@ -1,0 +1,177 @@
+// The dashboard, as a maintainer uses it in Chromium.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { after, afterEach, before, describe, it } from "node:test";
+
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+
+import { Site } from "./site.js";
+
+const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
+const skip = !existsSync(executablePath) && process.env.CI !== "true" && "needs chromium";
+const history = "repo=example/kernels";
+const phone = { width: 360, height: 740 };
+
+describe("the dashboard", { skip }, () => {
+  /** @type {Site} */
+  let site;
+  /** @type {import("playwright-core").Browser} */
+  let browser;
+  /** @type {string[]} */
+  const complaints = [];
+
+  /**
+   * @param {string} path
+   * @param {import("playwright-core").BrowserContextOptions} [options]
+   */
+  async function open(path, options) {
+    const page = await browser.newPage({ baseURL: site.url, ...options });
+    page.setDefaultTimeout(120_000); // Only ends a hang.
+    page.on("console", (message) => {
+      if (message.type() === "error") complaints.push(`${page.url()}: ${message.text()}`);
+    });
+    page.on("pageerror", (error) => complaints.push(`${page.url()}: ${error}`));
+    page.on("request", (request) => {
+      if (!request.url().startsWith(site.url)) complaints.push(`loads ${request.url()}`);
+    });
+    await page.goto(path);
+    return page;
+  }
+
+  /** @param {import("playwright-core").Page} page */
+  async function seriousViolations(page) {
+    await page.evaluate(axe.source);
+    /** @type {axe.AxeResults} */
+    const results = await page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })");
+    return results.violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .map(({ id, nodes }) => `${page.url()}: ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+  }
+
+  before(async () => {
+    site = new Site();
+    await site.start();
+    browser = await chromium.launch({ executablePath });
+  });
+
+  afterEach(async () => {
+    for (const context of browser.contexts()) await context.close();
+    assert.deepEqual(complaints.splice(0), []);
+  });
+
+  after(async () => {
+    await browser?.close();
+    await site.stop();
+  });
+
+  for (const javaScriptEnabled of [true, false]) {
+    it(`leads from the overview to the failing line, scripts ${javaScriptEnabled ? "on" : "off"}`, async () => {
+      const page = await open("/", { javaScriptEnabled });
+      await page.getByRole("link", { name: "release/1 on host" }).click();
+      await page.waitForURL(/runs/);
+      const verdict = page.locator(".verdicts > li");
+      assert.match(await verdict.innerText(), /regression\s+Softmax\.OddWidth.*emulated/s);
+      assert.ok((await verdict.locator(".sides > :first-child .failed").count()) > 0);
+      assert.equal(await verdict.locator(".sides > :last-child .failed").count(), 0);
+
+      await verdict.getByRole("link", { name: "Failing line" }).click();
+      await page.waitForURL(/logs/);
+      const line = page.locator("#failure");
+      assert.equal(await line.innerText(), "Softmax.OddWidth: expected 587 but got <b>588</b>");
+      const box = await line.boundingBox();
+      assert.ok(box && box.y > 0 && box.y < 720, `the line is at ${box?.y}`);
+    });
+  }
+
+  it("links to any line of a log", async () => {
+    const page = await open("/");
+    await page.getByRole("link", { name: "release/1 on host" }).click();
+    await page.getByRole("link", { name: "Failing line" }).click();
+    await page.getByRole("link", { name: "Start", exact: true }).click();
+    await page.locator("#L7 a").click();
+    await page.waitForURL(/line=7/);
+    const shared = await open(page.url());
+    assert.match(await shared.locator(":target").innerText(), /^7\s+before \d+$/);
+  });
+
+  it("filters a branch's grid, failing rows first, under a link that can be shared", async () => {
+    const page = await open(`/branch?name=release/2.12&${history}`);
+    const rows = ".grid tbody:last-child tr";
+    assert.match(await page.locator(rows).first().innerText(), /attention.*rocm\s+regression/s);
+
+    await page.getByLabel("Platform").selectOption("rocm");
+    await page.getByLabel("Verdict").selectOption("preexisting");
+    await page.getByRole("button", { name: "Apply" }).click();
+    await page.waitForURL(/verdict=preexisting/);
+    const shared = await open(page.url());
+    assert.deepEqual(await shared.locator(`${rows} th a`).allInnerTexts(), [
+      "test_ops.TestKernels.test_softmax_float16[64]",
+    ]);
+    assert.equal(await shared.getByLabel("Platform").inputValue(), "rocm");
+  });
+
+  it("searches failures from the keyboard", async () => {
+    const page = await open(`/runs?${history}`);
+    await page.keyboard.press("/");
+    await page.keyboard.type("memory illegal");
+    await page.keyboard.press("Enter");
+    await page.waitForURL(/search/);
+    const signatures = page.locator("tbody a.mono");
+    assert.equal(await signatures.count(), 1);
+    await signatures.click();
+    await page.waitForURL(/failures/);
+    assert.match(await page.locator("h1").innerText(), /an illegal memory access/);
+  });
+
+  it("remembers the chosen theme", async () => {
+    const page = await open("/", { colorScheme: "light" });
+    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    const light = await background();
+    await page.getByRole("button", { name: /light and dark/ }).click();
+    await page.reload();
+    assert.notEqual(await background(), light);
+  });
+
+  /** @type {import("playwright-core").BrowserContextOptions[]} */
+  const screens = [{ colorScheme: "light" }, { colorScheme: "dark", viewport: phone }];
+  for (const screen of screens) {
+    it(`is accessible and fits the screen: ${JSON.stringify(screen)}`, async () => {
+      const page = await open("/", screen);
+      const paths = [
+        ...["/?", "/backports?", "/failures?", "/flaky?"].map((path) => path + history),
+        `/branch?name=release/2.12&verdict=regression&${history}`,
+        `/runs?conclusion=regression&${history}`,
+        `/tests?q=topk&${history}`,
+        `/search?q=softmax&${history}`,
+        ...["/runs/92", "/logs/1", "/tests/1", "/failures/1", "/backports/36", "/runs?commit=x"],
+      ];
+      for (const path of paths) {
+        await page.goto(path);
+        assert.deepEqual(await seriousViolations(page), []);
+        const spill = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+        assert.ok(spill <= 0, `${path} is ${spill} pixels too wide`);
+      }
+    });
+  }
+
+  it("follows a live run and its log to the end", async () => {
+    const page = await open("/runs?repo=kernels");
+    site.startGatedRun();
+    const link = page.getByRole("link", { name: "Mend the softmax loop" });
+    while ((await link.count()) === 0) await page.reload();
+    await link.click();
+    const follow = page.getByRole("link", { name: "Follow its log" });
+    const log = await open((await follow.getAttribute("href")) ?? "");
+    let loads = 0;
+    for (const watched of [page, log]) watched.on("load", () => ++loads);
+
+    site.say("warming the caches");
+    await log.getByText("warming the caches").first().waitFor();
+    site.say("end");
+    await log.getByText("after 3000").waitFor();
+    await page.locator(".heading .badge.passed").waitFor();
+    assert.equal(await page.locator("main[data-live]").count(), 0);
+    assert.equal(loads, 0);
+  });
+});
