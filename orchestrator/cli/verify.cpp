@@ -99,6 +99,7 @@ class VerifyCommand : public Command {
         .head = repository.resolve(head_), .branch = branch_, .failed_in = failed_in_};
     if (!base_.empty()) request.base = repository.resolve(base_);
     if (request.branch.empty()) request.branch = branch_named(repository, head_);
+    if (!base_.empty()) request.target = branch_named(repository, base_);
     options_.apply(request);
     return request;
   }

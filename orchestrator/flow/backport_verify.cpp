@@ -31,6 +31,7 @@ void verify_one_backport(const Workspace& shared, VerifiedBackport& item, Verify
   request.head = backport.commit;
   request.base = backport.base;
   request.branch = backport.branch;
+  request.target = backport.onto;
   request.on_started = [&](RunId run) {
     store::set_backport_run(workspace.database(), backport.id, run);
   };

@@ -24,6 +24,7 @@ struct VerifyRequest {
   bool trusted = true;
   std::string branch{};  // The branch whose state this run shows; the dashboard groups by it.
   std::string url{};     // Of the pull request.
+  std::string target{};  // The branch that head is meant for: its work trees are built on.
 
   std::vector<std::string> tests{};  // These three narrow the run.
   std::vector<std::string> platforms{};

@@ -43,6 +43,7 @@ std::vector<WordingRule> built_in_rules() {
       {"Watchdog caught collective operation timeout", kUnclear},
 
       {"no (CUDA|ROCm)-capable device is detected|No (HIP|CUDA) GPUs are available", kEnvironment},
+      {"no usable device|(cuda|hip)Error(NoDevice|InvalidDevice)", kEnvironment},
       {R"(devices?(\(s\))? (is/are|is|are) busy or unavailable)", kEnvironment},
       {"invalid device function|no kernel image is available", kEnvironment},
       {R"(GLIBC(XX)?_[\d.]+' not found|cannot open shared object file)", kEnvironment},

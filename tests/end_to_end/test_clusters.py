@@ -13,7 +13,6 @@ import pytest
 from support.cluster import NODES, Cluster
 from support.jobs import ROCMINFO, is_alive, lines_of, site, stand_in, toml_table, verdicts
 from support.sandbox import (
-    FINE,
     REGRAFT,
     REGRESSION,
     ROOT,
@@ -39,6 +38,7 @@ class Demo:
     def __init__(self, box):
         self.box = box
         self.story = DEMO["make_repository"](box.dir / "repo", [*DEMO["EMULATED"], "rocm"])
+        box.git("-C", "repo", "branch", "--force", DEMO["RELEASE"], self.story.fix)
         self.config = tomllib.loads((box.dir / "repo/.regraft.toml").read_text())
 
     def configure(self, platforms, **suite):
@@ -193,13 +193,14 @@ def test_rocm_builds_with_the_real_compiler_and_passes_nothing_without_a_device(
         pytest.skip("this machine has an AMD GPU")
     stand_in(box, "rocminfo", ROCMINFO)
 
-    def backport(commit, status, **keys):
-        options = demo.configure({"rocm": keys})
-        return box.run(*demo.backport(commit, *options), timeout=1200).json(status)["backports"][0][
-            "verification"
-        ]
+    build = "cmake -S regressions -B build -G Ninja -DREGRAFT_BACKEND=hip"
+    options = demo.configure({"rocm": {"prepare": build + " -DREGRAFT_HIP_ARCHS=gfx90a"}})
 
-    result = backport(demo.story.fix, UNDECIDED)
+    def backport(commit, status):
+        reply = box.run(*demo.backport(commit, *options), timeout=1200)
+        return reply.json(status)["backports"][0]["verification"]
+
+    result = backport(demo.story.lanes, UNDECIDED)
     assert result["counts"]["passed"] == 0
     assert "(build)" not in verdicts(result)
     assert "MI210" in result["platforms"][0]["device"]
@@ -207,10 +208,6 @@ def test_rocm_builds_with_the_real_compiler_and_passes_nothing_without_a_device(
         "repo/.git/regraft/work/*/trusted/rocm*/tree/build/bin/softmax_regressions"
     )
     assert b"amdgcn-amd-amdhsa--gfx90a" in program.read_bytes()
-
-    assert (
-        backport(demo.story.fix, FINE, build_only=True)["platforms"][0]["coverage"] == "build_only"
-    )
 
     source = min((box.dir / "repo/kernels/softmax").glob("*.cu"))
     source.write_text(source.read_text() + "#ifdef __HIP__\n#error only HIP sees this\n#endif\n")

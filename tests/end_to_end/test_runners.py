@@ -56,6 +56,12 @@ def test_a_runner_whose_labels_are_wrong_is_refused(box):
     assert not (box.dir / "ran").exists()
 
 
+def test_a_build_only_platform_needs_a_compiler_and_no_gpu(box):
+    stand_in(box, "hipcc", "#!/bin/sh\n")
+    config = project("false", {"needs": ["hipcc"], "build": "hipcc", "build_only": True})
+    assert Project(box, config).verify()["platforms"][0]["coverage"] == "build_only"
+
+
 def test_a_probe_notices_ecc_errors(box):
     nvidia_gpus(box, 1, ecc=2)
     assert "2 uncorrectable ECC errors" in probe(box, {"name": "here"})["problem"]

@@ -94,6 +94,15 @@ def test_a_link_left_by_one_commit_does_not_redirect_the_next(box):
     assert (outside / "keep").read_text() == "mine\n"
 
 
+def test_backports_onto_one_branch_share_its_builds(box):
+    count = box.dir / "count"
+    repo = Project(box, project("true", {"build": f"echo >> runs; wc -l < runs > {count}"}))
+    for name in ("a.c", "b.c"):
+        repo.regraft("backport", repo.commit("Add", {name: "\n"}), "--onto", "rel").expect()
+        repo.git("branch", "--force", "rel", repo.git("branch", "--list", "backport/*").split()[0])
+    assert lines_of(count) == ["2"]
+
+
 def test_sources_that_the_build_rewrites_are_restored_first(box):
     config = project("test $(wc -l < k.cu) = 2", {"prepare": "echo hip >> k.cu"})
     repo = Project(box, config, {"k.cu": "cuda\n"})

@@ -163,6 +163,9 @@ Plan start_plan(Workspace& workspace, const VerifyRequest& request) {
   if (plan.project.platforms.size() > kMaxPlatforms) {
     throw input_error("the configuration has over {} platforms", kMaxPlatforms);
   }
+  plan.work_trees = request.target.empty() ? request.branch : request.target;
+  // One outsider's build must not be able to leave anything for another's.
+  if (!request.trusted) plan.work_trees = request.url.empty() ? head.id : request.url;
   plan.header.config_digest = plan.project.digest;
   plan.project.max_reruns = request.max_reruns.value_or(plan.project.max_reruns);
   plan.project.rerun_time = request.rerun_time.value_or(plan.project.rerun_time);

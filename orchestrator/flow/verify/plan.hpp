@@ -39,6 +39,7 @@ struct Plan {
   // With --failed-in: what the other run saw of each test on its head.
   std::map<std::string, Tally> seen_there{};
   bool same_head_there = false;
+  std::string work_trees{};  // Runs that agree on this build incrementally on one another.
 };
 
 [[nodiscard]] Plan plan_verification(Workspace& workspace, const Runners& runners,

@@ -71,7 +71,7 @@ class PlatformCheck {
 
  private:
   void check_somewhere(Runners& runners, const SuiteGroup& group) {
-    LeaseRequest request{part_.platform, {}, plan_.header.branch, plan_.header.trusted};
+    LeaseRequest request{part_.platform, {}, plan_.work_trees, plan_.header.trusted};
     if (!group.empty()) request.needs = group.front()->suite.needs;
     const bool has_choice = (group.empty() ? part_.runners : group.front()->runners).size() > 1;
     for (int moves = 0;; ++moves) {
