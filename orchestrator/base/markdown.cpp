@@ -31,7 +31,7 @@ std::string code_span(std::string_view text, std::size_t max_bytes) {
   // GitHub recognises no span whose fence is longer than 80, so long runs are broken up.
   std::string line = replace_all(shortened(text, max_bytes), "````", "``` `");
   std::replace(line.begin(), line.end(), '\n', ' ');
-  if (line.empty()) line = " ";
+  if (line.empty()) line += ' ';
   const std::string fence = fence_for(line, 1);
   const std::string padding = fence.size() > 1 ? " " : "";
   return fence + padding + line + padding + fence;
