@@ -88,7 +88,7 @@ REGRAFT_DEVICE void exchange_in_cluster(Mailbox<T>& box, T value) {
   for (int complete = 0; complete == 0;) {
     asm volatile(
         "{ .reg .pred p;\n"
-        "mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 p, [%1], 0;\n"
+        "mbarrier.try_wait.parity.shared::cta.b64 p, [%1], 0;\n"
         "selp.b32 %0, 1, 0, p; }"
         : "=r"(complete)
         : "r"(shared_address(&box.barrier))

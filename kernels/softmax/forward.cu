@@ -30,8 +30,19 @@ REGRAFT_DEVICE void write_normalised(const Row& row, Wide<T> max, Wide<T> sum, b
   }
 }
 
+// Short rows need a multiprocessor's full 2,048 threads to keep enough loads in flight, which caps
+// a thread at 32 registers. Doubles would spill, and other chips hold fewer threads.
+#if defined(__CUDA_ARCH__) && (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900)
 template <class T>
-__global__ void __launch_bounds__(kMaxThreads) held_forward_kernel(Problem problem, int rounds) {
+constexpr int kResidentBlocks = sizeof(T) == 8 ? 1 : 2;
+#else
+template <class T>
+constexpr int kResidentBlocks = 1;
+#endif
+
+template <class T>
+__global__ void __launch_bounds__(kMaxThreads, kResidentBlocks<T>)
+    held_forward_kernel(Problem problem, int rounds) {
   enforce_launch_bounds(kMaxThreads);
   using W = Wide<T>;
   Team<W> team;
