@@ -15,18 +15,17 @@ namespace {
 
 constexpr int kChunkBytes = 16;
 constexpr int kChunkElements = 8;
-constexpr std::size_t kLeastSharedBytes = std::size_t{99} * 1024;  // What sm_86 offers a block.
 
 bool has_tensor_cores(const DeviceProperties& device) {
   return device.compute_capability >= 80 && device.warp_size == 32 &&
-         device.max_shared_bytes_per_block >= kLeastSharedBytes;
+         device.max_shared_bytes_per_block >= kSmallSharedBytes;
 }
 
 // The kernels count tiles and slabs in 32 bits.
 bool is_countable(const Problem& problem, const Side& side) {
   const double sequences = static_cast<double>(problem.batch) * side.heads;
   const double rows = static_cast<double>(side.rows) * (problem.packed ? side.heads : sequences);
-  return sequences * std::ceil(side.max_length / 128.0) < INT_MAX - 65536 &&
+  return sequences * std::ceil(side.max_length / 64.0) < INT_MAX - 65536 &&
          sequences + rows / kSlabRows < INT_MAX - 65536;
 }
 
@@ -35,9 +34,14 @@ bool suits_kernels(const Problem& problem, const DeviceProperties& device) {
   return has_tensor_cores(device) &&
          (problem.dtype == DType::kFloat16 || problem.dtype == DType::kBFloat16) &&
          problem.mask.kind == MaskKind::kNone && problem.head_size == problem.value_size &&
-         problem.head_size <= kLargeHeadSize && problem.head_size % kChunkElements == 0 &&
-         problem.scale > 1e-30F && problem.scale < 1e30F &&  // Keeps -infinity what it is.
+         problem.head_size % kChunkElements == 0 && problem.scale > 1e-30F &&
+         problem.scale < 1e30F &&  // Keeps -infinity what it is.
          is_countable(problem, problem.queries) && is_countable(problem, problem.keys);
+}
+
+bool suits_backward_kernels(const Problem& problem, const DeviceProperties& device) {
+  return suits_kernels(problem, device) &&
+         (problem.head_size <= 128 || device.max_shared_bytes_per_block >= kLargeSharedBytes);
 }
 
 bool is_in_chunks(const Operand& operand) {
@@ -56,12 +60,12 @@ bool are_mappable(const Problem& problem, const Side& side, const Operands&... o
 }
 
 // Code for sm_90a runs on no other chip, earlier or later.
-bool is_hopper(const DeviceProperties& device) {
-  return device.compute_capability == 90 && can_map_tensors();
+bool suits_hopper(const Problem& problem, const DeviceProperties& device) {
+  return device.compute_capability == 90 && problem.head_size <= kMaxHopperHeadSize &&
+         can_map_tensors();
 }
 
-// A tile multiplies hidden keys by zero, so under a causal mask a non-finite input can spread to
-// gradients that do not depend on it. If any is not finite, the portable kernels redo the call.
+// The portable kernels redo the call if the flag at the start of the workspace asks them to.
 Status redo_if_spoiled(const Call& call, BackwardProblem problem) {
   const int* const spoiled = GradientScratch::of(problem).spoiled;
   problem.workspace = static_cast<char*>(problem.workspace) + kChunkBytes;
@@ -76,12 +80,13 @@ bool accepts_forward(const Problem& problem, const DeviceProperties& device) {
 }
 
 bool accepts_backward(const BackwardProblem& problem, const DeviceProperties& device) {
-  return accepts_forward(problem, device) &&
-         are_in_chunks(problem.dout, problem.dq, problem.dk, problem.dv);
+  return suits_backward_kernels(problem, device) &&
+         are_in_chunks(problem.q, problem.k, problem.v, problem.out, problem.dout, problem.dq,
+                       problem.dk, problem.dv);
 }
 
 std::size_t workspace_bytes(const BackwardProblem& problem, const DeviceProperties& device) {
-  if (!suits_kernels(problem, device)) return 0;
+  if (!suits_backward_kernels(problem, device)) return 0;
   return std::max(GradientScratch::bytes(problem),
                   kChunkBytes + portable::workspace_bytes(problem));
 }
@@ -89,7 +94,7 @@ std::size_t workspace_bytes(const BackwardProblem& problem, const DeviceProperti
 Status forward(const char* operation, const Problem& problem, const DeviceProperties& device,
                Stream stream) {
   const Call call{operation, device, stream};
-  const bool hopper = is_hopper(device) &&
+  const bool hopper = suits_hopper(problem, device) &&
                       are_mappable(problem, problem.queries, problem.q, problem.out) &&
                       are_mappable(problem, problem.keys, problem.k, problem.v);
   return hopper ? hopper_forward(call, problem) : ampere_forward(call, problem);
@@ -99,14 +104,15 @@ Status backward(const char* operation, const BackwardProblem& problem,
                 const DeviceProperties& device, Stream stream) {
   const Call call{operation, device, stream};
   const bool hopper =
-      is_hopper(device) && are_mappable(problem, problem.queries, problem.q, problem.dout) &&
+      suits_hopper(problem, device) &&
+      are_mappable(problem, problem.queries, problem.q, problem.dout) &&
       are_mappable(problem, problem.keys, problem.k, problem.v, problem.dk, problem.dv);
   REGRAFT_RETURN_IF_FAILED(prepare_backward(call, problem));
   REGRAFT_RETURN_IF_FAILED(hopper ? hopper_backward(call, problem)
                                   : ampere_backward(call, problem));
   REGRAFT_RETURN_IF_FAILED(
       finish_backward(call, problem, hopper ? SumRun::kHopper : SumRun::kAmpere));
-  return problem.causal == Causal::kNone ? Status{} : redo_if_spoiled(call, problem);
+  return redo_if_spoiled(call, problem);
 }
 
 }  // namespace regraft::kernels::attention::fast

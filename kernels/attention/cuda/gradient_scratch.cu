@@ -1,7 +1,7 @@
 // The first and last launches of a backward pass. In both, a warp takes one slab of one head.
 #include "attention/cuda/passes.hpp"
-#include "attention/cuda/score_gradient.cuh"
-#include "attention/cuda/thread_copy.cuh"
+#include "attention/cuda/score_gradient.hpp"
+#include "attention/cuda/thread_copy.hpp"
 #include "runtime/launch.hpp"
 
 namespace regraft::kernels::attention::fast {
@@ -71,8 +71,8 @@ REGRAFT_DEVICE float row_dot(GlobalRows<T> left, GlobalRows<T> right) {
   float result = 0;
 #pragma unroll
   for (int i = 0; i < kLoads; ++i) {
-    const float dots = sum_across<kChunks>(chunk_dot<T>(a[i], b[i]));
-    const float dot = __shfl_sync(kAllLanes, dots, row % kRowsAtOnce * kChunks);
+    const float dots = reduce_lanes(chunk_dot<T>(a[i], b[i]), kChunks, Sum{});
+    const float dot = shuffle(dots, row % kRowsAtOnce * kChunks);
     if (row / kRowsAtOnce == i) result = dot;
   }
   return result;
@@ -121,6 +121,17 @@ REGRAFT_DEVICE Accumulator<HeadSize> load_sums(const float* sums, SumRun run) {
   return dq;
 }
 
+// Weights were restored from a log-sum-exp in fp32, whose rounding they inherit as a relative
+// error: at this size, half a percent.
+REGRAFT_DEVICE void report_huge_scores(const Slab& slab, const GradientScratch& scratch) {
+  constexpr float kHuge = 1 << 16;
+  const int rows = slab.sequence.without_blind_queries().queries.length - slab.first_row;
+  if (lane_index() >= min(rows, kSlabRows)) return;
+  if (fabsf(scratch.statistics_of(slab.head, slab.index)[lane_index()].log2_sum) > kHuge) {
+    *scratch.spoiled = 1;
+  }
+}
+
 template <typename T, int HeadSize>
 __global__ void __launch_bounds__(kSlabsInBlock* kLanes)
     finish_backward_kernel(const __grid_constant__ BackwardProblem problem,
@@ -136,7 +147,8 @@ __global__ void __launch_bounds__(kSlabsInBlock* kLanes)
   };
 
   Accumulator<HeadSize> dq = load_sums<HeadSize>(scratch.sums_of(slab.head, slab.index), run);
-  report_non_finite(dq, scratch);
+  report_non_finite(dq, problem, scratch);
+  report_huge_scores(slab, scratch);
   dq.scale_rows(problem.scale, problem.scale);
   write_rows(rows_in(slab.sequence.without_blind_queries().queries), dq, staging);
 
@@ -153,7 +165,7 @@ LaunchShape warp_for_each_slab(const Problem& problem, const GradientScratch& sc
 
 Status prepare_backward(const Call& call, const BackwardProblem& problem) {
   const auto scratch = GradientScratch::of(problem);
-  return with_kernel_types(problem, [&]<typename T, int HeadSize>() {
+  return with_kernel_types<kMaxAttentionHeadSize>(problem, [&]<typename T, int HeadSize>() {
     return launch(call.operation, prepare_backward_kernel<T, HeadSize>,
                   warp_for_each_slab(problem, scratch), call.stream, problem, scratch);
   });
@@ -161,7 +173,7 @@ Status prepare_backward(const Call& call, const BackwardProblem& problem) {
 
 Status finish_backward(const Call& call, const BackwardProblem& problem, SumRun run) {
   const auto scratch = GradientScratch::of(problem);
-  return with_kernel_types(problem, [&]<typename T, int HeadSize>() {
+  return with_kernel_types<kMaxAttentionHeadSize>(problem, [&]<typename T, int HeadSize>() {
     return launch(call.operation, finish_backward_kernel<T, HeadSize>,
                   warp_for_each_slab(problem, scratch), call.stream, problem, scratch, run);
   });

@@ -15,12 +15,10 @@ namespace regraft::kernels::attention::fast {
 
 inline constexpr int kSlabRows = 16;
 
-// The kernels come in two head sizes, and pad smaller ones with zeros.
-inline constexpr int kSmallHeadSize = 64;
-inline constexpr int kLargeHeadSize = 128;
-
+// The kernels are built for three head sizes, and pad others with zeros.
 [[nodiscard]] constexpr int padded_head_size(int size) {
-  return size <= kSmallHeadSize ? kSmallHeadSize : kLargeHeadSize;
+  if (size <= 64) return 64;
+  return size <= 128 ? 128 : 256;
 }
 
 // What the gradient of a query's scores needs from the forward pass.
@@ -30,7 +28,7 @@ struct alignas(8) RowStatistics {
 };
 
 struct GradientScratch {
-  int* spoiled;  // Set if a gradient is not finite.
+  int* spoiled;  // Set if the gradients cannot be trusted, for the portable kernels to redo.
   RowStatistics* statistics;
   float* sums;
   std::int64_t slabs;  // For each head.

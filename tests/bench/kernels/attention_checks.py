@@ -145,7 +145,7 @@ def run(library: Library, report: Report) -> None:
         (half, 64),
         (half, 128),
         (half, 40),
-        (brain, 96),
+        (brain, 200),
     ):
         for causal in Causal:
             checker.check_all(Maker(dtype, size, causal))

@@ -126,7 +126,7 @@ def compare_with_peers(library: Library, report: Report, dtype: torch.dtype) -> 
         rows = [
             [
                 *case.cells(),
-                *map(round, rates[i].values()),
+                *(f"{rate:.0f}" for rate in rates[i].values()),
                 *(f"{r[i]:.2f}" for r in ratios.values()),
             ]
             for i, case in enumerate(cases)
@@ -167,7 +167,7 @@ def measure_layouts(library: Library, case: Case) -> dict[str, float]:
     work = {"packed": 1.0, "grouped": 1.0}
     work["ragged"] = sum(length**2 for length in ragged) / (TOKENS * case.length)
     rivals: dict[str, Attention | Peer] = {n: Attention(library, p) for n, p in problems.items()}
-    ratios = {}
+    ratios: dict[str, float] = {}
     for direction in PASSES:
         times = race(passes_of(rivals, direction))
         ratios |= {f"{n} {direction}": w * times["dense"] / times[n] for n, w in work.items()}

@@ -2,7 +2,7 @@
 // only compute, and rings of shared-memory stages join them.
 #pragma once
 
-#include "attention/cuda/wgmma.cuh"
+#include "attention/cuda/wgmma.hpp"
 
 namespace regraft::kernels::attention::fast {
 

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "attention/cuda/fragment.cuh"
-#include "attention/cuda/sequence.cuh"
+#include "attention/cuda/fragment.hpp"
+#include "attention/cuda/sequence.hpp"
 
 namespace regraft::kernels::attention::fast {
 

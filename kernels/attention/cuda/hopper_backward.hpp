@@ -4,10 +4,10 @@
 // memory, and each computes half of the tile's share of dq.
 #pragma once
 
-#include "attention/cuda/bulk_copy.cuh"
+#include "attention/cuda/bulk_copy.hpp"
 #include "attention/cuda/passes.hpp"
-#include "attention/cuda/schedule.cuh"
-#include "attention/cuda/score_gradient.cuh"
+#include "attention/cuda/schedule.hpp"
+#include "attention/cuda/score_gradient.hpp"
 #include "runtime/launch.hpp"
 #include "runtime/status_macros.hpp"
 
@@ -29,7 +29,6 @@ struct HopperBackwardMemory {
   // A block's dq is two squares of 64, one for each warpgroup.
   static constexpr int kQueries = 2 * kGroupRows * kPanelColumns / kHeadSize;
   static constexpr int kStages = Shape::kStages;
-  static constexpr bool kPrefetch = Shape::kPrefetch;
   using KeyTile = SharedTile<kKeys, kHeadSize>;
   using QueryTile = SharedTile<kQueries, kHeadSize>;
   using GradientTile = SharedTile<kKeys, kQueries>;
@@ -51,6 +50,22 @@ REGRAFT_DEVICE Tile key_tile(const TileWalk<TileRows>& walk, const Problem& prob
   return tile;
 }
 
+// The order in which a tile takes its blocks of queries. A pair of tiles takes the short one's
+// backwards and then the long one's forwards, which keeps all pairs of a head at the same block at
+// the same time, so that they share it in the cache.
+template <int Queries>
+struct QueryOrder {
+  int first, stride, count;
+
+  REGRAFT_DEVICE QueryOrder(const Tile& keys, const Schedule& schedule) {
+    const QueryBlocks<Queries> blocks(keys);
+    const bool backwards = schedule.paired && 2 * keys.first_row >= keys.sequence.keys.length;
+    count = tiles_in(blocks.end - blocks.begin, Queries);
+    first = backwards ? blocks.begin + (count - 1) * Queries : blocks.begin;
+    stride = backwards ? -Queries : Queries;
+  }
+};
+
 template <typename Memory>
 REGRAFT_DEVICE void load_key_tiles(const HopperBackwardArguments& arguments, Memory& memory) {
   TileWalk<Memory::kKeys> walk(arguments.schedule);
@@ -60,10 +75,8 @@ REGRAFT_DEVICE void load_key_tiles(const HopperBackwardArguments& arguments, Mem
     if (lane_index() == 0) {
       const MapPosition at = MapPosition::of(arguments.problem, tile.sequence.batch,
                                              tile.sequence.seen_keys(), tile.head, tile.first_row);
-      if constexpr (Memory::kPrefetch) {
-        prefetch<typename Memory::KeyTile>(arguments.k, at);
-        prefetch<typename Memory::KeyTile>(arguments.v, at);
-      }
+      prefetch<typename Memory::KeyTile>(arguments.k, at);
+      prefetch<typename Memory::KeyTile>(arguments.v, at);
       PhaseBarrier& full = memory.key_ring.claim(load);
       memory.mailbox.post(load, tile);
       full.arrive_expecting(2 * Memory::KeyTile::kBytes);
@@ -109,19 +122,19 @@ REGRAFT_DEVICE void load_query_blocks(const HopperBackwardArguments& arguments, 
   unsigned load = 0;
   while (walk.advance()) {
     const Tile tile = key_tile(walk, problem);
-    const QueryBlocks<Memory::kQueries> blocks(tile);
-    MapPosition at = MapPosition::of(problem, tile.sequence.batch, tile.sequence.queries,
-                                     tile.head * problem.group(), 0);
-    const RowStatistics* statistics = arguments.scratch.statistics_of(
-        at.head, GradientScratch::first_slab(problem, tile.sequence.batch));
+    const QueryOrder<Memory::kQueries> order(tile, arguments.schedule);
+    const MapPosition start = MapPosition::of(problem, tile.sequence.batch, tile.sequence.queries,
+                                              tile.head * problem.group(), 0);
+    const std::int64_t slab = GradientScratch::first_slab(problem, tile.sequence.batch);
 #pragma unroll 1
-    for (int heads = problem.group(); heads > 0; --heads, ++at.head) {
+    for (int i = 0; i < order.count; ++i) {
+      const int query = order.first + i * order.stride;
 #pragma unroll 1
-      for (int query = blocks.begin; query < blocks.end; query += Memory::kQueries) {
-        load_query_block(arguments, memory, load++, at.below(query), statistics + query,
-                         blocks.end - query);
+      for (MapPosition at = start.below(query); at.head < start.head + problem.group(); ++at.head) {
+        load_query_block(arguments, memory, load++, at,
+                         arguments.scratch.statistics_of(at.head, slab) + query,
+                         tile.sequence.queries.length - query);
       }
-      statistics += arguments.scratch.slabs * kSlabRows;
     }
   }
 }
@@ -154,24 +167,25 @@ class HopperBackwardGroup {
   REGRAFT_DEVICE void sum_over_queries(const Tile& tile) {
     const Problem& problem = arguments_.problem;
     const KeyVisibility visibility(tile.sequence, tile.first_row + warp_ * kWarpRows);
-    const QueryBlocks<kQueries> blocks(tile);
-    const int begin = uniform(blocks.begin);
-    const int end = uniform(blocks.end);
+    const QueryOrder<kQueries> order(tile, arguments_.schedule);
+    const int end = uniform(tile.sequence.queries.length);
     const int dq_row = (kSplitsColumns ? warp_ % kGroupWarps : warp_) * kWarpRows;
     const int dq_column = kSplitsColumns ? group_ * kPanelColumns : 0;
-    float* sums =
+    float* const first_sums =
         arguments_.scratch.sums_of(tile.head * problem.group(),
                                    GradientScratch::first_slab(problem, tile.sequence.batch)) +
         (dq_row * kHeadSize + dq_column * kWarpRows);
     dk_.clear();
     dv_.clear();
 #pragma unroll 1
-    for (int heads = problem.group(); heads > 0; --heads) {
+    for (int i = 0; i < uniform(order.count); ++i) {
+      const int query = uniform(order.first + i * order.stride);
+      float* sums = first_sums + std::int64_t{query} * kHeadSize;
 #pragma unroll 1
-      for (int query = begin; query < end; query += kQueries, ++blocks_) {
-        step(visibility, query, sums + std::int64_t{query} * kHeadSize, query + dq_row < end);
+      for (int heads = problem.group(); heads > 0; --heads, ++blocks_) {
+        step(visibility, query, sums, query + dq_row < end);
+        sums += arguments_.scratch.slabs * arguments_.scratch.slab_floats;
       }
-      sums += arguments_.scratch.slabs * arguments_.scratch.slab_floats;
     }
   }
 
@@ -195,8 +209,6 @@ class HopperBackwardGroup {
     finish_products<1>(scores);
     visibility.hide(scores, first_query);
     restore_weights(scores, memory_.statistics[stage], arguments_.problem.scale * kLog2E);
-    pin(scores);
-    if constexpr (Shape::kHold) memory_.query_ring.hold_order(blocks_);
     finish_products<0>(gradient);
     differentiate_softmax(gradient, scores, memory_.statistics[stage]);
 
@@ -227,8 +239,8 @@ class HopperBackwardGroup {
     const MapPosition at =
         MapPosition::of(problem, tile.sequence.batch, tile.sequence.keys, tile.head, first_key);
     memory_.outbox[warp_].store(dv_.template rounded<T>(), arguments_.dv, at);
-    report_non_finite(dv_, arguments_.scratch);
-    report_non_finite(dk_, arguments_.scratch);
+    report_non_finite(dv_, problem, arguments_.scratch);
+    report_non_finite(dk_, problem, arguments_.scratch);
     dk_.scale_rows(problem.scale, problem.scale);
     memory_.outbox[warp_].store(dk_.template rounded<T>(), arguments_.dk, at);
   }

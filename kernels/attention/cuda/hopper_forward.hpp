@@ -8,10 +8,10 @@
 // of the one before without a gap.
 #pragma once
 
-#include "attention/cuda/bulk_copy.cuh"
-#include "attention/cuda/finish_rows.cuh"
+#include "attention/cuda/bulk_copy.hpp"
+#include "attention/cuda/finish_rows.hpp"
 #include "attention/cuda/passes.hpp"
-#include "attention/cuda/schedule.cuh"
+#include "attention/cuda/schedule.hpp"
 #include "runtime/launch.hpp"
 #include "runtime/status_macros.hpp"
 
@@ -111,11 +111,10 @@ REGRAFT_DEVICE void load_key_blocks(const HopperForwardArguments& arguments, con
 }
 
 // One computing warpgroup. Between steps, `weights_` are those of block `blocks_ - 1`, and have yet
-// to be multiplied with its values.
+// to be multiplied with its values; `out_` has yet to be corrected to their peak.
 template <typename T, typename Shape>
 class HopperForwardGroup {
   using Memory = HopperForwardMemory<Shape>;
-  using Softmax = OnlineSoftmax<Shape::kSlack>;
   static constexpr int kHeadSize = Shape::kHeadSize;
   static constexpr int kKeys = Shape::kKeys;
 
@@ -149,14 +148,14 @@ class HopperForwardGroup {
     first_step();
     while (true) {
       while (remaining_ > 0) step<true>();
-      Softmax finished = softmax_;
+      OnlineSoftmax finished = softmax_;
       const bool more = receive_tile();
       if (!more || remaining_ == 0 || unseen_ > 0) {
         last_step();
         store_tile(tiles_ - 2, finished);
         return more;
       }
-      if constexpr (Shape::kLate) softmax_.correct(out_);
+      softmax_.correct(out_);
       softmax_ = {};
       step<false>();
       store_tile(tiles_ - 2, finished);
@@ -174,7 +173,8 @@ class HopperForwardGroup {
     unseen_ =
         uniform(Memory::key_blocks(tile.sequence, tile.first_row, Memory::kTileRows)) - remaining_;
     unmasked_ = uniform(tile.sequence.keys_seen_by(first_row) / kKeys);
-    if constexpr (Shape::kQueryRegisters) queries_ = load_rows(query_tile().from_row(warp_ * 16));
+    if constexpr (Shape::kQueriesInRegisters)
+      queries_ = load_rows(query_tile().from_row(warp_ * kWarpRows));
     return true;
   }
 
@@ -206,7 +206,7 @@ class HopperForwardGroup {
   REGRAFT_DEVICE void step() {
     Accumulator<kKeys> scores;
     start_scores(scores);
-    if constexpr (SameTile && Shape::kLate) softmax_.correct(out_);
+    if constexpr (SameTile) softmax_.correct(out_);
     start_values();
     pass_turn();
     finish_products<1>(scores);
@@ -215,12 +215,11 @@ class HopperForwardGroup {
     memory_.v_ring.hold_order(blocks_ - 1);
     finish_values();
     weights_ = scores.template rounded<T>();
-    if constexpr (SameTile && !Shape::kLate) softmax_.correct(out_);
     ++blocks_;
   }
 
   REGRAFT_DEVICE void last_step() {
-    if constexpr (Shape::kLate) softmax_.correct(out_);
+    softmax_.correct(out_);
     start_values();
     finish_values();
   }
@@ -233,7 +232,7 @@ class HopperForwardGroup {
     const typename Memory::KeyTile k(memory_.k[blocks_ % Shape::kStages]);
     memory_.k_ring.await(blocks_);
     await_turn();
-    if constexpr (Shape::kQueryRegisters) {
+    if constexpr (Shape::kQueriesInRegisters) {
       start_product<T, kHeadSize, Into::kReplace>(scores, queries_, over_columns(k));
     } else {
       start_product<T, kHeadSize, Into::kReplace>(
@@ -263,7 +262,7 @@ class HopperForwardGroup {
     memory_.v_ring.release(blocks_ - 1);
   }
 
-  REGRAFT_DEVICE void store_tile(unsigned load, Softmax& softmax) {
+  REGRAFT_DEVICE void store_tile(unsigned load, OnlineSoftmax& softmax) {
     const Problem& problem = arguments_.problem;
     Tile rows = memory_.mailbox.tile(load);
     const Sequence& sequence = rows.sequence;
@@ -284,13 +283,9 @@ class HopperForwardGroup {
   }
 
   // The turn goes round once for each block of keys.
-  REGRAFT_DEVICE void await_turn() const {
-    if constexpr (Shape::kTurns) meet_at(1 + group_, 2 * kGroupThreads);
-  }
+  REGRAFT_DEVICE void await_turn() const { meet_at(1 + group_, 2 * kGroupThreads); }
   REGRAFT_DEVICE void pass_turn() const {
-    if constexpr (Shape::kTurns) {
-      pass_by(group_ == Shape::kGroups - 1 ? 1 : 2 + group_, 2 * kGroupThreads);
-    }
+    pass_by(group_ == Shape::kGroups - 1 ? 1 : 2 + group_, 2 * kGroupThreads);
   }
 
   const HopperForwardArguments& arguments_;
@@ -304,7 +299,7 @@ class HopperForwardGroup {
   int remaining_ = 0;    // those still to score,
   int unmasked_ = 0;     // and those that every query sees in full.
 
-  Softmax softmax_;
+  OnlineSoftmax softmax_;
   Fragments<kHeadSize> queries_;
   Fragments<kKeys> weights_;
   Accumulator<kHeadSize> out_;

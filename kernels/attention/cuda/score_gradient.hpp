@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "attention/cuda/fragment.cuh"
+#include "attention/cuda/fragment.hpp"
 #include "attention/cuda/gradient_scratch.hpp"
-#include "attention/cuda/sequence.cuh"
+#include "attention/cuda/sequence.hpp"
 
 namespace regraft::kernels::attention::fast {
 
@@ -83,9 +83,12 @@ REGRAFT_DEVICE void differentiate_softmax(Accumulator<Queries>& gradient,
   }
 }
 
+// A tile multiplies hidden keys by zero, so under a causal mask a non-finite input can spread to
+// gradients that do not depend on it.
 template <int Columns>
-REGRAFT_DEVICE void report_non_finite(const Accumulator<Columns>& gradient,
+REGRAFT_DEVICE void report_non_finite(const Accumulator<Columns>& gradient, const Problem& problem,
                                       const GradientScratch& scratch) {
+  if (problem.causal == Causal::kNone) return;
   float probe[4] = {0, 0, 0, 0};
 #pragma unroll
   for (int i = 0; i < gradient.kSize; ++i) probe[i % 4] = fmaf(gradient.at[i], 0, probe[i % 4]);

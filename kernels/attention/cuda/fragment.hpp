@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "portability/element.hpp"
+#include "portability/warp.hpp"
 
 namespace regraft::kernels::attention::fast {
 
@@ -16,6 +17,7 @@ namespace regraft::kernels::attention::fast {
 // warp size never get here.
 inline constexpr int kLanes = 32;
 inline constexpr unsigned kAllLanes = 0xffffffff;
+inline constexpr int kQuad = 4;
 inline constexpr int kWarpRows = 16;
 inline constexpr float kLog2E = 1.4426950408889634F;
 inline constexpr float kLn2 = 0.6931471805599453F;
@@ -26,7 +28,7 @@ inline constexpr bool kIsHalf = std::is_same_v<T, Float16>;
 REGRAFT_DEVICE int lane_index() { return static_cast<int>(threadIdx.x % kLanes); }
 
 // Lane 0's value. It also tells the compiler that the value may live in a uniform register.
-REGRAFT_DEVICE int uniform(int value) { return __shfl_sync(kAllLanes, value, 0); }
+REGRAFT_DEVICE int uniform(int value) { return shuffle(value, 0); }
 
 REGRAFT_DEVICE int warp_index() { return uniform(static_cast<int>(threadIdx.x / kLanes)); }
 
@@ -34,19 +36,6 @@ REGRAFT_DEVICE float fast_exp2(float x) {
   float y;
   asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
   return y;
-}
-
-// Sums over aligned groups of Width lanes; every lane gets its group's.
-template <int Width>
-REGRAFT_DEVICE float sum_across(float x) {
-#pragma unroll
-  for (int step = 1; step < Width; step *= 2) x += __shfl_xor_sync(kAllLanes, x, step);
-  return x;
-}
-
-REGRAFT_DEVICE float quad_max(float x) {
-  x = fmaxf(x, __shfl_xor_sync(kAllLanes, x, 1));
-  return fmaxf(x, __shfl_xor_sync(kAllLanes, x, 2));
 }
 
 template <typename T>

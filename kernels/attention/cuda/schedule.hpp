@@ -10,8 +10,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "attention/cuda/fragment.cuh"
-#include "attention/cuda/sequence.cuh"
+#include "attention/cuda/fragment.hpp"
+#include "attention/cuda/sequence.hpp"
 
 namespace regraft::kernels::attention::fast {
 
@@ -89,7 +89,7 @@ class TileWalk {
     }
     const int lane = __ffs(__ballot_sync(kAllLanes, unit - first_unit_ < unit_count_)) - 1;
     batch_ = ranked_ - kLanes + lane;
-    unit -= __shfl_sync(kAllLanes, first_unit_, lane);
+    unit -= shuffle(first_unit_, lane);
     return true;
   }
 
@@ -102,8 +102,8 @@ class TileWalk {
     first_unit_ = dealt_;
 #pragma unroll 4
     for (int other = 0; other < kLanes; ++other) {
-      const int other_cost = __shfl_sync(kAllLanes, cost, other);
-      const unsigned other_count = __shfl_sync(kAllLanes, unit_count_, other);
+      const int other_cost = shuffle(cost, other);
+      const unsigned other_count = shuffle(unit_count_, other);
       if (other_cost > cost || (other_cost == cost && other < lane_index())) {
         first_unit_ += other_count;
       }

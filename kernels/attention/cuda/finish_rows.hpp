@@ -6,14 +6,13 @@
 #include <cfloat>
 #include <cmath>
 
-#include "attention/cuda/online_softmax.cuh"
+#include "attention/cuda/online_softmax.hpp"
 
 namespace regraft::kernels::attention::fast {
 
 // `rows` is a warp's 16 queries, here and below.
-template <typename Softmax>
 REGRAFT_DEVICE void store_log_sum_exp(const Problem& problem, const Tile& rows,
-                                      const Softmax& softmax) {
+                                      const OnlineSoftmax& softmax) {
   const Sequence& sequence = rows.sequence;
   const int half = lane_index() % 4;
   const int query = rows.first_row + lane_row(half);
@@ -48,7 +47,7 @@ struct SpreadRow {
     float sum = 0;
 #pragma unroll
     for (int i = 0; i < kSize; ++i) sum += at[i] * other.at[i];
-    return sum_across<kLanes>(sum);
+    return reduce_lanes(sum, kLanes, Sum{});
   }
 };
 
@@ -72,10 +71,10 @@ REGRAFT_DEVICE bool hides_non_finite_value(const Problem& problem, const Tile& r
 
 // Whether the rows must be recomputed. `out` is normalized, and came from the first
 // `multiplied_keys` keys. The answer is the same in every lane.
-template <typename T, int HeadSize, typename Softmax>
+template <typename T, int HeadSize>
 REGRAFT_DEVICE bool needs_recomputing(const Problem& problem, const Tile& rows,
-                                      const Softmax& softmax, const Accumulator<HeadSize>& out,
-                                      int multiplied_keys) {
+                                      const OnlineSoftmax& softmax,
+                                      const Accumulator<HeadSize>& out, int multiplied_keys) {
   bool out_of_range = false;
 #pragma unroll
   for (int half = 0; half < 2; ++half) {

@@ -2,7 +2,7 @@
 // registers.
 #pragma once
 
-#include "attention/cuda/fragment.cuh"
+#include "attention/cuda/fragment.hpp"
 
 namespace regraft::kernels::attention::fast {
 

@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "attention/cuda/fragment.cuh"
-#include "attention/cuda/sequence.cuh"
+#include "attention/cuda/fragment.hpp"
+#include "attention/cuda/sequence.hpp"
 
 namespace regraft::kernels::attention::fast {
 
@@ -25,7 +25,6 @@ REGRAFT_DEVICE void hide_keys(Accumulator<Keys>& scores, const Sequence& sequenc
 
 // Works in powers of two: a weight is 2^(score * scale - peak), by one fused multiply-add. That is
 // sound while the rounding of `peak` is small, so only up to kRange; see in_range().
-template <int Slack = 0>
 class OnlineSoftmax {
  public:
   // Turns scores into weights. `scale` is positive and includes log2(e).
@@ -33,9 +32,7 @@ class OnlineSoftmax {
   REGRAFT_DEVICE void absorb(Accumulator<Keys>& scores, float scale) {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
-      const float top = row_max(scores, half) * scale;
-      float peak = fmaxf(peak_[half], top);
-      if constexpr (Slack > 0) peak = top > peak_[half] + Slack ? top : peak_[half];
+      const float peak = fmaxf(peak_[half], row_max(scores, half) * scale);
       correction_[half] = fast_exp2(peak_[half] - peak);
       peak_[half] = peak;
       sum_[half] *= correction_[half];
@@ -47,12 +44,10 @@ class OnlineSoftmax {
     }
   }
 
-  // Brings sums over earlier blocks to the peak of the block last absorbed.
+  // Brings sums over earlier blocks to the peak of the block last absorbed. Peaks soon settle.
   template <int Columns>
   REGRAFT_DEVICE void correct(Accumulator<Columns>& out) const {
-    if constexpr (Slack != 0) {
-      if (__all_sync(kAllLanes, correction_[0] == 1 && correction_[1] == 1)) return;
-    }
+    if (__all_sync(kAllLanes, correction_[0] == 1 && correction_[1] == 1)) return;
     out.scale_rows(correction_[0], correction_[1]);
   }
 
@@ -62,7 +57,7 @@ class OnlineSoftmax {
     float inverse[2];
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
-      sum_[half] = sum_across<4>(sum_[half]);
+      sum_[half] = reduce_lanes(sum_[half], kQuad, Sum{});
       inverse[half] = sum_[half] == 0 ? 0 : __fdividef(1, sum_[half]);
     }
     out.scale_rows(inverse[0], inverse[1]);
@@ -88,7 +83,7 @@ class OnlineSoftmax {
       even = fmaxf(even, scores.at[i]);
       odd = fmaxf(odd, scores.at[i + 1]);
     }
-    return quad_max(fmaxf(even, odd));
+    return reduce_lanes(fmaxf(even, odd), kQuad, Max{});
   }
 
   float peak_[2] = {-kRange, -kRange};  // Finite, so a block of hidden keys needs no special case.

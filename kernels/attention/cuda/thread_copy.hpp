@@ -1,7 +1,7 @@
 // Copies between global and shared memory in which every thread moves chunks of 16 bytes.
 #pragma once
 
-#include "attention/cuda/shared_tile.cuh"
+#include "attention/cuda/shared_tile.hpp"
 #include "attention/problem.hpp"
 
 namespace regraft::kernels::attention::fast {
@@ -22,6 +22,10 @@ struct GlobalRows {
 
   [[nodiscard]] REGRAFT_DEVICE GlobalRows from_row(int row) const {
     return {first + row * stride, stride, rows - row, columns};
+  }
+
+  [[nodiscard]] REGRAFT_DEVICE GlobalRows from_column(int column) const {
+    return {first + column, stride, rows, columns - column};
   }
 
   [[nodiscard]] REGRAFT_DEVICE bool has_chunk(int row, int index) const {
@@ -67,9 +71,9 @@ REGRAFT_DEVICE void finish_fills() {
 }
 
 // Writes a warp's 16 rows in whole chunks, by way of 16 rows of a tile that only it is using.
-template <typename T, int Rows, int Columns>
+template <typename T, int Columns, typename TileType>
 REGRAFT_DEVICE void write_rows(GlobalRows<T> target, const Accumulator<Columns>& values,
-                               SharedTile<Rows, Columns> staging) {
+                               TileType staging) {
   constexpr int kChunks = Columns / kChunkColumns;
   __syncwarp();
   store_rows(staging, values.template rounded<T>());

@@ -1,8 +1,8 @@
 // Copies by Hopper's copy engine. One thread starts each, and the others go on.
 #pragma once
 
-#include "attention/cuda/pipeline.cuh"
-#include "attention/cuda/sequence.cuh"
+#include "attention/cuda/pipeline.hpp"
+#include "attention/cuda/sequence.hpp"
 #include "attention/cuda/tensor_map.hpp"
 
 namespace regraft::kernels::attention::fast {

@@ -1,13 +1,15 @@
-// The backward pass from sm_80 up. A block takes 128 keys. Each of its eight warps owns 16, and
+// The backward pass from sm_80 up. A block takes a tile of keys. Each warp owns some of them, and
 // sums their dk and dv in registers over every query of every head in the group. The warps exchange
 // their score gradients through shared memory and divide up the tile's share of dq.
 #pragma once
 
-#include "attention/cuda/mma.cuh"
+#include <algorithm>
+
+#include "attention/cuda/mma.hpp"
 #include "attention/cuda/passes.hpp"
-#include "attention/cuda/score_gradient.cuh"
-#include "attention/cuda/thread_copy.cuh"
-#include "attention/cuda/tile_grid.cuh"
+#include "attention/cuda/score_gradient.hpp"
+#include "attention/cuda/thread_copy.hpp"
+#include "attention/cuda/tile_grid.hpp"
 #include "runtime/launch.hpp"
 
 namespace regraft::kernels::attention::fast {
@@ -19,7 +21,11 @@ class AmpereBackward {
   static constexpr int kStages = Shape::kStages;
   static constexpr int kWarps = Shape::kWarps;
   static constexpr int kKeyStrips = Shape::kKeyStrips;  // Of 16 keys, in each warp.
-  static constexpr int kKeys = kWarps * kKeyStrips * kWarpRows;
+  // The columns of dk and dv that a warp has room for. If they are not all, several warps own the
+  // same keys, and each computes the scores for itself.
+  static constexpr int kOwnColumns = std::min(kHeadSize, 128);
+  static constexpr int kKeyWarps = kWarps * kOwnColumns / kHeadSize;
+  static constexpr int kKeys = kKeyWarps * kKeyStrips * kWarpRows;
   // A warp takes a block of queries in parts, as large as its registers allow.
   static constexpr int kPart = Shape::kPart;
   static constexpr int kParts = kQueries / kPart;
@@ -86,14 +92,18 @@ class AmpereBackward {
   }
 
   [[nodiscard]] REGRAFT_DEVICE int key_row(int strip) const {
-    return (warp_ * kKeyStrips + strip) * kWarpRows;
+    return (warp_ % kKeyWarps * kKeyStrips + strip) * kWarpRows;
   }
 
-  REGRAFT_DEVICE void store_strip(const Operand& operand, const Accumulator<kHeadSize>& gradient,
+  [[nodiscard]] REGRAFT_DEVICE int own_column() const {
+    return kKeyWarps == kWarps ? 0 : warp_ / kKeyWarps * kOwnColumns;
+  }
+
+  REGRAFT_DEVICE void store_strip(const Operand& operand, const Accumulator<kOwnColumns>& gradient,
                                   int row) {
-    report_non_finite(gradient, scratch_);
-    write_rows(key_rows(operand, tile_.sequence.keys).from_row(row), gradient,
-               KeyTile(memory_.k).from_row(row));
+    report_non_finite(gradient, problem_, scratch_);
+    write_rows(key_rows(operand, tile_.sequence.keys).from_row(row).from_column(own_column()),
+               gradient, KeyTile(memory_.k).from_row(row).from_panel(own_column() / kPanelColumns));
   }
 
   // With two stages the next block of queries loads throughout a step; with one, only during dq.
@@ -154,11 +164,13 @@ class AmpereBackward {
       differentiate_softmax(gradient[strip], scores[strip], statistics);
       weights[strip] = scores[strip].template rounded<T>();
       dscores[strip] = gradient[strip].template rounded<T>();
+      if (own_column() != 0) continue;
       store_rows(GradientTile(memory_.dscores).from_row(key_row(strip)), dscores[strip],
                  part * kPart);
     }
-    add_product<T, kPart, kKeyStrips>(dv_, &weights[0], over_rows(dout));
-    add_product<T, kPart, kKeyStrips>(dk_, &dscores[0], over_rows(q));
+    const int panel = own_column() / kPanelColumns;
+    add_product<T, kPart, kKeyStrips>(dv_, &weights[0], over_rows(dout.from_panel(panel)));
+    add_product<T, kPart, kKeyStrips>(dk_, &dscores[0], over_rows(q.from_panel(panel)));
   }
 
   REGRAFT_DEVICE void add_to_query_gradient(Position at) {
@@ -188,8 +200,8 @@ class AmpereBackward {
   const std::int64_t first_slab_;
   const int warp_;
   KeyVisibility visibility_[kKeyStrips];
-  Accumulator<kHeadSize> dk_[kKeyStrips];
-  Accumulator<kHeadSize> dv_[kKeyStrips];
+  Accumulator<kOwnColumns> dk_[kKeyStrips];
+  Accumulator<kOwnColumns> dv_[kKeyStrips];
 };
 
 template <typename Block>

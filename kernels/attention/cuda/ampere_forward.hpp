@@ -1,13 +1,13 @@
-// The forward pass from sm_80 up. A block of four warps takes 128 queries and walks the keys from
+// The forward pass from sm_80 up. A block takes 128 queries and walks the keys from
 // the last block to the first. Values load while scores are computed, and the next keys while the
 // values are multiplied.
 #pragma once
 
-#include "attention/cuda/finish_rows.cuh"
-#include "attention/cuda/mma.cuh"
+#include "attention/cuda/finish_rows.hpp"
+#include "attention/cuda/mma.hpp"
 #include "attention/cuda/passes.hpp"
-#include "attention/cuda/thread_copy.cuh"
-#include "attention/cuda/tile_grid.cuh"
+#include "attention/cuda/thread_copy.hpp"
+#include "attention/cuda/tile_grid.hpp"
 #include "runtime/launch.hpp"
 
 namespace regraft::kernels::attention::fast {
@@ -16,8 +16,8 @@ template <typename T, typename Shape>
 class AmpereForward {
   static constexpr int kHeadSize = Shape::kHeadSize;
   static constexpr int kKeys = Shape::kKeys;
-  static constexpr int kStrips = 2;  // Of 16 queries, in each warp.
-  static constexpr int kWarps = 4;
+  static constexpr int kStrips = Shape::kStrips;  // Of 16 queries, in each warp.
+  static constexpr int kWarps = 8 / kStrips;
   static constexpr int kQueries = kWarps * kStrips * kWarpRows;
   using QueryTile = SharedTile<kQueries, kHeadSize>;
   using KeyTile = SharedTile<kKeys, kHeadSize>;
@@ -123,7 +123,7 @@ class AmpereForward {
   const KeyTile k_;
   const KeyTile v_;
   const int warp_row_;
-  OnlineSoftmax<Shape::kSlack> softmax_[kStrips];
+  OnlineSoftmax softmax_[kStrips];
   Accumulator<kHeadSize> out_[kStrips];
 };
 
@@ -138,6 +138,7 @@ __global__ void __launch_bounds__(Block::kThreads)
 template <typename T, typename Shape>
 Status launch_ampere_forward(const Call& call, const Problem& problem) {
   using Block = AmpereForward<T, Shape>;
+  static_assert(sizeof(typename Block::Memory) <= kSmallSharedBytes);
   const LaunchShape shape{{Block::Grid::blocks(problem, problem.queries)},
                           {Block::kThreads},
                           sizeof(typename Block::Memory)};
