@@ -1,0 +1,108 @@
+// Which problems the tensor-core kernels take. None of this needs a GPU.
+#include <gtest/gtest.h>
+
+#include <array>
+#include <cstdint>
+#include <functional>
+
+#include "attention/cuda/tensor_map.hpp"
+#include "attention/fast_path.hpp"
+
+namespace regraft::kernels::attention::fast {
+namespace {
+
+constexpr std::array kOperands{
+    +[](BackwardProblem& p) { return &p.q; },    +[](BackwardProblem& p) { return &p.k; },
+    +[](BackwardProblem& p) { return &p.v; },    +[](BackwardProblem& p) { return &p.out; },
+    +[](BackwardProblem& p) { return &p.dout; }, +[](BackwardProblem& p) { return &p.dq; },
+    +[](BackwardProblem& p) { return &p.dk; },   +[](BackwardProblem& p) { return &p.dv; }};
+
+class TensorCoreChoice : public ::testing::Test {
+ protected:
+  TensorCoreChoice() {
+    device.compute_capability = 80;
+    device.warp_size = 32;
+    device.max_shared_bytes_per_block = std::size_t{163} * 1024;
+    problem.dtype = DType::kBFloat16;
+    problem.batch = 2;
+    problem.queries = problem.keys = {nullptr, 4, 100, 100};
+    problem.head_size = problem.value_size = 64;
+    for (const auto operand : kOperands) *operand(problem) = {memory.data(), 25600, 6400, 64};
+  }
+
+  // How many of the two passes take the problem once it is changed.
+  int passes_with(const std::function<void(BackwardProblem&)>& change) const {
+    BackwardProblem changed = problem;
+    change(changed);
+    return (accepts_forward(changed, device) ? 1 : 0) + (accepts_backward(changed, device) ? 1 : 0);
+  }
+
+  [[nodiscard]] int passes_at_head_size(int size) const {
+    return passes_with([&](auto& p) { p.head_size = p.value_size = size; });
+  }
+
+  alignas(16) std::array<char, 32> memory{};
+  DeviceProperties device;
+  BackwardProblem problem;
+};
+
+TEST_F(TensorCoreChoice, HeadSizesAreMultiplesOfEight) {
+  for (int size = 1; size <= kMaxAttentionHeadSize; ++size) {
+    EXPECT_EQ(passes_at_head_size(size), size % 8 == 0 ? 2 : 0) << size;
+  }
+}
+
+TEST_F(TensorCoreChoice, OtherTypesMasksAndScalesAreLeftToThePortableKernels) {
+  EXPECT_EQ(passes_with([](auto& p) { p.dtype = DType::kFloat16; }), 2);
+  EXPECT_EQ(passes_with([](auto& p) { p.dtype = DType::kFloat32; }), 0);
+  EXPECT_EQ(passes_with([](auto& p) { p.mask.kind = MaskKind::kBoolean; }), 0);
+  EXPECT_EQ(passes_with([](auto& p) { p.value_size = 32; }), 0);
+  for (const float scale : {0.0F, -1.0F, 1e-40F, 3e38F}) {
+    EXPECT_EQ(passes_with([&](auto& p) { p.scale = scale; }), 0) << scale;
+  }
+}
+
+// pytorch/pytorch#183484 judged alignment by the strides alone.
+TEST_F(TensorCoreChoice, EveryPointerAndStrideMustBeAligned) {
+  for (std::size_t i = 0; i < kOperands.size(); ++i) {
+    const auto operand = kOperands.at(i);
+    const int left = i < 4 ? 0 : 1;  // A forward pass does not touch the gradients.
+    EXPECT_EQ(passes_with([&](auto& p) { operand(p)->data = memory.data() + 8; }), left) << i;
+    for (const auto stride :
+         {&Operand::batch_stride, &Operand::head_stride, &Operand::row_stride}) {
+      EXPECT_EQ(passes_with([&](auto& p) { operand(p)->*stride += 4; }), left) << i;
+    }
+  }
+}
+
+TEST_F(TensorCoreChoice, TheDeviceMustHaveTheInstructionsAndTheMemory) {
+  device.max_shared_bytes_per_block = std::size_t{99} * 1024;
+  EXPECT_EQ(passes_at_head_size(128), 2);
+  EXPECT_EQ(passes_at_head_size(136), 1);
+  device.warp_size = 64;
+  EXPECT_EQ(passes_at_head_size(64), 0);
+  device.warp_size = 32;
+  device.compute_capability = 75;
+  EXPECT_EQ(passes_at_head_size(64), 0);
+  EXPECT_EQ(workspace_bytes(problem, device), 0U);
+}
+
+TEST_F(TensorCoreChoice, TilesMustBeCountableIn32Bits) {
+  EXPECT_EQ(passes_with([](auto& p) { p.batch = 1 << 20; }), 2);
+  EXPECT_EQ(passes_with([](auto& p) { p.batch = 1 << 28; }), 0);
+}
+
+TEST_F(TensorCoreChoice, TheCopyEngineTakesNeitherBroadcastAxesNorHugeStrides) {
+  const auto mappable = [&](std::int64_t batch, std::int64_t head, std::int64_t row) {
+    return is_mappable(problem, problem.keys, {memory.data(), batch, head, row});
+  };
+  EXPECT_TRUE(mappable(std::int64_t{1} << 38, 6400, std::int64_t{1} << 32));
+  EXPECT_FALSE(mappable(std::int64_t{1} << 39, 6400, 64));
+  EXPECT_FALSE(mappable(25600, 6400, std::int64_t{1} << 33));
+  EXPECT_FALSE(mappable(0, 6400, 64));
+  problem.batch = 1;
+  EXPECT_TRUE(mappable(0, 6400, 64));
+}
+
+}  // namespace
+}  // namespace regraft::kernels::attention::fast
