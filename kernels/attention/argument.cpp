@@ -95,7 +95,7 @@ Status check_strides(const Argument& argument) {
 }
 
 Status check_addresses(std::span<const Argument* const> arguments) {
-  std::array<Footprint, kMaxArguments> seen;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<Footprint, kMaxArguments> seen;
   std::size_t count = 0;
   for (const Argument* argument : arguments) {
     if (is_empty(*argument)) continue;

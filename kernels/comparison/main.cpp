@@ -57,6 +57,6 @@ int inspect(const std::vector<std::string>& words) {
 }  // namespace
 }  // namespace regraft::kernels::comparison
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+int main(int argc, char** argv) {
   return regraft::kernels::comparison::inspect({argv + 1, argv + argc});
 }

@@ -63,7 +63,7 @@ Result<std::string> run_command(const std::vector<std::string_view>& words) {
 }  // namespace
 }  // namespace regraft::kernels::tools
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+int main(int argc, char** argv) {
   const auto output = regraft::kernels::tools::run_command({argv + 1, argv + argc});
   if (!output.ok()) {
     std::fprintf(stderr, "regraft-kernels: %s\n", output.status().message().c_str());

@@ -49,7 +49,7 @@ TEST_F(AttentionLimits, MoreSequencesThanAGridAxisHolds) {
   });
 }
 
-// The emulator would take a minute over these, and gets 300 where a GPU gets 65,537.
+// To keep the emulator quick, it gets 300 where a GPU gets 65,537.
 TEST_F(AttentionLimits, ManySequencesOrHeadsInBothPasses) {
   const int many = device().backend == Backend::kEmulated ? 300 : 65537;
   const std::vector lengths(many, 2);
