@@ -53,6 +53,10 @@ std::string ago(UnixTime time, UnixTime present) {
 
 std::string date_of(UnixTime time) { return format_time(time).substr(0, 10); }
 
+std::string moment_of(UnixTime time) {
+  return fmt::format("{} {} UTC", date_of(time), format_time(time).substr(11, 5));
+}
+
 std::size_t escaped_size(std::string_view text) {
   std::size_t size = 0;
   for (const char c : text) size += escaped_size_of(c);

@@ -23,6 +23,8 @@ namespace regraft::dashboard {
 [[nodiscard]] std::string ago(UnixTime time, UnixTime present = now());
 // "2026-01-31".
 [[nodiscard]] std::string date_of(UnixTime time);
+// "2026-01-31 09:05 UTC".
+[[nodiscard]] std::string moment_of(UnixTime time);
 
 // Cut with an ellipsis, so that it takes at most about `max_bytes` of a page once escaped.
 [[nodiscard]] std::string clip(std::string_view text, std::size_t max_bytes = 300);

@@ -74,6 +74,19 @@ def test_a_test_names_the_commit_where_it_changed(box):
     assert "6 of 6 attempts have failed since, and 0 of 10 before" in text
 
 
+def test_a_pass_on_one_branch_does_not_hide_a_tests_failure_on_another(box):
+    record(box, ("a", "boom"), at=1, options=ON_REL)
+    record(box, "a", at=2, options=("--branch", "main"))
+    text = Dashboard(box).page("/tests/1").text
+    assert re.search("cuda inconclusive rel .* cuda passed main", text)
+
+
+def test_a_run_lists_the_tests_that_passed(box):
+    record(box, "fine", ("shaky", "once"), "shaky", ("broken", "boom"))
+    text = Dashboard(box).page("/runs/1?verdict=passed").text
+    assert re.findall("fine|shaky|broken", text) == ["fine"]
+
+
 def test_search_finds_words_that_the_signature_masks(box):
     record(box, ("a", "fault at 0x7f3a00 on node"), ("b", "hipErrorIllegalAddress"))
     site = Dashboard(box)

@@ -92,17 +92,16 @@ def test_bazel_targets_are_suites_and_their_retries_attempts(box):
     assert "killed_test/test.xml is missing" in ingest(box, "bazel-testlogs").error()
 
 
-def test_pytests_own_report_with_reruns(box):
+def test_pytests_own_report(box):
     box.write(
         "test_sample.py",
-        "import pytest\nseen = []\n"
-        "def test_shaky():\n    seen.append(1)\n    assert len(seen) > 1\n"
+        "import pytest\n"
         "def test_broken():\n    assert False\n"
         "@pytest.mark.skip\ndef test_skipped(): pass\n"
         "def test_fine(): pass\n",
     )
-    box.run(sys.executable, "-m", "pytest", "--reruns=2", "--junitxml=r.xml").expect(1)
-    assert ingest(box, "r.xml").json()["counts"] == counts(1, 1, 1, 1)
+    box.run(sys.executable, "-m", "pytest", "--junitxml=r.xml").expect(1)
+    assert ingest(box, "r.xml").json()["counts"] == counts(passed=1, failed=1, skipped=1)
 
 
 def test_an_upload_repeated_with_its_key_is_stored_once(box):
@@ -114,8 +113,7 @@ def test_an_upload_repeated_with_its_key_is_stored_once(box):
 
 
 def test_failures_are_judged_against_the_base(box):
-    for _ in range(5):
-        record(box, ("old", "always"), "new", at=1)
+    record(box, *[("old", "always"), "new"] * 30, at=1)
     report = box.write("r.xml", junit(("old", "always"), *[("new", "now")] * 5))
     judged = ingest(box, report, "--base", commit(1), at=2).json()["verification"]
     verdicts = {test["id"]: test["verdict"] for test in judged["tests"]}

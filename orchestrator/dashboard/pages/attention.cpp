@@ -84,6 +84,7 @@ void Attention::show(View& page) && {
   for (std::size_t at = 0; at < items_.size(); ++at) {
     page.add(at < kShownAtFirst ? "attention" : "more_attention", std::move(items_[at].second));
   }
+  if (!items_.empty()) page.set("attention_count", amount(std::ssize(items_), "item"));
   if (items_.size() > kShownAtFirst) page.set("more_count", items_.size() - kShownAtFirst);
 }
 

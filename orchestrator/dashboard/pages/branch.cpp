@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.hpp"
 #include "dashboard/pages/pages.hpp"
 #include "dashboard/words.hpp"
 
@@ -18,7 +19,7 @@ View grid_row_view(const store::GridRow& row, bool emulated) {
   view.set("name", clip(row.test.name, 200))
       .set("link", item_link("tests", row.test.id))
       .set("platform", clip(row.platform, 100))
-      .set("emulated", emulated);
+      .set("emulated", emulated && !contains(row.platform, "emulated"));  // Room is scarce.
   for (const store::GridCell& cell : row.cells) {
     View tile = state_view(state_of(cell.verdict));
     // Passes are not links: the keyboard goes from one failure to the next.

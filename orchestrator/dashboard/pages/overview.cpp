@@ -74,8 +74,12 @@ std::set<std::string> platforms_of(const Commits& commits) {
   return platforms;
 }
 
-State add_branch(View& page, Attention& attention, const Request& request,
-                 const std::string& branch) {
+struct BranchCard {
+  State state;
+  View view;
+};
+
+BranchCard branch_card(Attention& attention, const Request& request, const std::string& branch) {
   store::Database& database = request.database;
   const Commits commits =
       store::branch_commits(database, {request.repository.id, branch}, kCommitsWeighed);
@@ -96,10 +100,10 @@ State add_branch(View& page, Attention& attention, const Request& request,
     const bool earlier = health.now.state == kStillFailing && health.failing_untouched > 0;
     attention.add(health.now.state,
                   earlier ? grid : item_link("runs", health.now.run).with("platform", platform),
-                  branch + " on " + platform,
+                  branch + " on " + platform, "",
                   earlier ? health_text({.failing_untouched = health.failing_untouched})
                           : blame(database, health.now.run, platform),
-                  "", health.tested_at);
+                  health.tested_at);
   }
   view.set("state", state_view(whole.style == "passed" ? State{"passed", "healthy"} : whole));
   if (!commits.empty()) {
@@ -108,14 +112,14 @@ State add_branch(View& page, Attention& attention, const Request& request,
                         .set("subject", clip(commits.front().title, 120))
                         .set("when", time_view(commits.front().tested_at)));
   }
-  page.add("branches", std::move(view));
-  return whole;
+  return {whole, std::move(view)};
 }
 
-std::string summary_of(const std::vector<State>& states) {
-  const auto troubled = std::ranges::count_if(states, needs_person);
-  const auto healthy = std::ranges::count(states, "passed", &State::style);
-  const auto unknown = std::ssize(states) - troubled - healthy;
+std::string summary_of(const std::vector<BranchCard>& cards) {
+  const auto troubled = std::ranges::count_if(cards, needs_person, &BranchCard::state);
+  const auto healthy =
+      std::ranges::count(cards, "passed", [](const BranchCard& card) { return card.state.style; });
+  const auto unknown = std::ssize(cards) - troubled - healthy;
   std::vector<std::string> parts;
   const auto add = [&](std::int64_t count, std::string_view one, std::string_view several) {
     if (count == 0) return;
@@ -138,21 +142,23 @@ View overview_page(Request& request) {
   View page;
   page.set("title", "Overview").set("live", kIdleSeconds).set("all_runs", request.link("/runs"));
   Attention attention;
-  std::vector<State> states;
+  std::vector<BranchCard> cards;
   for (const std::string& branch : store::list_branches(database, request.repository.id)) {
-    if (states.size() < kBranchesShown) {
-      states.push_back(add_branch(page, attention, request, branch));
+    if (cards.size() < kBranchesShown) {
+      cards.push_back(branch_card(attention, request, branch));
     } else {
       page.add("other_branches",
                View().set("name", clip(branch, 100)).set("link", request.branch_link(branch)));
     }
   }
+  std::ranges::stable_partition(cards, needs_person, &BranchCard::state);
+  for (BranchCard& card : cards) page.add("branches", std::move(card.view));
   attention.add_unfinished_work(request);
   std::move(attention).show(page);
 
   const auto runs = store::list_runs(database, {request.repository.id}, kLatestRuns);
   for (const Verification& run : runs) page.add("runs", run_view(request, run));
-  page.set("summary", summary_of(states)).set("fresh", runs.empty() && states.empty());
+  page.set("summary", summary_of(cards)).set("fresh", runs.empty() && cards.empty());
   if (add_queue(page, request)) page.set("live", kLiveSeconds);
   add_runners(page, database);
   return page;

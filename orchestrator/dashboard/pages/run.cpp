@@ -9,6 +9,7 @@ namespace regraft::dashboard {
 namespace {
 
 constexpr int kVerdictsShown = 25;
+constexpr int kPassesShown = 100;
 constexpr std::size_t kAttemptsShown = 50;
 constexpr std::size_t kLogsShown = 60;
 constexpr std::size_t kOmissionsShown = 100;
@@ -76,26 +77,40 @@ View verdict_view(const Request& request, const Verification& run, const store::
   return view;
 }
 
+void add_passes(View& page, const Request& request, RunId run, const store::VerdictFilter& filter) {
+  auto passes = store::list_passes(request.database, run, filter, kPassesShown + 1);
+  const bool more = trim_to_page(passes, kPassesShown);
+  add_pager(page, request, more ? std::to_string(filter.offset + kPassesShown) : "");
+  for (const store::PassRow& pass : passes) {
+    page.add("passes", View()
+                           .set("link", item_link("tests", pass.test))
+                           .set("name", clip(pass.name))
+                           .set("platform", clip(pass.platform))
+                           .set("emulated", pass.emulated)
+                           .set("took", format_duration(pass.duration)));
+  }
+}
+
 void add_verdicts(View& page, const Request& request, const Verification& run,
-                  const std::vector<BatchId>& logs) {
-  const store::VerdictFilter filter{request.url.get("platform"), request.verdict(),
-                                    request.url.number("test").value_or(0), request.cursor(0)};
+                  const store::VerdictFilter& filter, const std::vector<BatchId>& logs) {
   auto rows = store::list_verdicts(request.database, run.run, filter, kVerdictsShown + 1);
   const bool more = trim_to_page(rows, kVerdictsShown);
   add_pager(page, request, more ? std::to_string(filter.offset + kVerdictsShown) : "");
   for (const store::VerdictRow& row : rows) {
     page.add("verdicts", verdict_view(request, run, row, logs));
   }
+}
+
+void add_chips(View& page, const Verification& run, const store::VerdictFilter& filter) {
   page.set("filtered", !filter.platform.empty() || filter.verdict || filter.test != 0)
       .set("platform_filter", clip(filter.platform));
-
   VerdictCounts counts = run.counts();
   const auto platform = std::ranges::find(run.platforms, filter.platform, &PlatformResult::name);
   if (platform != run.platforms.end()) counts = platform->counts;
   const Url all = item_link("runs", run.run).with("platform", filter.platform);
   using enum Verdict;
-  for (const Verdict verdict :
-       {kRegression, kInconclusive, kInfrastructure, kPreexisting, kFlaky, kFixed, kSkipped}) {
+  for (const Verdict verdict : {kRegression, kInconclusive, kInfrastructure, kPreexisting, kFlaky,
+                                kFixed, kPassed, kSkipped}) {
     if (counts[verdict] == 0 || (verdict == kSkipped && run.header.kind == RunKind::kIngest)) {
       continue;
     }
@@ -125,7 +140,7 @@ void add_platforms(View& page, const Verification& run) {
                  .set("device", clip(platform.device)));
   }
   std::vector<Omission> left_out = run.left_out;
-  std::ranges::stable_partition(left_out, &Omission::blocks);
+
   if (left_out.size() > kOmissionsShown) {
     page.set("more_left_out", left_out.size() - kOmissionsShown);
     left_out.resize(kOmissionsShown);
@@ -184,7 +199,14 @@ View run_page(Request& request) {
   }
   const std::vector<BatchId> logs = store::batches_with_logs(request.database, run.run);
   add_platforms(page, run);
-  add_verdicts(page, request, run, logs);
+  const store::VerdictFilter filter{request.url.get("platform"), request.verdict(),
+                                    request.url.number("test").value_or(0), request.cursor(0)};
+  add_chips(page, run, filter);
+  if (filter.verdict == Verdict::kPassed) {
+    add_passes(page, request, run.run, filter);
+  } else {
+    add_verdicts(page, request, run, filter, logs);
+  }
   add_logs(page, request, run, logs);
   return page;
 }

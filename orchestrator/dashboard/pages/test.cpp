@@ -16,7 +16,7 @@ namespace {
 constexpr int kRecordsWeighed = 500;
 constexpr std::size_t kStripTiles = 40;
 constexpr std::size_t kStrips = 12;
-constexpr std::size_t kChartPoints = 25;
+constexpr std::size_t kChartPoints = 16;
 
 using History = std::vector<const store::TestRecord*>;  // Newest first.
 
@@ -35,21 +35,43 @@ std::map<std::string, History> split_by(const History& history, Key key) {
   return parts;
 }
 
-void add_strips(View& page, store::RowId test, const History& history) {
-  const auto platforms = split_by(history, [](const auto& record) { return record.platform; });
-  for (const auto& [platform, records] : platforms | std::views::take(kStrips)) {
+State record_state(const store::TestRecord& record) {
+  return record.verdict ? state_of(record.verdict) : State{"undecided", "not judged"};
+}
+
+Url record_link(const store::TestRecord& record, store::RowId test) {
+  return verdict_link(record.run, test, record.verdict.value_or(Verdict::kPassed));
+}
+
+// One for each platform and branch, so that a pass on one branch never hides a failure on another.
+// Changes that are on no branch yet share one.
+void add_strips(View& page, store::RowId test, const History& history,
+                const std::vector<std::string>& branches) {
+  const auto branch_of = [&](const store::TestRecord& record) {
+    return std::ranges::count(branches, record.branch) > 0 ? record.branch : "other changes";
+  };
+  std::vector<History> series;
+  for (auto& [name, records] : split_by(history, [&](const auto& record) {
+         return record.platform + '\n' + branch_of(record);
+       })) {
+    series.push_back(std::move(records));
+  }
+  std::ranges::stable_partition(series, [](const History& records) {
+    return records.front()->verdict >= Verdict::kPreexisting;
+  });
+  if (series.size() > kStrips) page.set("more_strips", series.size() - kStrips);
+  for (const History& records : series | std::views::take(kStrips)) {
+    const store::TestRecord& latest = *records.front();
     View strip;
-    strip.set("platform", clip(platform))
-        .set("emulated", records.front()->emulated)
-        .set("state", state_view(state_of(records.front()->verdict)))
+    strip.set("platform", clip(latest.platform, 100))
+        .set("branch", clip(branch_of(latest), 100))
+        .set("emulated", latest.emulated)
+        .set("state", state_view(record_state(latest)))
         .set("failed", share_text(total_of(records)));
     for (const store::TestRecord* record : records | std::views::take(kStripTiles)) {
-      strip.add(
-          "tiles",
-          tile_view(record->verdict ? state_of(record->verdict) : State{"failed", "failed"},
-                    verdict_link(record->run, test, record->verdict.value_or(Verdict::kPassed)),
-                    fmt::format("{} {} ({})", short_id(record->commit), clip(record->branch, 60),
-                                ago(record->time))));
+      strip.add("tiles",
+                tile_view(record_state(*record), record_link(*record, test),
+                          fmt::format("{} ({})", short_id(record->commit), ago(record->time))));
     }
     page.add("strips", std::move(strip));
   }
@@ -78,8 +100,8 @@ void add_charts(View& page, History history) {
   }
   const auto add = [&](View chart) {
     page.add("charts", std::move(chart)
-                           .set("from", date_of(history.front()->time))
-                           .set("to", date_of(history.back()->time)));
+                           .set("from", moment_of(history.front()->time))
+                           .set("to", moment_of(history.back()->time)));
   };
   const double top_rate = round_up(std::ranges::max(highs));
   add(View()
@@ -121,37 +143,65 @@ void add_changes(View& page, store::RowId test, const History& history) {
     if (!change || ++shown > kStrips) continue;
     const store::TestRecord& record = *records[change->at];
     const bool worse = change->before.runs == 0 || rate_of(change->after) > rate_of(change->before);
-    page.add(
-        "changes",
-        View()
-            .set("style", worse ? "regression" : "fixed")
-            .set("word", worse ? "Got worse" : "Got better")
-            .set("commit", short_id(record.commit))
-            .set("link", verdict_link(record.run, test, record.verdict.value_or(Verdict::kPassed)))
-            .set("branch", clip(record.branch))
-            .set("platform", clip(record.platform))
-            .set("when", ago(record.time))
-            .set("before", change->before.runs == 0 ? "" : share_text(change->before))
-            .set("after", share_text(change->after)));
+    page.add("changes",
+             View()
+                 .set("style", worse ? "regression" : "fixed")
+                 .set("word", worse ? "Got worse" : "Got better")
+                 .set("commit", short_id(record.commit))
+                 .set("link", record_link(record, test))
+                 .set("branch", clip(record.branch))
+                 .set("platform", clip(record.platform))
+                 .set("when", ago(record.time))
+                 .set("before", change->before.runs == 0 ? "" : share_text(change->before))
+                 .set("after", share_text(change->after)));
   }
 }
 
-void add_places(View& page, const std::map<std::string, History>& places) {
+// Runs are counted, not attempts: a failure is rerun where it happened, which would inflate it.
+std::vector<Group> groups_of(const std::map<std::string, History>& places) {
   std::vector<Group> groups;
-  for (const auto& [name, records] : places) groups.push_back({name, total_of(records)});
-  std::ranges::stable_sort(groups, std::greater(),
-                           [](const Group& group) { return rate_of(group.tally); });
-  for (const Group& group : groups | std::views::take(kStrips)) {
-    page.add("places", View()
-                           .set("name", group.name)
-                           .set("failed", share_text(group.tally))
-                           .set("rate", percent(rate_of(group.tally))));
+  for (const auto& [name, records] : places) {
+    Group& group = groups.emplace_back(name);
+    for (const store::TestRecord* record : records) {
+      if (record->head.runs > 0) group.tally.add(record->head.failures > 0);
+    }
   }
+  return groups;
+}
+
+void add_gathering(View& page, const std::vector<Group>& groups, std::string_view rest) {
   if (const auto gathering = find_gathering(groups)) {
     page.add("gatherings", View()
                                .set("name", gathering->group.name)
                                .set("there", share_text(gathering->group.tally))
-                               .set("elsewhere", share_text(gathering->elsewhere)));
+                               .set("elsewhere", share_text(gathering->elsewhere))
+                               .set("rest", rest));
+  }
+}
+
+void add_places(View& page, const History& history) {
+  const auto runner = [](const store::TestRecord& record) {
+    return record.runner.empty() ? "" : "runner " + clip(record.runner);
+  };
+  const std::vector<Group> warps = groups_of(split_by(history, [](const auto& record) {
+    return record.warp_size == 0 ? "" : fmt::format("warp size {}", record.warp_size);
+  }));
+  add_gathering(page, warps, "at other sizes");
+  // A runner is compared with its peers, or it would be blamed for its platform.
+  for (const auto& [platform, records] :
+       split_by(history, [](const auto& record) { return record.platform; })) {
+    add_gathering(page, groups_of(split_by(records, runner)),
+                  "on the other runners of " + clip(platform));
+  }
+  for (std::vector<Group> groups : {warps, groups_of(split_by(history, runner))}) {
+    std::ranges::stable_sort(groups, std::greater(),
+                             [](const Group& group) { return rate_of(group.tally); });
+    for (const Group& group : groups | std::views::take(kStrips)) {
+      page.add("places", View()
+                             .set("name", group.name)
+                             .set("failed", share_text(group.tally))
+                             .set("rate", percent(rate_of(group.tally))));
+    }
   }
 }
 
@@ -193,8 +243,8 @@ View test_page(Request& request) {
   request.enter(test.repository);
   View page = test_view(request, test);
   page.set("title", clip(test.name, 2000));
-  add_filter(page, request, "branch", "Branch",
-             store::list_branches(database, request.repository.id));
+  const auto branches = store::list_branches(database, request.repository.id);
+  add_filter(page, request, "branch", "Branch", branches);
   add_filter(page, request, "platform", "Platform",
              store::list_platforms(database, request.repository.id));
 
@@ -203,15 +253,10 @@ View test_page(Request& request) {
   History history;
   for (const store::TestRecord& record : records) history.push_back(&record);
   add_figures(page, history);
-  add_strips(page, test.id, history);
+  add_strips(page, test.id, history, branches);
   add_charts(page, history);
   add_changes(page, test.id, history);
-  add_places(page, split_by(history, [](const auto& record) {
-               return record.runner.empty() ? "" : "runner " + clip(record.runner);
-             }));
-  add_places(page, split_by(history, [](const auto& record) {
-               return record.warp_size == 0 ? "" : fmt::format("warp size {}", record.warp_size);
-             }));
+  add_places(page, history);
   for (const store::NamedCount& failure : store::signatures_of_test(database, test.id, 10)) {
     page.add("signatures",
              View()

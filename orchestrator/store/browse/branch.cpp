@@ -39,10 +39,15 @@ void read_branch_results(Database& database, const BranchRange& range, BranchCom
 int count_failing_outside(Database& database, const BranchResult& result,
                           const std::set<std::string>& suites) {
   const VerdictCounts& counts = result.platform.counts;
-  if (counts[Verdict::kRegression] + counts[Verdict::kPreexisting] == 0) return 0;
+  if (counts[Verdict::kRegression] + counts[Verdict::kPreexisting] +
+          counts[Verdict::kInconclusive] ==
+      0) {
+    return 0;
+  }
   Query rows = database.query(R"(
       SELECT t.suite, count(*) FROM verdicts v CROSS JOIN tests t ON t.id = v.test_id
-      WHERE v.platform_run_id = ? AND v.verdict IN (4, 5) AND t.suite != '' GROUP BY 1)",
+      WHERE v.platform_run_id = ? AND v.verdict IN (4, 5, 7) AND v.head_failures > 0
+        AND t.suite != '' GROUP BY 1)",
                               result.platform_run);
   int failing = 0;
   while (rows.next()) failing += suites.contains(rows.text(0)) ? 0 : rows.as<int>(1);

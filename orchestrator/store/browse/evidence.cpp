@@ -20,6 +20,25 @@ std::vector<VerdictRow> list_verdicts(Database& database, RunId run, const Verdi
   return verdicts;
 }
 
+std::vector<PassRow> list_passes(Database& database, RunId run, const VerdictFilter& filter,
+                                 int limit) {
+  Query rows = database.query(R"(
+      SELECT t.id, t.name, p.platform, p.emulated, max(a.duration_ms)
+      FROM platform_runs p CROSS JOIN attempts a ON a.platform_run_id = p.id
+      CROSS JOIN tests t ON t.id = a.test_id
+      WHERE p.run_id = ?1 AND ?2 IN ('', p.platform) AND p.passed > 0 AND a.side = 0
+        AND a.outcome = 0 AND t.name NOT IN (?5, ?6)
+        AND NOT EXISTS (SELECT 1 FROM verdicts WHERE platform_run_id = p.id AND test_id = t.id)
+      GROUP BY p.platform, a.test_id ORDER BY p.platform, a.test_id LIMIT ?3 OFFSET ?4)",
+                              run, filter.platform, limit, filter.offset, kBuildTest, kSuiteTest);
+  std::vector<PassRow> passes;
+  while (rows.next()) {
+    passes.push_back(
+        {rows.integer(0), rows.text(1), rows.text(2), rows.as<bool>(3), Duration(rows.integer(4))});
+  }
+  return passes;
+}
+
 std::vector<Outcome> outcomes_of(Database& database, const VerdictRow& row, Side side) {
   Query rows = database.query(R"(
       SELECT outcome FROM attempts WHERE platform_run_id = ? AND test_id = ? AND side = ?

@@ -27,6 +27,18 @@ struct VerdictRow {
 [[nodiscard]] std::vector<VerdictRow> list_verdicts(Database& database, RunId run,
                                                     const VerdictFilter& filter, int limit);
 
+struct PassRow {
+  RowId test = 0;
+  std::string name{};
+  std::string platform{};
+  bool emulated = false;
+  Duration duration{};
+};
+
+// The tests that `list_verdicts` leaves out because they passed.
+[[nodiscard]] std::vector<PassRow> list_passes(Database& database, RunId run,
+                                               const VerdictFilter& filter, int limit);
+
 // In the order in which they ran.
 [[nodiscard]] std::vector<Outcome> outcomes_of(Database& database, const VerdictRow& row,
                                                Side side);
