@@ -4,6 +4,7 @@
 #include <exception>
 #include <thread>
 
+#include "base/text.hpp"
 #include "flow/verify/live_run.hpp"
 #include "flow/verify/platform_check.hpp"
 #include "store/history.hpp"
@@ -48,13 +49,20 @@ std::vector<PlatformFindings> check_platforms(Workspace& workspace, Runners& run
 // What no single platform can see to be missing.
 std::vector<Omission> gaps_of(const Plan& plan, const std::vector<PlatformFindings>& findings) {
   std::vector<Omission> gaps;
+  std::vector<std::string> unknown;
   for (const std::string& test : plan.named_tests) {
     const auto has_it = [&](const PlatformFindings& some) {
       return some.named_tests.contains(test);
     };
-    if (std::ranges::none_of(findings, has_it)) {
-      gaps.push_back({"", "", fmt::format("{}: no suite ran a test of that id", test), true});
-    }
+    if (std::ranges::none_of(findings, has_it)) unknown.push_back(test);
+  }
+  if (const std::size_t count = unknown.size(); count > 0) {
+    constexpr std::size_t kNamed = 5;
+    unknown.resize(std::min(count, kNamed));
+    gaps.push_back({"", "",
+                    fmt::format("{} that no suite ran: {}{}", count_of(count, "test"),
+                                join(unknown, ", "), count > kNamed ? ", ..." : ""),
+                    true});
   }
   if (gaps.empty() && plan.expects_tests &&
       std::ranges::none_of(findings, &PlatformFindings::tested)) {

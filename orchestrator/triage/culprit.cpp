@@ -11,7 +11,7 @@ namespace regraft::triage {
 namespace {
 
 constexpr double kSure = 0.999;
-constexpr double kPriorNoDifference = 0.02;
+constexpr double kPriorNoDifference = 0.1;
 
 struct Believed {
   double rate;
@@ -46,6 +46,7 @@ double log_evidence(Tally before, Tally after) {
   std::vector<double> terms;
   for (const auto [rate, belief] : kRatesBefore) {
     for (const auto [added, added_belief] : kRatesAdded) {
+      if (added < rate) continue;  // So small a rise could not be told from chance.
       terms.push_back(std::log(belief * added_belief) + log_likelihood(rate, before) +
                       log_likelihood(1 - (1 - rate) * (1 - added), after));
     }

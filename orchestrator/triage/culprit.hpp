@@ -8,6 +8,9 @@
 
 namespace regraft::triage {
 
+// Seen at the bad end before a search begins, these tell how often a bad commit fails.
+inline constexpr int kFailuresToBegin = 5;
+
 // What is known of one commit of a line of them. The first is said to be good, the last bad.
 struct Probe {
   Tally tally{};

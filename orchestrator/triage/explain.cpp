@@ -38,6 +38,8 @@ std::string sentence(Ground ground, const TestVerdict& test) {
       return "The runner or its device kept failing while it ran.";
     case Ground::kUnfitMachine:
       return fmt::format("The machine cannot run it on either side: {}.", counts);
+    case Ground::kPerhapsUnfit:
+      return fmt::format("The machine may be unfit for it, and base does not run it: {}.", counts);
     case Ground::kHidden:
       return fmt::format("Both sides fail in a way that hides the result: {}.", counts);
     case Ground::kBaseUnbuildable:

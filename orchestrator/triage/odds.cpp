@@ -11,6 +11,7 @@ namespace {
 constexpr double kPriorOdds = 0.002;
 constexpr double kStaleHistory = 0.001;  // The chance that history no longer describes base.
 constexpr double kLogOddsLimit = 30;
+constexpr double kNegligible = 25;  // A difference of logarithms past which a term adds nothing.
 constexpr double kNever = -std::numeric_limits<double>::infinity();
 
 // A failure rate and how much is believed of it, as logarithms: long tallies underflow otherwise.
@@ -49,8 +50,17 @@ const std::vector<BaseRate>& base_rates() {
   static const std::vector<BaseRate> rates = [] {
     constexpr int kSteps = 25;
     std::vector<BaseRate> all{base_rate(0, 0.958), base_rate(1, 0.002)};
+    const double ratio = std::pow(9550.0, 1 / (kSteps - 1.0));
     for (int step = 0; step < kSteps; ++step) {
-      all.push_back(base_rate(0.0001 * std::pow(9550.0, step / (kSteps - 1.0)), 0.04 / kSteps));
+      // High rates are measured sharply, and one between two steps must not look like a rise.
+      const double rate = 0.0001 * std::pow(ratio, step);
+      const int parts = rate > 0.12 ? 4 : 1;
+      const double low = rate / std::sqrt(ratio);
+      const double high = std::min(rate * std::sqrt(ratio), 1.0);
+      for (int part = 0; part < parts; ++part) {
+        all.push_back(
+            base_rate(low * std::pow(high / low, (part + 0.5) / parts), 0.04 / kSteps / parts));
+      }
     }
     return all;
   }();
@@ -60,7 +70,17 @@ const std::vector<BaseRate>& base_rates() {
 double log_sum(double a, double b) {
   const double high = a > b ? a : b;
   const double low = a > b ? b : a;
-  return low == kNever ? high : high + std::log1p(std::exp(low - high));
+  return low == kNever || low < high - kNegligible ? high : high + std::log1p(std::exp(low - high));
+}
+
+// Longer tallies would resolve rates more finely than the model holds them.
+Tally shortened(Tally tally) {
+  constexpr int kMostRuns = 400;
+  if (tally.runs <= kMostRuns) return tally;
+  const auto failures =
+      static_cast<int>(std::lround(1.0 * tally.failures * kMostRuns / tally.runs));
+  return {kMostRuns, std::clamp(failures, tally.failures > 0 ? 1 : 0,
+                                kMostRuns - (tally.passes() > 0 ? 1 : 0))};
 }
 
 }  // namespace
@@ -68,6 +88,9 @@ double log_sum(double a, double b) {
 double log_likelihood(double rate, Tally tally) { return Rate(rate, 1).likelihood(tally); }
 
 double odds_head_is_worse(Tally head, Tally base, Tally history) {
+  head = shortened(head);
+  base = shortened(base);
+  history = shortened(history);
   double of_history = kNever;
   for (const BaseRate& rate : base_rates()) {
     of_history = log_sum(of_history, rate.shared.log_belief + rate.shared.likelihood(history));

@@ -74,8 +74,10 @@ Decision judge_without_result(const Evidence& e) {
 std::optional<Decision> judge_without_base(const Evidence& e) {
   if (e.base.unbuildable) return settled(Verdict::kInconclusive, Ground::kBaseUnbuildable);
   if (!tried(e.base)) return std::nullopt;
-  const Decision blamed =
+  Decision blamed =
       settled(Verdict::kRegression, e.base.skips > 0 ? Ground::kNewlyEnabled : Ground::kNewTest);
+  if (e.meaning == Meaning::kEnvironment)
+    blamed = settled(Verdict::kInconclusive, Ground::kPerhapsUnfit);
   // Where head cannot find the test by its id either, base's answer to that id meant nothing.
   if (e.head.absent_alone && !e.base.absent_from_batch && e.base.skips == 0) return std::nullopt;
   if (e.head.total().runs >= kConfirmations) return blamed;

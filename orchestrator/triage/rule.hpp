@@ -31,6 +31,7 @@ enum class Ground {
   kNoResult,
   kRunnerFailed,
   kUnfitMachine,
+  kPerhapsUnfit,
   kHidden,  // Both sides fail in a way that hides the result.
   kBaseUnbuildable,
   kNewTest,

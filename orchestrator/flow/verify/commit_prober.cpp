@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "flow/verify/platform_check.hpp"
+#include "triage/culprit.hpp"
 
 namespace regraft::flow {
 
@@ -24,8 +25,8 @@ bool CommitProber::reproduce() {
   constexpr int kRunsInBatch = 10;
   const auto fails_within = [&](int runs) {
     const BisectProbe& bad = probes_[request_.bad] = {request_.bad};
-    while (bad.untestable.empty() && bad.tally.failures < 2 && bad.tally.runs < runs &&
-           has_budget()) {
+    while (bad.untestable.empty() && bad.tally.failures < triage::kFailuresToBegin &&
+           bad.tally.runs < runs && has_budget()) {
       attempt(request_.bad);
     }
     return bad.tally.failures > 0;

@@ -19,8 +19,8 @@ class CommitProber {
                const config::Project& project, const config::Platform& platform,
                const config::Suite* suite);
 
-  // Runs the test at the bad commit until it has failed twice: alone, or else with its whole suite.
-  // False if it never fails there.
+  // Runs the test at the bad commit until it fails a few times: alone, or else with its whole
+  // suite. False if it never fails there.
   [[nodiscard]] bool reproduce();
   // Up to `runs` attempts, stopping at a failure.
   void probe(const CommitId& commit, int runs);
