@@ -7,6 +7,7 @@
 #include "cli/print_verification.hpp"
 #include "cli/verify_options.hpp"
 #include "flow/backport_output.hpp"
+#include "flow/origin_publisher.hpp"
 #include "flow/resolve.hpp"
 
 namespace regraft::cli {
@@ -27,6 +28,7 @@ class BackportCommand : public Command {
     return {"backport", "Pick a change onto a new branch for each release, and verify it",
             "regraft backport 1a2b3c4 --onto release/1.0\n"
             "regraft backport --pr 123 --onto release/1.0 release/1.1 --prove\n"
+            "regraft backport --pr 123 --onto release/1.0 --push\n"
             "regraft backport --pr 123 --onto release/1.0 --resolve\n"
             "regraft backport --continue"};
   }
@@ -34,6 +36,8 @@ class BackportCommand : public Command {
   void declare(Arguments& arguments) override {
     changes_.declare(arguments);
     arguments.flag("--no-verify", skip_verify_, "Pick only: build and test nothing");
+    arguments.flag("--push", push_,
+                   "Push to origin and open the pull request (needs GITHUB_TOKEN or GITEA_TOKEN)");
     arguments.flag("--with-prerequisites", request_.with_prerequisites,
                    "After a conflict, also take the commits that make the change apply");
     arguments.flag("--with-follow-ups", request_.with_follow_ups,
@@ -56,24 +60,43 @@ class BackportCommand : public Command {
   ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
     complete_request();
     if (abort_) return abort(workspace, terminal);
+    if (!push_) return backport(workspace, terminal);
+    publisher_.emplace(workspace);
+    if (!continue_) request_.targets = publisher_->fetch_targets(request_.targets);
+    return backport(publisher_->workspace(), terminal);
+  }
+
+ private:
+  ExitStatus backport(flow::Workspace& workspace, Terminal& terminal) {
     flow::VerifyRequest how{};
     verify_.apply(how);
 
     std::vector<flow::VerifiedBackport> results = pick(workspace);
     if (!terminal.wants_json()) print_picks(terminal, results);
     if (!skip_verify_) flow::verify_backports(workspace, results, how);
-    if (terminal.wants_json()) {
-      print_as_json(terminal, results);
-    } else {
-      print_verifications(terminal, results);
-    }
-    ExitStatus status = ExitStatus::kFine;
+    if (!terminal.wants_json()) print_verifications(terminal, results);
+    ExitStatus status = push_ ? publish(terminal, results) : ExitStatus::kFine;
+    if (terminal.wants_json()) print_as_json(terminal, results);
     for (const flow::VerifiedBackport& item : results)
       status = worse(status, status_of_backport(item));
     return status;
   }
 
- private:
+  ExitStatus publish(Terminal& terminal, const std::vector<flow::VerifiedBackport>& results) {
+    ExitStatus status = ExitStatus::kFine;
+    for (const flow::VerifiedBackport& item : results) {
+      const flow::Published& done = published_.emplace_back(publisher_->publish(item));
+      if (done.error) status = worse(status, status_of(done.error->kind()));
+      if (terminal.wants_json()) continue;
+      if (done.pull_request) {
+        terminal.line(
+            fmt::format("Pull request into {}: {}", item.backport.onto, done.pull_request->url));
+      }
+      if (done.error) terminal.error(done.error->what());
+    }
+    return status;
+  }
+
   void complete_request() {
     request_.changes = changes_.changes();
     request_.targets = changes_.targets;
@@ -121,6 +144,7 @@ class BackportCommand : public Command {
     std::vector<std::string> words = request_.changes;
     if (!request_.trunk.empty()) words.insert(words.end(), {"--from", request_.trunk});
     for (const auto& [given, flag] : {std::pair{skip_verify_, "--no-verify"},
+                                      {push_, "--push"},
                                       {request_.force, "--force"},
                                       {request_.sign_off, "--signoff"},
                                       {request_.with_follow_ups, "--with-follow-ups"},
@@ -163,6 +187,12 @@ class BackportCommand : public Command {
       answer["backports"].push_back(flow::backport_json(item));
       if (item.error) answer.emplace("error", item.error->what());
     }
+    for (std::size_t at = 0; at < published_.size(); ++at) {
+      const auto& [pull, error] = published_[at];
+      Json& item = answer["backports"][at];
+      item["published"] = pull ? Json{{"number", pull->number}, {"url", pull->url}} : Json();
+      if (error) answer.emplace("error", item["error"] = error->what());
+    }
     if (work_tree_) answer["backports"][0]["work_tree"] = work_tree_->string();
     terminal.print_json(answer);
   }
@@ -172,10 +202,13 @@ class BackportCommand : public Command {
   flow::BackportRequest request_;
   std::optional<Duration> search_time_;
   bool skip_verify_ = false;
+  bool push_ = false;
   bool resolve_ = false;
   bool continue_ = false;
   bool abort_ = false;
   std::optional<Path> work_tree_;
+  std::optional<flow::OriginPublisher> publisher_;
+  std::vector<flow::Published> published_;  // With --push, one for each target.
 };
 
 }  // namespace

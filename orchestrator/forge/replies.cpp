@@ -115,15 +115,12 @@ PullRequest read_pull_request(const Json& object) {
 }
 
 Comment read_comment(const Json& object) {
-  static const RE2 kPlace(R"(/(issues|pulls?)/(\d+)#[^/]*$)");
+  static const RE2 kPlace(R"(/(?:issues|pulls?)/(\d+)#[^/]*$)");
   Comment comment{.id = integer_at(object, "id"),
                   .author = text_at(object, "user.login"),
                   .body = text_at(object, "body"),
                   .created_at = time_at(object, "created_at")};
-  std::string kind;
-  if (RE2::PartialMatch(text_at(object, "html_url"), kPlace, &kind, &comment.number)) {
-    comment.on_pull_request = kind != "issues";
-  }
+  RE2::PartialMatch(text_at(object, "html_url"), kPlace, &comment.number);
   return comment;
 }
 

@@ -56,7 +56,6 @@ struct NewPullRequest {
 struct Comment {
   std::int64_t id = 0;
   Number number = 0;  // Of the pull request or issue that it is on.
-  bool on_pull_request = false;
   std::string author{};
   std::string body{};
   UnixTime created_at = 0;

@@ -34,16 +34,18 @@ std::optional<std::int64_t> backport_of_pull_request(Database& database, const s
 std::vector<PublishedBackport> published_backports(Database& database, const std::string& repo) {
   std::vector<PublishedBackport> found;
   Query rows = database.query(
-      "SELECT pull_request, onto, commit_id FROM publications "
-      "JOIN backports ON backports.id = publications.backport_id "
+      "SELECT publications.pull_request, onto, coalesce(head_commit, onto), changes.pull_request, "
+      "commit_id, subject "
+      "FROM publications JOIN backports ON backports.id = publications.backport_id "
+      "JOIN changes ON changes.id = change_id "
       "JOIN backport_commits ON backport_commits.backport_id = backports.id AND role = 0 "
-      "WHERE repo = ? ORDER BY pull_request, position",
+      "WHERE repo = ? ORDER BY publications.pull_request, position",
       repo);
   while (rows.next()) {
     if (found.empty() || found.back().pull_request != rows.integer(0)) {
-      found.push_back({rows.integer(0), rows.text(1)});
+      found.push_back({rows.integer(0), rows.text(1), rows.text(2), rows.integer(3)});
     }
-    found.back().sources.push_back(rows.text(2));
+    found.back().sources.push_back({rows.text(4), rows.text(5)});
   }
   return found;
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/commit_id.hpp"
+#include "model/backport.hpp"
 #include "store/database.hpp"
 
 namespace regraft::store {
@@ -26,7 +26,9 @@ void record_publication(Database& database, const std::string& repo, std::int64_
 struct PublishedBackport {
   std::int64_t pull_request = 0;
   std::string onto{};
-  std::vector<CommitId> sources{};
+  CommitId head{};
+  std::int64_t source_pull_request = 0;
+  std::vector<CommitSummary> sources{};
 };
 
 [[nodiscard]] std::vector<PublishedBackport> published_backports(Database& database,

@@ -1,0 +1,144 @@
+#include "flow/publish.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "flow/publish_text.hpp"
+#include "forge/url.hpp"
+#include "git/branches.hpp"
+#include "git/repository.hpp"
+#include "store/backports.hpp"
+#include "store/publications.hpp"
+
+namespace regraft::flow {
+namespace {
+
+constexpr const char* kPushRemote = "origin";
+
+// The lease makes the push fail if the branch is no longer at `expected`; empty means absent.
+void push_with_lease(git::Repository& repository, const Backport& backport,
+                     const CommitId& expected) {
+  static const RE2 kFinal(
+      R"(refusing to allow|hook declined|protected branch|declined due to repository rule|)"
+      R"(Permission to \S+ denied|returned error: 403)");
+  const std::string ref = "refs/heads/" + backport.branch;
+  try {
+    repository.push(kPushRemote, {backport.commit + ":" + ref},
+                    {fmt::format("--force-with-lease={}:{}", ref, expected)});
+  } catch (const Error& error) {
+    const std::string said = error.what();
+    if (!RE2::PartialMatch(said, kFinal)) throw;
+    if (!contains(said, "create or update workflow")) throw PushRefused(said);
+    throw PushRefused(fmt::format(
+        "GitHub refused the push because the credentials lack the `workflows` permission (a "
+        "classic "
+        "token's `workflow` scope). It asks for that whenever a new branch's workflow files differ "
+        "from the default branch's, even if the change touches none. {}",
+        said));
+  }
+}
+
+// False where somebody else's commits are in the way.
+bool push_backport(Workspace& workspace, const std::string& repo, const Backport& backport) {
+  git::Repository& repository = workspace.repository();
+  const auto remote = git::fetch_branch(repository, kPushRemote, backport.branch);
+  const CommitId tip = remote ? remote->commit : CommitId();
+  if (tip == backport.commit) return true;
+  if (remote && !store::was_pushed(workspace.database(), repo, backport.branch, tip) &&
+      !repository.is_ancestor(tip, backport.commit)) {
+    return false;
+  }
+  store::record_push(workspace.database(), repo, backport.branch, backport.commit);
+  push_with_lease(repository, backport, tip);
+  return true;
+}
+
+forge::PullRequest open_pull_request(forge::Forge& forge, const config::PullRequestStyle& style,
+                                     const Backport& backport, const std::string& requested_by) {
+  if (auto open = forge.find_open_pull_request(backport.branch, backport.onto)) return *open;
+  std::optional<forge::PullRequest> source;
+  if (backport.change.pull_request != 0 && backport.change.pull_request_repo.empty()) {
+    source = forge.pull_request(backport.change.pull_request);
+  }
+  try {
+    return forge.create_pull_request(describe_pull_request(style, backport, source, requested_by));
+  } catch (const Error&) {
+    // The forge may have stored it before the connection broke, or somebody was quicker.
+    if (auto open = forge.find_open_pull_request(backport.branch, backport.onto)) return *open;
+    throw;
+  }
+}
+
+void label_pull_request(Workspace& workspace, forge::Forge& forge, const forge::PullRequest& pull,
+                        std::vector<std::string> labels) {
+  std::erase_if(
+      labels, [&](const std::string& label) { return std::ranges::count(pull.labels, label) > 0; });
+  try {
+    if (!labels.empty()) forge.add_labels(pull.number, labels);
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::kInput) throw;
+    workspace.progress().warn(fmt::format("#{} is not labelled: {}", pull.number, error.what()));
+  }
+}
+
+// Anybody can copy our marker, so the author must be us too.
+std::optional<forge::Comment> find_own_comment(forge::Forge& forge, forge::Number number,
+                                               const std::string& marker) {
+  for (forge::Comment& comment : forge.comments(number)) {
+    if (comment.body.starts_with(marker) && comment.author == forge.login())
+      return std::move(comment);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Environment git_credentials(const std::string& url, const std::string& token) {
+  const std::string origin = forge::origin_of(url);
+  if (origin.empty() || token.empty()) return {};
+  // Settings that the user passes the same way keep their places.
+  std::int64_t count =
+      parse_integer(environment_variable("GIT_CONFIG_COUNT").value_or("")).value_or(0);
+  Environment environment;
+  // The empty value drops a header that a CI system's checkout left: two would be refused.
+  for (const std::string& header :
+       {std::string(), "Authorization: Basic " + to_base64("x-access-token:" + token)}) {
+    environment[fmt::format("GIT_CONFIG_KEY_{}", count)] = "http." + origin + "/.extraHeader";
+    environment[fmt::format("GIT_CONFIG_VALUE_{}", count++)] = header;
+  }
+  environment["GIT_CONFIG_COUNT"] = std::to_string(count);
+  return environment;
+}
+
+Publication publish(Workspace& workspace, forge::Forge& forge,
+                    const config::PullRequestStyle& style, const Backport& backport,
+                    const std::string& requested_by) {
+  workspace.progress().step("Pushing " + backport.branch);
+  Publication publication{.pull_request = {},
+                          .holds_pick = push_backport(workspace, forge.name(), backport)};
+  workspace.progress().step("Opening the pull request into " + backport.onto);
+  const forge::PullRequest& pull = publication.pull_request =
+      open_pull_request(forge, style, backport, requested_by);
+  store::record_publication(workspace.database(), forge.name(), backport.id, pull.number);
+  store::set_backport_url(workspace.database(), backport.id, pull.url);
+  label_pull_request(workspace, forge, pull, style.labels);
+  return publication;
+}
+
+void post_comment(forge::Forge& forge, forge::Number number, const std::string& name,
+                  const std::string& markdown) {
+  const std::string marker = comment_marker(name);
+  const std::string body = fmt::format("{}\n{}", marker, trim(markdown));
+  const auto own = find_own_comment(forge, number, marker);
+  if (own && (own->body == body || forge.edit_comment(own->id, body))) return;
+  try {
+    static_cast<void>(forge.create_comment(number, body));
+  } catch (const Error&) {
+    if (!find_own_comment(forge, number, marker)) throw;
+  }
+}
+
+}  // namespace regraft::flow
