@@ -33,6 +33,7 @@ namespace regraft::cli {
 
 // The service
 [[nodiscard]] CommandPtr make_serve();
+[[nodiscard]] CommandPtr make_doctor();
 [[nodiscard]] CommandPtr make_token();
 
 // The database
@@ -69,6 +70,7 @@ using CommandFactory = CommandPtr (*)();
 
       // The service
       make_serve,
+      make_doctor,
       make_token,
 
       // The database

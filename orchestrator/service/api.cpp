@@ -3,19 +3,23 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/embedded.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "dashboard/api.hpp"
 #include "dashboard/url.hpp"
+#include "flow/ingest.hpp"
+#include "forge/replies.hpp"
 #include "service/access.hpp"
-#include "store/jobs.hpp"
+#include "service/jobs/control.hpp"
+#include "service/triggers.hpp"
 
 namespace regraft::service {
 namespace {
 
 using store::Job;
 
-constexpr std::int64_t kDefaultPageSize = 50;
-constexpr std::int64_t kMaxPageSize = 200;
+constexpr std::size_t kMaxRequestBytes = std::size_t{64} << 10U;
 
 Json job_json(const Job& job) {
   const auto unless_empty = [](const std::string& text) {
@@ -44,8 +48,7 @@ Job job_by_id(const ApiCall& call, store::JobId id) {
 
 Response get_jobs(const ApiCall& call) {
   const auto url = dashboard::Url::parse(call.request.target);
-  const std::int64_t size = url.number("limit").value_or(kDefaultPageSize);
-  if (size < 1 || size > kMaxPageSize) throw input_error("`limit` is from 1 to {}", kMaxPageSize);
+  const std::int64_t size = dashboard::page_limit(url);
   store::JobFilter filter{.state = store::parse_job_state(url.get("state")),
                           .pull_request = url.number("pull_request"),
                           .before = url.number("cursor"),
@@ -68,9 +71,108 @@ Response get_job(const ApiCall& call) {
   return json_response(200, dump_json(job_json(job_by_id(call, call.id))));
 }
 
+void require_repo(const ApiCall& call, const std::string& repo) {
+  if (!call.token.repo.empty() && call.token.repo != repo) {
+    throw ApiRefusal(403, fmt::format("the token is only for {}", call.token.repo));
+  }
+}
+
+Response post_report(const ApiCall& call) {
+  const auto url = dashboard::Url::parse(call.request.target);
+  flow::IngestRequest request{url.get("commit"), url.get("platform"), url.get("suite"),
+                              url.get("repo"),   url.get("branch"),   url.get("base"),
+                              url.get("url"),    url.get("key")};
+  if (request.repo.empty()) request.repo = call.token.repo;
+  if (request.repo.empty() || request.commit.empty() || request.platform.empty()) {
+    throw input_error("the query needs `repo`, `commit` and `platform`");
+  }
+  require_repo(call, request.repo);
+  const flow::Ingestion stored = flow::ingest(
+      call.workspace, request, flow::Upload{"the report", std::move(call.request.body)});
+  return json_response(201, dump_json(flow::ingestion_json(stored)));
+}
+
+std::vector<std::string> names_at(const Json& body, const std::string& key, std::size_t limit,
+                                  bool (*is_valid)(const std::string&), std::string_view what) {
+  const Json& list = forge::value_at(body, key);
+  const auto is_name = [&](const Json& item) {
+    return item.is_string() && is_valid(item.get<std::string>());
+  };
+  if (!list.is_array() || list.empty() || list.size() > limit ||
+      !std::all_of(list.begin(), list.end(), is_name)) {
+    throw input_error("`{}` must be a list of 1 to {} {}", key, limit, what);
+  }
+  return list.get<std::vector<std::string>>();
+}
+
+Response post_backports(const ApiCall& call) {
+  const Json body = parse_json(call.request.body, "the body");
+  const std::string repo = forge::text_at(body, "repo");
+  require_repo(call, repo);
+  if (std::ranges::count(call.workspace.site().repos, repo, &config::SiteRepo::name) == 0) {
+    throw input_error("`repo` must name a repository of the site file");
+  }
+  BackportOrder order{
+      "", names_at(body, "changes", kMaxNamedChanges, &is_change_name, "commit ids or \"#123\""),
+      forge::flag_at(body, "with_prerequisites"), forge::flag_at(body, "with_follow_ups")};
+  const std::vector<std::string> targets =
+      names_at(body, "onto", kMaxTargets, &is_branch_name, "branches");
+  // A single pull request gets the answer, as if it had been asked there.
+  const bool one_pull_request = order.changes.size() == 1 && order.changes.front().starts_with('#');
+  const forge::Number asked_on = one_pull_request ? std::stoll(order.changes.front().substr(1)) : 0;
+  Json jobs = Json::array();
+  store::Transaction transaction(call.workspace.database());
+  for (const std::string& target : targets) {
+    order.target = target;
+    const Job job = backport_job(repo, order, asked_on, "token " + call.token.name);
+    jobs.push_back(job_json(job_by_id(call, start_job(call.workspace.database(), job))));
+  }
+  transaction.commit();
+  return json_response(202, dump_json({{"jobs", jobs}}));
+}
+
+// The path names a job, or the run that is a job's latest.
+Job job_in_path(const ApiCall& call) {
+  if (call.request.path().starts_with("/api/v1/jobs/")) return job_by_id(call, call.id);
+  const std::vector<Job> jobs = store::list_jobs(call.workspace.database(), {.run = call.id});
+  if (jobs.empty()) {
+    throw ApiRefusal(
+        404, fmt::format("run {} is not the latest run of any of the service's jobs", call.id));
+  }
+  return jobs.front();
+}
+
+Response control_job(const ApiCall& call) {
+  store::Database& database = call.workspace.database();
+  store::Transaction transaction(database);
+  const Job job = job_in_path(call);
+  require_repo(call, job.repo);
+  if (call.request.path().ends_with("/rerun")) {
+    start_job(database, job);
+  } else if (!stop_job(database, job, "cancelled")) {
+    throw ApiRefusal(409, fmt::format("job {} has already ended", job.id));
+  }
+  transaction.commit();
+  return json_response(202, dump_json(job_json(job_by_id(call, job.id))));
+}
+
+Response get_description(const ApiCall& /*call*/) {
+  const EmbeddedFiles files = embedded_web();
+  const auto file = std::ranges::find(files, "openapi.json", &EmbeddedFile::name);
+  if (file == files.end()) throw external_error("this build lacks web/openapi.json");
+  return json_response(200, std::string(trim(file->content)));
+}
+
 constexpr auto kApiRoutes = std::to_array<ApiRoute>({
     {"GET", "/api/v1/jobs", kReadScope, 0, &get_jobs},
     {"GET", "/api/v1/jobs/{id}", kReadScope, 0, &get_job},
+    {"GET", "/api/v1/openapi.json", kReadScope, 0, &get_description},
+    {"POST", "/api/v1/reports", kUploadScope, kMaxUploadBytes, &post_report},
+    {"POST", "/api/v1/backports", kBackportScope, kMaxRequestBytes, &post_backports},
+    {"POST", "/api/v1/jobs/{id}/rerun", kControlScope, kMaxRequestBytes, &control_job},
+    {"POST", "/api/v1/jobs/{id}/cancel", kControlScope, kMaxRequestBytes, &control_job},
+    {"POST", "/api/v1/runs/{id}/rerun", kControlScope, kMaxRequestBytes, &control_job},
+    {"POST", "/api/v1/runs/{id}/cancel", kControlScope, kMaxRequestBytes, &control_job},
 });
 
 // The number in place of {id}, or 0 for a pattern with none.

@@ -7,7 +7,9 @@
 
 #include "base/process.hpp"
 #include "base/version.hpp"
+#include "service/dispatcher.hpp"
 #include "service/http/server.hpp"
+#include "service/jobs/loop.hpp"
 #include "service/log.hpp"
 #include "service/router.hpp"
 
@@ -36,24 +38,6 @@ std::vector<WebhookSecret> webhook_secrets(const config::Site& site) {
   return secrets;
 }
 
-// The threads' workspaces name their database outright, and lie in no repository: what a client
-// sends must not be resolved against whatever folder the service was started in.
-flow::WorkspaceOptions thread_options(flow::Workspace& workspace) {
-  flow::WorkspaceOptions options = workspace.options();
-  if (options.database.empty() && options.site.state_dir.empty() &&
-      workspace.find_repository() == nullptr) {
-    throw input_error(
-        "there is no database to serve: run this in a repository, or give --db, or a site file "
-        "with a `state_dir`");
-  }
-  options.database = std::filesystem::absolute(workspace.database_file());
-  options.site.state_dir = std::filesystem::absolute(
-      options.site.state_dir.empty() ? options.database.parent_path() : workspace.state_dir());
-  options.directory = "/";
-  options.unattended = true;
-  return options;
-}
-
 FileLock lock_state(const Path& state_dir) {
   make_directories(state_dir);
   auto lock = FileLock::try_acquire(state_dir / "service.lock");
@@ -64,15 +48,19 @@ FileLock lock_state(const Path& state_dir) {
 // All that exists only where there are repositories to look after.
 struct Automation {
   Automation(const flow::WorkspaceOptions& options, std::vector<WebhookSecret> secrets,
-             Metrics& metrics, Doorbell& /*jobs_changed*/)
+             Metrics& metrics, Doorbell& jobs_changed)
       : lock(lock_state(options.site.state_dir)),
         inbox(Path(options.site.state_dir) / "inbox.db"),
-        intake(std::move(secrets), inbox, metrics, delivered) {}
+        intake(std::move(secrets), inbox, metrics, delivered),
+        jobs(options, metrics, jobs_changed),
+        dispatcher(options, inbox, delivered, jobs_changed) {}
 
   FileLock lock;
   Doorbell delivered;
   store::Inbox inbox;
   Intake intake;
+  JobLoop jobs;
+  Dispatcher dispatcher;
 };
 
 void announce(const Server& server, const config::Site& site) {
@@ -88,12 +76,28 @@ void announce(const Server& server, const config::Site& site) {
 
 }  // namespace
 
+flow::WorkspaceOptions service_options(flow::Workspace& workspace) {
+  flow::WorkspaceOptions options = workspace.options();
+  if (options.database.empty() && options.site.state_dir.empty() &&
+      workspace.find_repository() == nullptr) {
+    throw input_error(
+        "there is no database to serve: run this in a repository, or give --db, or a site file "
+        "with a `state_dir`");
+  }
+  options.database = std::filesystem::absolute(workspace.database_file());
+  options.site.state_dir = std::filesystem::absolute(
+      options.site.state_dir.empty() ? options.database.parent_path() : workspace.state_dir());
+  options.directory = "/";
+  options.unattended = true;
+  return options;
+}
+
 void serve(flow::Workspace& workspace, const std::string& listen,
            const std::function<void(const std::string&)>& on_listening) {
   const config::Site& site = workspace.site();
   ServerOptions http = server_options(listen, site.service);
   std::vector<WebhookSecret> secrets = webhook_secrets(site);
-  const flow::WorkspaceOptions options = thread_options(workspace);
+  const flow::WorkspaceOptions options = service_options(workspace);
   // Other processes of this user then cannot read our environment or memory through /proc.
   if (!secrets.empty() && prctl(PR_SET_DUMPABLE, 0) != 0) throw os_error("prctl", errno);
 
@@ -117,6 +121,7 @@ void serve(flow::Workspace& workspace, const std::string& listen,
   }
   log(Level::kInfo, "draining");
   server.drain(site.service.drain_timeout);
+  if (automation) automation->jobs.drain(site.service.drain_timeout);
   network.get();
   log(Level::kInfo, "stopped");
 }

@@ -8,6 +8,10 @@
 
 namespace regraft::service {
 
+// For the service's threads. They name their database outright, and lie in no repository: what a
+// client sends must not be resolved against whatever folder the service was started in.
+[[nodiscard]] flow::WorkspaceOptions service_options(flow::Workspace& workspace);
+
 // Returns, drained, once the workspace is cancelled. With no repository in the site file it
 // serves the dashboard and the API alone. `on_listening` gets HOST:PORT.
 void serve(flow::Workspace& workspace, const std::string& listen,

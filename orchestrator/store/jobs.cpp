@@ -134,6 +134,10 @@ bool cancel_job(Database& database, JobId id) {
              now(), id) > 0;
 }
 
+void forget_job(Database& database, JobId id) {
+  database.execute("DELETE FROM jobs WHERE id = ?", id);
+}
+
 std::optional<Job> claim_job(Database& database, Lane lane) {
   if (!next_due_job(database, lane)) return std::nullopt;  // An idle poll takes no write lock.
   Transaction transaction(database);

@@ -22,7 +22,7 @@ enum class JobKind {
   kPullRequest,  // Look at `pull_request`, which may have changed.
   kCommand,      // Obey the comment in `text`.
   kBackport,     // Pick the changes in `text` onto `branch`, and publish them.
-  kVerify,       // Compare `head` with `base`, for `pull_request` or else for `branch`.
+  kVerify,       // Compare `head` with `base`, for `pull_request` (at the URL `text`) or `branch`.
   kComment,      // Bring our comment named `text` on `pull_request` up to date.
   kStatuses,     // Bring the statuses of `head` up to date.
 };
@@ -59,8 +59,6 @@ struct Job {
   UnixTime not_before = 0;
   UnixTime created_at = 0;
   UnixTime updated_at = 0;
-
-  [[nodiscard]] bool is_live() const { return state <= JobState::kRunning; }
 };
 
 enum class IfRunning { kLetFinish, kInterrupt };
@@ -71,6 +69,7 @@ JobId enqueue(Database& database, const Job& job, IfRunning if_running = IfRunni
 void enqueue_once(Database& database, const Job& job);
 // False unless it was waiting, queued or running.
 bool cancel_job(Database& database, JobId id);
+void forget_job(Database& database, JobId id);
 
 // Verifications take long and run side by side. The rest run one at a time for each repository.
 enum class Lane { kQuick, kVerify };

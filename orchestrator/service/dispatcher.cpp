@@ -1,0 +1,68 @@
+#include "service/dispatcher.hpp"
+
+#include "service/polling.hpp"
+#include "service/triggers.hpp"
+
+namespace regraft::service {
+namespace {
+
+constexpr UnixTime kRetentionSeconds = UnixTime{7} * 24 * 3600;
+// Lets a burst of deliveries share the two syncs that dispatching costs.
+constexpr Duration kGatherPause{10};
+
+}  // namespace
+
+Dispatcher::Dispatcher(flow::WorkspaceOptions options, store::Inbox& inbox, Doorbell& delivered,
+                       Doorbell& jobs_changed)
+    : options_(std::move(options)),
+      inbox_(inbox),
+      delivered_(delivered),
+      jobs_changed_(jobs_changed),
+      thread_([this] {
+        poll_database(options_.database, delivered_, stopping_, [this](store::Database& database) {
+          do_rounds(database);
+          return dispatch(database) && stopping_.sleep(kGatherPause);
+        });
+      }) {}
+
+Dispatcher::~Dispatcher() {
+  stopping_.request();
+  delivered_.ring();
+}
+
+// A crash between the two files' commits only makes the same jobs again.
+bool Dispatcher::dispatch(store::Database& database) {
+  const std::vector<store::Delivery> deliveries = inbox_.unread();
+  if (deliveries.empty()) return false;
+  std::vector<store::Job> jobs;
+  for (const store::Delivery& delivery : deliveries) {
+    if (auto job = job_for_event(delivery, read_payload(delivery.body)))
+      jobs.push_back(std::move(*job));
+  }
+  if (!jobs.empty()) {
+    store::Transaction transaction(database);
+    for (const store::Job& job : jobs) {
+      if (job.kind == store::JobKind::kCommand) {
+        store::enqueue_once(database, job);
+      } else {
+        store::enqueue(database, job);
+      }
+    }
+    transaction.commit();
+    jobs_changed_.ring();
+  }
+  inbox_.mark_read(deliveries.back().id);
+  return true;
+}
+
+void Dispatcher::do_rounds(store::Database& database) {
+  if (since_rounds_ && since_rounds_->elapsed() < options_.site.service.catch_up_interval) return;
+  for (const config::SiteRepo& repo : options_.site.repos)
+    store::enqueue(database, catch_up_job(repo.name));
+  store::prune_jobs(database, now() - kRetentionSeconds);
+  inbox_.prune(now() - kRetentionSeconds);
+  since_rounds_.emplace();
+  jobs_changed_.ring();
+}
+
+}  // namespace regraft::service

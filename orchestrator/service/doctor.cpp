@@ -1,0 +1,164 @@
+#include "service/doctor.hpp"
+
+#include <re2/re2.h>
+
+#include "base/text.hpp"
+#include "flow/probe.hpp"
+#include "flow/publish.hpp"
+#include "flow/runners.hpp"
+#include "forge/connect.hpp"
+#include "git/repository.hpp"
+#include "service/intake.hpp"
+#include "service/jobs/mirror.hpp"
+#include "service/log.hpp"
+#include "service/service.hpp"
+
+namespace regraft::service {
+namespace {
+
+using Grade = Finding::Grade;
+
+constexpr std::size_t kShortestGoodSecret = 16;
+constexpr Duration kDoctorPatience = std::chrono::seconds(5);
+
+struct Diagnosis {
+  std::string detail;
+  Grade grade = Grade::kOk;
+};
+
+Diagnosis examine_secret(const config::SiteRepo& repo) {
+  if (webhook_secret(repo).size() >= kShortestGoodSecret)
+    return {repo.webhook_secret_env + " is set"};
+  return {repo.webhook_secret_env + " is short enough to guess; use `openssl rand -hex 32`",
+          Grade::kWarning};
+}
+
+Diagnosis examine_permissions(forge::Forge& forge) {
+  const std::vector<std::string> lacking = forge.repository().lacking;
+  if (!lacking.empty()) return {"lacks " + join(lacking, ", "), Grade::kMistake};
+  static_cast<void>(forge.permission(forge.name().substr(0, forge.name().find('/'))));
+  return {"may write, and may ask who else can"};
+}
+
+class Examination {
+ public:
+  explicit Examination(flow::Workspace& workspace) : workspace_(workspace) {}
+
+  std::vector<Finding> run() {
+    flow::WorkspaceOptions options;
+    const bool has_state = check("site", "database", [&] {
+      options = service_options(workspace_);
+      const store::Transaction can_write(workspace_.database());
+      return Diagnosis{options.database};
+    });
+    for (const config::SiteRepo& repo : workspace_.site().repos) examine_repo(repo, options);
+    check("site", "settings", [&] { return examine_settings(); });
+    if (has_state) examine_runners(options);
+    return std::move(findings_);
+  }
+
+ private:
+  // False where what comes after cannot be tried.
+  bool check(const std::string& subject, const std::string& name,
+             const std::function<Diagnosis()>& examine) {
+    workspace_.progress().step(fmt::format("Checking {}: {}", subject, name));
+    Diagnosis found;
+    try {
+      found = examine();
+    } catch (const Error& error) {
+      workspace_.cancel().check();
+      found = {error.what(),
+               error.kind() == Error::Kind::kInput ? Grade::kMistake : Grade::kOutage};
+    }
+    findings_.push_back({subject, name, found.grade, without_secrets(found.detail)});
+    return found.grade <= Grade::kWarning;
+  }
+
+  [[nodiscard]] Diagnosis examine_settings() const {
+    static const RE2 kLoopback(R"(^(https?://)?(127\.[\d.]+|localhost|\[::1\])(:|/|$))");
+    const config::Site& site = workspace_.site();
+    std::vector<std::string> remarks;
+    if (site.repos.empty()) remarks.emplace_back("no [[repo]], so only the dashboard is served");
+    if (!site.repos.empty() && site.service.public_url.empty()) {
+      remarks.emplace_back(
+          "no `public_url`, so comments and statuses will not link to the dashboard");
+    }
+    if (!site.service.read_needs_token && !RE2::PartialMatch(site.service.listen, kLoopback)) {
+      remarks.emplace_back("it listens beyond loopback without `read_needs_token`");
+    }
+    for (const config::SiteRepo& repo : site.repos) {
+      if (repo.api_url.starts_with("http:") && !RE2::PartialMatch(repo.api_url, kLoopback)) {
+        remarks.push_back(fmt::format("the token for {} travels unencrypted", repo.name));
+      }
+    }
+    if (remarks.empty()) return {"listens on " + site.service.listen};
+    return {join(remarks, "; "), Grade::kWarning};
+  }
+
+  void examine_repo(const config::SiteRepo& repo, flow::WorkspaceOptions options) {
+    add_secret(environment_variable(repo.token_env).value_or(""));
+    check(repo.name, "webhook secret", [&] { return examine_secret(repo); });
+    std::unique_ptr<forge::Forge> forge;
+    const bool signed_in = check(repo.name, "credentials", [&] {
+      forge = forge::connect(repo, workspace_.cancel(), kDoctorPatience);
+      return Diagnosis{"signed in as " + forge->login()};
+    });
+    if (!signed_in || !check(repo.name, "permissions", [&] { return examine_permissions(*forge); }))
+      return;
+
+    const TempDir scratch;  // The service may be using its own mirror.
+    options.directory = scratch.path();
+    options.git_environment = flow::git_credentials(repo.clone_url, forge->token());
+    flow::Workspace clone(options, workspace_.progress(), workspace_.cancel());
+    const bool fetched = check(repo.name, "git", [&] {
+      prepare_mirror(scratch.path(), repo.clone_url);
+      const std::string ref = "refs/heads/" + forge->repository().default_branch;
+      clone.repository().fetch("origin", {ref + ":refs/heads/probe"}, {"--depth=1"});
+      clone.repository().push("origin", {"probe:refs/heads/regraft-doctor"}, {"--dry-run"});
+      return Diagnosis{"can fetch from and push to " + repo.clone_url};
+    });
+    if (fetched) check(repo.name, ".regraft.toml", [&] { return examine_project(clone); });
+  }
+
+  static Diagnosis examine_project(flow::Workspace& clone) {
+    const auto project = clone.project_at(clone.repository().resolve("probe"));
+    if (!project)
+      return {"the default branch has none; a branch without its own is not verified",
+              Grade::kWarning};
+    const flow::Runners runners(clone);
+    std::vector<std::string> stranded;
+    for (const config::Platform& platform : project->platforms) {
+      if (!platform.optional && !runners.any_fits(platform.needs))
+        stranded.push_back(platform.name);
+    }
+    if (!stranded.empty()) {
+      return {"every run would be undecided: no runner fits " + join(stranded, ", "),
+              Grade::kMistake};
+    }
+    return {count_of(project->platforms.size(), "platform") + ", " +
+            count_of(project->suites.size(), "suite")};
+  }
+
+  void examine_runners(const flow::WorkspaceOptions& options) {
+    flow::Workspace unattended(options, workspace_.progress(), workspace_.cancel());
+    for (const flow::RunnerProbe& probe : flow::probe_runners(unattended)) {
+      check(probe.name, "runner", [&]() -> Diagnosis {
+        if (!probe.ok()) return {probe.problem, Grade::kOutage};
+        return {fmt::format("{}, {}; labels: {}", probe.launcher,
+                            probe.sandbox ? "sandboxed" : "not sandboxed",
+                            probe.labels.empty() ? "none" : join(probe.labels, " "))};
+      });
+    }
+  }
+
+  flow::Workspace& workspace_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace
+
+std::vector<Finding> examine_site(flow::Workspace& workspace) {
+  return Examination(workspace).run();
+}
+
+}  // namespace regraft::service

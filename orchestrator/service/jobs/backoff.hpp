@@ -1,0 +1,15 @@
+// What becomes of a job that threw. No I/O.
+#pragma once
+
+#include <exception>
+
+#include "store/jobs.hpp"
+
+namespace regraft::service {
+
+// Outages and expired credentials are tried again, ever less often, for about a day; a
+// verification, which is costly, three times. What only a person can mend fails at once.
+[[nodiscard]] store::JobEnding ending_after(const std::exception& problem, const store::Job& job,
+                                            UnixTime time);
+
+}  // namespace regraft::service

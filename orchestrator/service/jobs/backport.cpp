@@ -1,0 +1,123 @@
+#include "service/jobs/backport.hpp"
+
+#include <algorithm>
+
+#include "base/markdown.hpp"
+#include "base/text.hpp"
+#include "flow/backport.hpp"
+#include "flow/publish.hpp"
+#include "flow/publish_text.hpp"
+#include "service/jobs/control.hpp"
+#include "service/jobs/mirror.hpp"
+#include "service/triggers.hpp"
+
+namespace regraft::service {
+namespace {
+
+using forge::PullRequest;
+using store::Job;
+using store::JobState;
+
+std::vector<forge::Number> pull_requests_in(const BackportOrder& order) {
+  std::vector<forge::Number> numbers;
+  for (const std::string& change : order.changes) {
+    if (change.starts_with('#')) numbers.push_back(parse_integer(change.substr(1)).value_or(0));
+  }
+  return numbers;
+}
+
+std::vector<Job> waiting_backports(JobContext& context) {
+  return store::list_jobs(context.database,
+                          {.repo = context.repo.name, .state = JobState::kWaiting});
+}
+
+JobState wait_for_landing(JobContext& context, std::string_view remark) {
+  tell(context.database, context.job,
+       fmt::format("**The backport to {} will be made once the change lands.**{}",
+                   code_span(context.job.branch), remark));
+  return JobState::kWaiting;
+}
+
+flow::BackportRequest backport_request(JobContext& context, const BackportOrder& order,
+                                       const std::string& trunk) {
+  flow::BackportRequest request{.changes = order.changes,
+                                .targets = {order.target},
+                                .trunk = trunk,
+                                .with_prerequisites = order.with_prerequisites,
+                                .with_follow_ups = order.with_follow_ups,
+                                .requested_by = context.job.requested_by,
+                                .forge = &context.forge};
+  // In a fork, a bare number could also be upstream's.
+  for (std::string& change : request.changes) {
+    if (change.starts_with('#')) change.insert(0, context.repo.name);
+  }
+  return request;
+}
+
+std::vector<std::string> local_command(const flow::BackportRequest& request) {
+  std::vector<std::string> words = {"regraft", "backport"};
+  words.insert(words.end(), request.changes.begin(), request.changes.end());
+  words.insert(words.end(), {"--onto", request.targets.front(), "--from", request.trunk});
+  if (request.with_follow_ups) words.emplace_back("--with-follow-ups");
+  return words;
+}
+
+void pick_and_publish(JobContext& context, const flow::BackportRequest& request) {
+  const Backport backport = flow::backport(context.workspace, request).at(0);
+  forge::Number opened = 0;
+  std::string remark;
+  if (backport.status == BackportStatus::kPicked) {
+    const flow::Publication publication =
+        flow::publish(context.workspace, context.forge, context.repo.pull_request, backport,
+                      request.requested_by);
+    opened = publication.pull_request.number;
+    if (!publication.holds_pick)
+      remark = "\nIts branch holds somebody's own commits, and was left as it is.\n";
+    store::enqueue(context.database, pull_request_job(context.repo.name, opened));
+  }
+  tell(context.database, context.job,
+       flow::backport_markdown(backport, opened, local_command(request)) + remark);
+}
+
+}  // namespace
+
+void wake_backports(JobContext& context, const std::set<forge::Number>& numbers) {
+  for (const Job& job : waiting_backports(context)) {
+    const auto is_named = [&](forge::Number number) { return numbers.contains(number); };
+    if (std::ranges::any_of(pull_requests_in(order_of(job)), is_named))
+      store::enqueue(context.database, job);
+  }
+}
+
+void wake_all_backports(JobContext& context) {
+  for (const Job& job : waiting_backports(context)) store::enqueue(context.database, job);
+}
+
+JobState run_backport(JobContext& context) {
+  const BackportOrder order = order_of(context.job);
+  if (!fetch_tip(context, order.target)) {
+    throw input_error("{} has no branch '{}'", context.repo.name, order.target);
+  }
+  std::string merged_into;
+  for (const forge::Number number : pull_requests_in(order)) {
+    const auto pull = context.forge.pull_request(number);
+    if (!pull) throw input_error("{} has no pull request #{}", context.repo.name, number);
+    if (pull->state == PullRequest::State::kOpen) return wait_for_landing(context, "");
+    if (pull->state == PullRequest::State::kMerged) merged_into = pull->base_branch;
+  }
+  std::string trunk = fetch_trunk(context);
+  // A fix can also travel from one release branch to an older one.
+  if (!merged_into.empty() && merged_into != trunk && merged_into != order.target &&
+      fetch_tip(context, merged_into)) {
+    trunk = merged_into;
+  }
+  try {
+    pick_and_publish(context, backport_request(context, order, trunk));
+  } catch (const flow::NotLanded&) {
+    return wait_for_landing(
+        context, fmt::format(" It is closed, but no commit on {} names it yet.", code_span(trunk)));
+  }
+  return JobState::kDone;
+}
+
+}  // namespace regraft::service

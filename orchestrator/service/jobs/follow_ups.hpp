@@ -1,0 +1,18 @@
+// Watching trunk for reverts and fixes of what has been backported.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "git/history/log.hpp"
+#include "service/jobs/context.hpp"
+
+namespace regraft::service {
+
+// Each gets a comment of its own on the backport's pull request: an edit would notify nobody.
+void tell_of_follow_ups(JobContext& context, const std::vector<git::LoggedCommit>& landed);
+
+// Brings the dashboard's list of what the branch lacks up to date.
+void refresh_missing(JobContext& context, const std::string& branch);
+
+}  // namespace regraft::service

@@ -1,0 +1,180 @@
+#include "service/jobs/loop.hpp"
+
+#include <array>
+
+#include "flow/publish.hpp"
+#include "flow/runners.hpp"
+#include "forge/connect.hpp"
+#include "service/jobs/backoff.hpp"
+#include "service/jobs/control.hpp"
+#include "service/jobs/mirror.hpp"
+#include "service/log.hpp"
+#include "service/polling.hpp"
+#include "store/open.hpp"
+#include "store/run_writer.hpp"
+
+namespace regraft::service {
+namespace {
+
+using store::Job;
+using store::JobState;
+
+constexpr std::size_t kMaxQuickThreads = 4;
+// A longer rate limit sends the job back to the queue, and frees its thread.
+constexpr Duration kServicePatience = std::chrono::seconds(3);
+
+// In the order of store::JobKind.
+constexpr std::array kJobCode = {&run_catch_up, &run_branch, &run_pull_request, &run_command,
+                                 &run_backport, &run_verify, &run_comment,      &run_statuses};
+
+class JobProgress final : public Progress {
+ public:
+  explicit JobProgress(store::JobId job) : job_(job) {}
+
+  void warn(std::string_view text) override {
+    log(Level::kWarning, "job_warning", {{"job", job_}, {"message", std::string(text)}});
+  }
+
+ private:
+  store::JobId job_;
+};
+
+void log_ending(const Job& job, const store::JobEnding& ending, Duration took) {
+  std::vector<LogField> fields = {{"job", job.id},
+                                  {"repo", job.repo},
+                                  {"summary", job.summary},
+                                  {"state", std::string(name_of(ending.state))},
+                                  {"ms", took.count()}};
+  if (ending.error.empty()) return log(Level::kInfo, "job", fields);
+  fields.push_back({"error", ending.error});
+  log(ending.state == JobState::kFailed ? Level::kError : Level::kWarning, "job", fields);
+}
+
+}  // namespace
+
+JobLoop::JobLoop(flow::WorkspaceOptions options, Metrics& metrics, Doorbell& jobs_changed)
+    : options_(std::move(options)), metrics_(metrics), jobs_changed_(jobs_changed) {
+  for (const config::SiteRepo& repo : options_.site.repos) {
+    repos_[repo.name] = {&repo, forge::connect(repo, halted_, kServicePatience)};
+    prepare_mirror(mirror_path(options_.site.state_dir, repo.name), repo.clone_url);
+  }
+  recover();
+  for (std::size_t count = std::min(repos_.size(), kMaxQuickThreads); count > 0; --count) {
+    threads_.emplace_back([this] { work(store::Lane::kQuick); });
+  }
+  for (int count = options_.site.service.parallel_runs; count > 0; --count) {
+    threads_.emplace_back([this] { work(store::Lane::kVerify); });
+  }
+  threads_.emplace_back([this] { supervise(); });
+}
+
+JobLoop::~JobLoop() { drain(Duration::zero()); }
+
+void JobLoop::drain(Duration limit) {
+  draining_.request();
+  const Stopwatch watch;
+  while (!running().empty() && watch.elapsed() < limit) std::this_thread::sleep_for(Duration(20));
+  halted_.request();
+  jobs_changed_.ring();
+  threads_.clear();
+}
+
+void JobLoop::recover() {
+  store::Database database = store::open(options_.database);
+  store::Transaction transaction(database);
+  for (const Job& job : store::list_jobs(database, {.state = JobState::kRunning})) {
+    if (job.run) store::interrupt_run(database, *job.run, "the service stopped");
+    store::finish_job(database, job.id, {JobState::kQueued});
+    log(Level::kInfo, "job_recovered", {{"job", job.id}, {"summary", job.summary}});
+  }
+  store::hasten_jobs(database);  // A restart often follows the mending of what held them up.
+  for (const auto& [name, hosted] : repos_) store::Following(database, name).begin();
+  transaction.commit();
+}
+
+void JobLoop::work(store::Lane lane) {
+  poll_database(options_.database, jobs_changed_, draining_, [&](store::Database& database) {
+    const std::optional<Job> job = store::claim_job(database, lane);
+    if (job) run(database, *job);
+    return job.has_value();
+  });
+}
+
+void JobLoop::run(store::Database& database, const Job& job) {
+  const Stopwatch watch;
+  const Cancel cancel = halted_.child();
+  {
+    const std::scoped_lock lock(mutex_);
+    running_.insert_or_assign(job.id, cancel);
+  }
+  store::JobEnding ending = attempt(job, cancel);
+  ending.error = without_secrets(ending.error);
+  {
+    const std::scoped_lock lock(mutex_);
+    running_.erase(job.id);
+  }
+  record(database, job, ending);
+  log_ending(job, ending, watch.elapsed());
+  metrics_.count_job(name_of(job.kind),
+                     ending.state == JobState::kQueued ? "postponed" : name_of(ending.state));
+  jobs_changed_.ring();
+}
+
+store::JobEnding JobLoop::attempt(const Job& job, const Cancel& cancel) {
+  try {
+    const auto hosted = repos_.find(job.repo);
+    if (hosted == repos_.end()) throw input_error("{} is no longer in the site file", job.repo);
+    const config::SiteRepo& repo = *hosted->second.settings;
+    forge::Forge& forge = *hosted->second.forge;
+    flow::WorkspaceOptions options = options_;
+    options.directory = mirror_path(options_.site.state_dir, repo.name);
+    options.repo_name = repo.name;
+    options.git_environment = flow::git_credentials(repo.clone_url, forge.token());
+    JobProgress progress(job.id);
+    flow::Workspace workspace(std::move(options), progress, cancel);
+    JobContext context{job, repo, forge, workspace, workspace.database()};
+    return {kJobCode.at(static_cast<std::size_t>(job.kind))(context)};
+  } catch (const std::exception& problem) {
+    // Stopping a job can break what it was doing in any number of ways.
+    return cancel.requested() ? store::JobEnding{JobState::kQueued}
+                              : ending_after(problem, job, now());
+  }
+}
+
+// A job left marked as running would hold up its repository, so a full disk is waited out.
+void JobLoop::record(store::Database& database, const Job& job, const store::JobEnding& ending) {
+  do {
+    try {
+      store::Transaction transaction(database);
+      if (!ending.error.empty())
+        tell_failure(database, job, ending.error, ending.state == JobState::kFailed);
+      store::finish_job(database, job.id, ending);
+      return transaction.commit();
+    } catch (const std::exception& problem) {
+      log(Level::kError, "database", {{"error", problem.what()}});
+    }
+  } while (halted_.sleep(kTroublePause));
+}
+
+void JobLoop::supervise() {
+  try {
+    Progress quiet;
+    flow::Workspace workspace(options_, quiet, halted_);
+    flow::free_abandoned_jobs(workspace);
+  } catch (const std::exception& problem) {
+    log(Level::kWarning, "abandoned_jobs", {{"error", problem.what()}});
+  }
+  poll_database(options_.database, jobs_changed_, halted_, [&](store::Database& database) {
+    for (const auto& [id, cancel] : running()) {
+      if (is_interrupted(database, id)) cancel.request();
+    }
+    return false;
+  });
+}
+
+std::map<store::JobId, Cancel> JobLoop::running() {
+  const std::scoped_lock lock(mutex_);
+  return running_;
+}
+
+}  // namespace regraft::service

@@ -1,0 +1,140 @@
+// From the bytes of a delivery to the job that it asks for.
+
+#include "service/triggers.hpp"
+
+#include "base/digest.hpp"
+#include "forge/forge.hpp"
+#include "service/intake.hpp"
+#include "service/jobs/backoff.hpp"
+#include "service/log.hpp"
+#include "support/errors.hpp"
+
+namespace regraft::service {
+namespace {
+
+using Orders = std::vector<BackportOrder>;
+
+int answer_to(const std::string& body, const std::string& signature) {
+  const Request request{
+      "POST", "/", {{"x-github-event", "push"}, {"x-hub-signature-256", signature}}, body};
+  const auto screened =
+      screen_delivery(request, {{"a/one", "It's a Secret to Everybody"}, {"a/two", "second"}});
+  return std::holds_alternative<Response>(screened) ? std::get<Response>(screened).status : 202;
+}
+
+std::string job_key_of(const std::string& event, const std::string& body) {
+  const auto job = job_for_event({"a/b", "guid", event, body}, read_payload(body));
+  return job ? fmt::format("{} {}", name_of(job->kind), job->key) : "none";
+}
+
+TEST(Signatures, GithubsOwnExampleVerifies) {
+  const std::string digest = "757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17";
+  EXPECT_EQ(answer_to("Hello, World!", "sha256=" + digest), 400);  // Signed, but not JSON.
+  EXPECT_EQ(answer_to("Hello, World?", "sha256=" + digest), 401);
+  EXPECT_EQ(answer_to("Hello, World!", ""), 401);
+}
+
+TEST(Signatures, OneRepositorysSecretDoesNotSpeakForAnother) {
+  const auto signed_by_second = [](const std::string& body) {
+    return answer_to(body, "sha256=" + hmac_sha256_hex("second", body));
+  };
+  EXPECT_EQ(signed_by_second(R"({"repository": {"full_name": "a/two"}})"), 202);
+  EXPECT_EQ(signed_by_second(R"({"repository": {"full_name": "a/one"}})"), 401);
+  EXPECT_EQ(signed_by_second(R"({"repository/full_name": "a/two"})"), 400);
+  EXPECT_EQ(signed_by_second(R"({"repository": [{"full_name": "a/two"}]})"), 400);
+}
+
+TEST(Events, OnlySomeAskForWork) {
+  EXPECT_EQ(job_key_of("push", R"({"ref": "refs/heads/release/1"})"), "branch release/1");
+  EXPECT_EQ(job_key_of("push", R"({"ref": "refs/tags/v1"})"), "none");
+  EXPECT_EQ(
+      job_key_of("pull_request", R"({"action": "label_updated", "pull_request": {"number": 4}})"),
+      "pull_request 4");
+  EXPECT_EQ(job_key_of("pull_request", R"({"action": "assigned", "pull_request": {"number": 4}})"),
+            "none");
+  EXPECT_EQ(job_key_of("pull_request", R"({"action": "closed", "pull_request": {"number": "4"}})"),
+            "none");
+  const std::string rest =
+      R"(, "issue": {"number": 4}, "comment": {"id": 9, "body": "/backport x"}})";
+  EXPECT_EQ(job_key_of("issue_comment", R"({"action": "created")" + rest), "command 9");
+  EXPECT_EQ(job_key_of("issue_comment", R"({"action": "edited")" + rest), "none");
+}
+
+TEST(Commands, TheFormsThatPeopleAlreadyType) {
+  for (const char* comment :
+       {"/backport release/2.12", "/cherry-pick `release/2.12`", "/cherrypick release/2.12\r\n",
+        "/Backport\u00a0to release/2.12", "Thanks!\n\n  /regraft backport --onto=release/2.12",
+        "@pytorchbot cherry-pick --onto release/2.12 -c regression --fixes \"https://x.test/1 2\"",
+        "! cherry-pick --onto release/2.12", "cherry-pick -c docs --onto release/2.12"}) {
+    EXPECT_EQ(parse_commands(comment).backports, Orders{{"release/2.12"}}) << comment;
+  }
+  EXPECT_EQ(parse_commands("!cherry-pick --onto a b, a").backports, (Orders{{"a"}, {"b"}}));
+  EXPECT_EQ(parse_commands("/backport").backports, Orders{{""}});
+  EXPECT_EQ(parse_commands("/backport ABCDEF1 #2 --onto 1234567 --with-follow-ups").backports,
+            (Orders{{"1234567", {"abcdef1", "#2"}, false, true}}));
+}
+
+TEST(Commands, TalkAboutACommandIsNotOne) {
+  for (const char* comment :
+       {"Try /backport rel", "> /backport rel", "`/backport rel`", "```\n/backport rel\n```",
+        "````md\n```\n/backport rel\n```\n````", "    /backport rel", "<!--\n/backport rel\n-->",
+        "/backports are slow", "cherry-pick this please", "<!-- regraft -->\n/regraft rerun"}) {
+    EXPECT_TRUE(parse_commands(comment).empty()) << comment;
+  }
+}
+
+TEST(Commands, OneMistakeStopsTheWholeComment) {
+  for (const char* mistake :
+       {"/backport -x", "/backport a..b", "/backport --onto", "/regraft", "/regraft rerunn",
+        "/regraft waive OnlyATest", "/regraft waive `a b`"}) {
+    const Commands commands = parse_commands(std::string("/backport rel\n") + mistake);
+    EXPECT_TRUE(commands.backports.empty() && commands.problems.size() == 1) << mistake;
+  }
+  std::string many;
+  for (std::size_t count = 0; count <= kMaxCommands; ++count) many += "/regraft rerun\n";
+  EXPECT_FALSE(parse_commands(many).rerun);
+}
+
+TEST(Commands, AWaiversTestMayHoldSpaces) {
+  const WaiveOrder waiver = parse_commands("/regraft waive `t[1, 2]` known, see #4").waivers.at(0);
+  EXPECT_EQ(waiver.test + "|" + waiver.reason, "t[1, 2]|known, see #4");
+}
+
+TEST(BackportJobs, OneForAChangeAndATargetHoweverItIsAsked) {
+  const store::Job job = backport_job("a/b", {"rel", {"#7"}, true}, 9, "one");
+  EXPECT_EQ(job.key, backport_job("a/b", {"rel"}, 7, "another").key);
+  EXPECT_EQ(order_of(job), (BackportOrder{"rel", {"#7"}, true}));
+}
+
+TEST(Trust, NeedsAWriterAndCodeThatOnlyWritersPush) {
+  const auto trusted = [](const char* head_repo, forge::Permission author) {
+    return is_trusted({.author = "Ann", .head_repo = head_repo}, "org/project", author);
+  };
+  EXPECT_TRUE(trusted("Org/Project", forge::Permission::kWrite));
+  EXPECT_TRUE(trusted("ann/project", forge::Permission::kAdmin));
+  EXPECT_FALSE(trusted("ann/project", forge::Permission::kRead));
+  EXPECT_FALSE(trusted("anna/project", forge::Permission::kAdmin));
+  EXPECT_FALSE(trusted("", forge::Permission::kAdmin));
+}
+
+TEST(Backoff, GrowsAndEnds) {
+  const auto after = [](const Error& error, int failures) {
+    const auto ending = ending_after(error, {.repo = "", .failures = failures}, 0);
+    return ending.state == store::JobState::kFailed ? -1 : ending.not_before;
+  };
+  EXPECT_EQ(after(external_error("down"), 0), 2);
+  EXPECT_EQ(after(external_error("down"), 100), 600);
+  EXPECT_EQ(after(external_error("down"), 149), -1);
+  EXPECT_EQ(after(input_error("wrong"), 0), -1);
+  EXPECT_EQ(after(forge::Unauthorized("expired"), 1), 4);
+  EXPECT_EQ(after(forge::RateLimited("wait", Duration(59'001)), 500), 61);
+}
+
+TEST(Log, HidesSecretsAndWhatLooksLikeAToken) {
+  add_secret("hunter2!\n");
+  EXPECT_EQ(without_secrets("hunter2! and ghs_1_aaaaaaaa.bbbbbbbb-cccccccc, ghs_x"),
+            "[secret] and [secret], ghs_x");
+}
+
+}  // namespace
+}  // namespace regraft::service
