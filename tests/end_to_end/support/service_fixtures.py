@@ -1,0 +1,34 @@
+"""Fixtures for tests of the service. conftest.py makes them available."""
+
+import pytest
+
+from support.fake_github import FakeGithub
+from support.openapi import github_descriptions, need_validator
+from support.repo import Repo
+from support.service import PROJECT, Service
+
+
+@pytest.fixture
+def hub(box):
+    """A fake GitHub. Afterwards, each request is held to GitHub's description, if installed."""
+    fake = FakeGithub(box, Repo(box, PROJECT))
+    yield fake
+    box.close()
+    fake.api.close()
+    requests = {(r.method, r.target, r.body): r for r in fake.api.requests}.values()
+    for description in github_descriptions():
+        need_validator()
+        problems = {f"{r.method} {r.target}": description.request_problems(r) for r in requests}
+        assert {request: found for request, found in problems.items() if found} == {}
+
+
+@pytest.fixture
+def site(box, hub):
+    """A service for `hub` that has not been started, so that its settings can be changed."""
+    return Service(box, hub)
+
+
+@pytest.fixture
+def service(site):
+    site.start().settle()
+    return site

@@ -1,0 +1,122 @@
+"""The service and `backport --push` against a real Gitea."""
+
+import pytest
+from support.gitea import GiteaRepo, running_gitea
+from support.kill_proxy import KillProxy, at_each_new_step
+from support.repo import Repo
+from support.service import PROJECT, Service
+
+PASSED = {"regraft": "success", "regraft/cpu": "success"}
+
+
+@pytest.fixture(scope="module")
+def gitea():
+    with running_gitea() as server:
+        yield server
+
+
+@pytest.fixture
+def forge(box, gitea):
+    return GiteaRepo(gitea, Repo(box, PROJECT))
+
+
+def merge_a_labelled_fix(forge):
+    source = forge.propose("Fix the value", [{"value.txt": "two\n"}, {"other.c": "x\n"}])
+    forge.call("POST", f"/issues/{source}/labels", {"labels": ["backport rel"]})
+    forge.merge(source)
+    return source
+
+
+def wait_for_verdict(service, forge, **options):
+    def is_told():
+        if not service.is_idle() or not (backports := forge.backports()):
+            return False
+        return forge.states(backports[0]["head"]["sha"]) == PASSED and service.is_idle()
+
+    service.wait_for(is_told, "the verdict", **options)
+
+
+def assert_backported_once(forge, source):
+    [backport] = forge.backports()
+    branches = [branch["name"] for branch in forge.call("GET", "/branches")]
+    assert [name for name in branches if name.startswith("backport")] == [backport["head"]["ref"]]
+    assert (backport["title"], backport["base"]["ref"]) == ("[rel] Fix the value", "rel")
+    assert [label["name"] for label in backport["labels"]] == ["backport"]
+    [verdict] = forge.said(backport["number"])
+    assert "1 passed" in verdict
+    assert forge.states(backport["head"]["sha"]) == PASSED
+    if source:
+        [answer] = forge.said(source)
+        assert f"Backported to `rel` in #{backport['number']}" in answer
+    return backport
+
+
+def test_a_labelled_pull_request_is_backported_and_verified(box, forge):
+    service = Service(box, forge)
+    service.runner = None  # This machine, sandboxed.
+    assert {check["result"] for check in service.regraft("doctor").json()["checks"]} == {"ok"}
+    service.start().settle()
+    forge.add_hook()
+    source = merge_a_labelled_fix(forge)
+    wait_for_verdict(service, forge)
+    assert_backported_once(forge, source)
+
+
+def test_sigkill_at_each_step(box, forge):
+    proxy = KillProxy(forge.port)
+    service = Service(box, forge, via=proxy.port)
+    proxy.kill = service.kill
+    service.start().settle()
+    forge.add_hook()
+    service.kill()
+    source = merge_a_labelled_fix(forge)
+    proxy.should_kill = at_each_new_step()
+    wait_for_verdict(service, forge, restarts=True)
+    assert_backported_once(forge, source)
+    for moment in ("before", "after"):
+        writes = {
+            path.split("/")[-1]
+            for when, method, path in proxy.kills
+            if when == moment and method == "POST"
+        }
+        assert writes >= {"git-receive-pack", "pulls", "labels", "comments"}
+    print(len(proxy.kills), "kills")
+    proxy.close()
+
+
+def test_commands_paging_and_permission(box, forge):
+    """This Gitea serves five items a page."""
+    service = Service(box, forge)
+    service.start().settle()
+    source = forge.propose("Fix the value", [{f"{n}.c": "x\n"} for n in range(7)])
+    forge.merge(source, "rebase")
+    for n in range(7):
+        forge.call("POST", f"/issues/{source}/comments", {"body": f"Chatter {n}"})
+    forge.call("POST", f"/issues/{source}/comments", {"body": "/backport rel"}, by="outsider")
+    service.stop()
+    service.start().wait_for(lambda: forge.said(source), "the refusal")
+    assert "write permission" in forge.said(source)[0]
+    assert service.jobs("backport") == []
+
+    forge.add_hook()
+    forge.call("POST", f"/issues/{source}/labels", {"labels": ["backport rel"]})
+    wait_for_verdict(service, forge)
+    backport = assert_backported_once(forge, source)
+    forge.git("fetch", backport["head"]["ref"])
+    assert forge.work.git("rev-list", "--count", "rel..FETCH_HEAD") == "7"
+
+    forge.call("POST", f"/issues/{backport['number']}/comments", {"body": "/regraft rerun"})
+    service.wait_for(lambda: len(service.query("SELECT id FROM runs")) == 2, "the rerun")
+
+
+def test_push_from_a_laptop_needs_only_the_remote_and_a_token(forge):
+    source = forge.propose("Fix the value", [{"value.txt": "two\n"}])
+    forge.merge(source)
+    forge.work.git("remote", "add", "origin", forge.clone_url)
+    for _ in range(2):
+        reply = forge.work.regraft(
+            "backport", f"#{source}", "--onto", "rel", "--push", env={"GITEA_TOKEN": forge.token}
+        )
+        [result] = reply.json()["backports"]
+        backport = assert_backported_once(forge, None)
+        assert result["published"] == {"number": backport["number"], "url": backport["html_url"]}

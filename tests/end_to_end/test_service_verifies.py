@@ -1,0 +1,180 @@
+"""Which pull requests and pushes the service verifies, and whose code it trusts."""
+
+import re
+
+from support.fake_github import FakeGithub
+from support.repo import Repo
+from support.sandbox import need_program
+from support.service import PROJECT, Service
+
+PASSED = {"regraft": "success", "regraft/cpu": "success"}
+
+
+def runs(service):
+    return service.query("SELECT * FROM runs ORDER BY id")
+
+
+def wait_until_running(service, hub, sha):
+    service.wait_for(lambda: hub.states(sha).get("regraft/cpu") == "pending", "the run to start")
+
+
+def test_a_regression_blocks_until_it_is_waived(hub, service):
+    pull = hub.propose("Break it", {"value.txt": "BROKEN @someone\n"}, base="rel")
+    service.settle()
+    assert hub.states(pull.sha) == {"regraft": "failure", "regraft/cpu": "failure"}
+    assert "regression" in hub.said(pull)[0].splitlines()[1].lower()
+
+    hub.comment(pull, "/regraft waive check the value is meant to change", by="stranger")
+    service.settle()
+    assert hub.states(pull.sha)["regraft"] == "failure"
+    hub.comment(pull, "/regraft waive check the value is meant to change")
+    service.settle()
+    assert hub.states(pull.sha) == PASSED
+    [verdict] = hub.said(pull)
+    assert "the value is meant to change" in verdict
+
+
+def test_pull_requests_into_other_branches_are_left_alone(hub, service):
+    pull = hub.propose("Anything", {"value.txt": "two\n"})
+    service.settle()
+    assert (runs(service), hub.said(pull), hub.statuses) == ([], [], [])
+
+
+def test_a_newer_push_supersedes_the_run_in_progress(hub, service):
+    pull = hub.propose("Slow", {"hold": ""}, base="rel")
+    first = pull.sha
+    wait_until_running(service, hub, first)
+    hub.work.commit("Quick", {"hold": None}, pull.head)
+    hub.push(pull.head)
+    service.settle()
+    assert set(hub.states(first).values()) == {"error"}
+    assert hub.states(pull.sha) == PASSED
+    assert [bool(run["interruption"]) for run in runs(service)] == [True, False]
+
+
+def test_cancel_and_rerun(hub, service):
+    pull = hub.propose("Slow", {"hold": ""}, base="rel")
+    wait_until_running(service, hub, pull.sha)
+    hub.comment(pull, "/regraft cancel")
+    service.settle()
+    hub.label(pull, "unrelated")
+    service.settle()
+    assert set(hub.states(pull.sha).values()) == {"error"}
+    assert "cancelled" in hub.said(pull)[0]
+
+    hub.comment(pull, "/regraft rerun")
+    wait_until_running(service, hub, pull.sha)
+    hub.close(pull)
+    service.settle()
+    assert [job["state"] for job in service.jobs("verify")] == ["cancelled"]
+
+
+def test_a_moved_base_is_verified_again_as_the_merge(hub, service):
+    pull = hub.propose("Add", {"new.dat": "BROKEN\n"}, base="rel")
+    service.settle()
+    assert hub.states(pull.sha) == PASSED
+
+    # Each side passes alone.
+    base = hub.work.commit(
+        "Check more", {"check.sh": "! grep -r BROKEN *.txt *.dat | grep .\n"}, "rel"
+    )
+    hub.push("rel")
+    service.settle()
+    assert hub.states(pull.sha)["regraft"] == "failure"
+    assert runs(service)[-1]["base"] == base
+
+    hub.work.commit("Collide", {"new.dat": "other\n"}, "rel")
+    hub.push("rel")
+    service.settle()
+    assert set(hub.states(pull.sha).values()) == {"error"}
+    assert "conflicts with rel" in hub.said(pull)[0]
+
+
+def test_pushes_to_a_watched_branch_build_its_history(hub, site):
+    site.repo["watch"] = ["rel"]
+    site.start().settle()
+    assert runs(site) == []
+    hub.work.commit("Break it", {"value.txt": "BROKEN\n"}, "rel")
+    tip = hub.work.commit("Something else", {"other.c": "x\n"}, "rel")
+    hub.work.commit("Not watched", {"other.c": "x\n"})
+    hub.push("rel", "main")
+    site.settle()
+    assert [(r["branch"], r["head"], r["base"]) for r in runs(site)] == [
+        ("rel", tip, hub.work.root)
+    ]
+    assert hub.states(tip) == {"regraft-push": "failure", "regraft-push/cpu": "failure"}
+
+
+def test_an_outsiders_code_runs_only_at_the_approved_commit(hub, service):
+    pull = hub.propose("Help", {"value.txt": "two\n"}, "rel", "stranger", fork="stranger/project")
+    approved = pull.sha
+    hub.comment(pull, f"/regraft approve {approved}", by="stranger")
+    hub.comment(pull, f"/regraft approve {approved[:12]}")
+    hub.comment(pull, "/regraft rerun")
+    service.settle()
+    assert runs(service) == []
+    assert hub.states(approved) == {"regraft": "pending"}
+
+    hub.comment(pull, re.search("/regraft approve .*", hub.said(pull)[0])[0])
+    service.settle()
+    assert hub.states(approved) == PASSED
+
+    hub.work.commit("Something unread", {"value.txt": "three\n"}, pull.head)
+    hub.push_to_fork(pull)
+    hub.comment(pull, f"/regraft approve {approved}")
+    service.settle()
+    assert [(run["head"], run["trusted"]) for run in runs(service)] == [(approved, 0)]
+    assert "Waiting for approval" in hub.said(pull)[0]
+
+
+def test_an_outsiders_run_shares_no_folder_with_trusted_ones(box, hub, service):
+    record = {"check.sh": f"pwd >> {box.dir}/folders\n"}
+    hub.propose("Ours", record, "rel")
+    service.settle()
+    pull = hub.propose("Theirs", record, "rel", "stranger", fork="stranger/project")
+    hub.comment(pull, f"/regraft approve {pull.sha}")
+    service.settle()
+    assert len(set((box.dir / "folders").read_text().split())) == 2
+
+
+def test_configuration_comes_from_the_base_until_approved(hub, service):
+    config = PROJECT[".regraft.toml"]
+    lax = {".regraft.toml": config.replace("sh check.sh", "true"), "value.txt": "BROKEN\n"}
+    cheat = hub.propose("Hide it", lax, base="rel")
+    suite = '[suite.new]\nkind = "command"\nreport = false\nrun = "true"\n'
+    grows = hub.propose("Add a suite", {".regraft.toml": config + suite}, base="rel")
+    service.settle()
+    assert hub.states(cheat.sha)["regraft"] == "failure"
+    assert hub.states(grows.sha)["regraft"] == "error"
+
+    hub.comment(grows, re.search("/regraft approve .*", hub.said(grows)[0])[0])
+    service.settle()
+    assert hub.states(grows.sha) == PASSED
+    assert "2 passed" in hub.said(grows)[0]
+
+
+def test_a_build_cannot_read_the_services_secrets(box):
+    """With no runner in the site file, as an operator would first try it."""
+    need_program("bwrap")
+    key = box.write("app.pem", "the App's key")
+    files = [key, box.dir / "site.toml", box.dir / "state/regraft.db", box.dir / "state/inbox.db"]
+    files.append(box.dir / "state/mirrors/example/project.git/config")
+    checks = [f"if cat {file}; then exit 1; fi" for file in files]
+    secrets = "t[0]ken|webhook.secre[t]|Authorizatio[n]"
+    checks.append(f"! {{ env; cat /proc/*/environ /proc/*/cmdline; }} | grep -aE '{secrets}'")
+    hub = FakeGithub(box, Repo(box, PROJECT))
+    service = Service(box, hub)
+    service.runner = None
+    service.start()
+    pull = hub.propose("Look around", {"check.sh": "\n".join(checks) + "\n"}, base="rel")
+    service.settle()
+    assert hub.states(pull.sha) == PASSED, hub.said(pull)
+
+    # The same look does find the files when the sandbox is turned off.
+    service.stop()
+    service.runner = {"name": "here", "sandbox": False}
+    service.start()
+    hub.comment(pull, "/regraft rerun")
+    service.settle()
+    assert hub.states(pull.sha)["regraft"] == "failure"
+    hub.api.close()
