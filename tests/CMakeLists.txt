@@ -21,3 +21,5 @@ foreach(source IN LISTS benchmarks)
   add_executable(bench_${name} ${source})
   target_link_libraries(bench_${name} PRIVATE regraft_flow)
 endforeach()
+
+add_subdirectory(fuzz)

@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="UTF-8"?><testsuites tests="3"><testsuite name="s" tests="3" failures="1"><testcase classname="A" name="b" time="0,5"><failure message="m&#10;">t</failure><system-out><![CDATA[o]]></system-out></testcase><testcase name="c" status="notrun"><skipped/></testcase><testcase name="d"><flakyFailure message="x"/></testcase></testsuite></testsuites>
