@@ -20,6 +20,6 @@ for backend in "$@"; do
   esac
   say "Compiling for $backend"
   configure . "build/$backend" "${options[@]}"
-  cmake --build "build/$backend" --parallel "$JOBS"
+  cmake --build "build/$backend" --parallel "$JOBS" --target all inspect_kernels
   ctest --test-dir "build/$backend" --parallel "$JOBS" --output-on-failure --no-tests=error
 done
