@@ -3,15 +3,13 @@
 find_package(GTest REQUIRED)
 
 foreach(folder base config protocol results triage forge git runner store worker flow dashboard
-               service cli)
+               service)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(sources)
-    add_executable(${folder}_tests ${sources})
-    target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-    target_link_libraries(${folder}_tests PRIVATE regraft_${folder} GTest::gtest_main)
-    target_compile_options(${folder}_tests PRIVATE -O0)  # Only the code under test needs speed.
-    add_test(NAME ${folder}_tests COMMAND ${folder}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  endif()
+  add_executable(${folder}_tests ${sources})
+  target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${folder}_tests PRIVATE regraft_${folder} GTest::gtest_main)
+  target_compile_options(${folder}_tests PRIVATE -O0)  # Only the code under test needs speed.
+  add_test(NAME ${folder}_tests COMMAND ${folder}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
 # tests/bench/NAME.cpp becomes the program bench_NAME.

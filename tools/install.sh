@@ -26,7 +26,9 @@ packages_of() {
         make patch procps openssl openssh-client dpkg-dev file
       ;;
     lint) echo clang-format-19 clang-tidy-19 mypy shellcheck ;;
-    servers) echo slurmctld slurmd slurm-client munge openssh-server iproute2 chromium ;;
+    servers)
+      echo slurmctld slurmd slurm-client munge openssh-server iproute2 chromium python3-jsonschema
+      ;;
     hip) echo hipcc libamdhip64-dev rocm-device-libs clang-19 lld-19 clang-tools-19 llvm-19 ;;
     release) echo debootstrap clang-19 libclang-rt-19-dev ;;
     *) fail "no such group of packages: $1" ;;
@@ -115,6 +117,7 @@ for group in "${groups[@]}"; do
     servers)
       from_conda_forge bin/gitea gitea=1.25
       from_npm .
+      from_npm tests/github_api
       ;;
     hip) from_conda_forge lib/amdgcn/bitcode rocm-device-libs=6.4.3 ;;
   esac

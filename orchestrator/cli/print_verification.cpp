@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kMaxTableRows = 40;
 constexpr std::size_t kMaxFailuresInFull = 3;
 
-Colour colour_of(Conclusion conclusion) {
+Colour conclusion_colour(Conclusion conclusion) {
   if (conclusion == Conclusion::kPassed) return Colour::kGreen;
   return conclusion == Conclusion::kRegression ? Colour::kRed : Colour::kYellow;
 }
@@ -26,7 +26,7 @@ Row verdict_row(const TestVerdict& test) {
   if (!test.quarantine.empty()) evidence += ", quarantined";
   return {needs_suite ? test.id + " " + test.suite : test.id,
           test.platform,
-          {name_of(test.verdict), test.excused ? Colour::kDim : cli::colour_of(test.verdict)},
+          {name_of(test.verdict), test.excused ? Colour::kDim : colour_of(test.verdict)},
           evidence};
 }
 
@@ -111,7 +111,8 @@ void print_verification(Terminal& terminal, const Verification& verification, De
   terminal.line_of(
       {fmt::format("Run {}, {}{}: ", verification.run, short_id(header.head),
                    header.base.empty() ? "" : fmt::format(" against {}", short_id(header.base))),
-       {running ? "running" : name_of(verification.conclusion), colour_of(verification.conclusion)},
+       {running ? "running" : name_of(verification.conclusion),
+        conclusion_colour(verification.conclusion)},
        verification.interruption.empty() ? ""
                                          : " (interrupted: " + verification.interruption + ")"});
 }

@@ -44,9 +44,9 @@ std::string response_head(const Response& response, bool keep_alive) {
   return head + "\r\n";
 }
 
-class Connection;
-
 }  // namespace
+
+class Connection;
 
 struct Server::State {
   ServerOptions options;
@@ -62,8 +62,6 @@ struct Server::State {
   void make_room();
   void stop_if_drained();
 };
-
-namespace {
 
 // Lives on the network's thread. The server's list owns it until `close`.
 class Connection : public std::enable_shared_from_this<Connection> {
@@ -249,8 +247,6 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool keep_alive_ = false;
   bool lingers_ = false;
 };
-
-}  // namespace
 
 void Server::State::accept() {
   if (draining) return;
