@@ -1,0 +1,11 @@
+"""Runs tests/browser, which drives the dashboard in Chromium."""
+
+from support.sandbox import REGRAFT, ROOT, need_program, skip_without
+
+
+def test_the_dashboard_in_a_browser(box):
+    env = {"REGRAFT": str(REGRAFT), "CHROMIUM": need_program("chromium")}
+    node = need_program("node")
+    if not (ROOT / "node_modules/playwright-core").exists():
+        skip_without("playwright-core, from `./dev install servers`")
+    box.run(node, "--test", ROOT / "tests/browser/dashboard.test.js", env=env, timeout=900).expect()
