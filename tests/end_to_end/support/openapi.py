@@ -30,7 +30,9 @@ class Description:
         for pattern, template in self._paths:
             operation = self.document["paths"][template].get(method.lower())
             if operation and (match := pattern.fullmatch(path)):
-                return operation, dict(zip(re.findall(r"\{([^}]+)\}", template), match.groups(), strict=True))
+                return operation, dict(
+                    zip(re.findall(r"\{([^}]+)\}", template), match.groups(), strict=True)
+                )
         return None, {}
 
     def _strict(self, node, closed=True):
