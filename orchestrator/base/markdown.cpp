@@ -9,7 +9,7 @@ namespace regraft {
 namespace {
 
 std::string shortened(std::string_view text, std::size_t max_bytes) {
-  const std::string clean = printable(text);
+  std::string clean = printable(text);
   if (clean.size() <= max_bytes) return clean;
   return std::string(truncate_utf8(clean, max_bytes)) + "…";
 }
