@@ -48,14 +48,17 @@ CREATE TABLE commit_statuses (
   repo TEXT NOT NULL,
   commit_id TEXT NOT NULL,
   context TEXT NOT NULL,
+  owner TEXT NOT NULL,  -- The key of the verification's job. Of several, the gravest is sent.
+  standing INTEGER NOT NULL DEFAULT 1,  -- 0 once its pull request is closed or has moved on.
   state INTEGER NOT NULL,  -- 0 pending, 1 success, 2 failure, 3 error.
   description TEXT NOT NULL,
   url TEXT NOT NULL,
   details TEXT NOT NULL,
   revision INTEGER NOT NULL DEFAULT 1,
-  sent_revision INTEGER NOT NULL DEFAULT 0,
-  PRIMARY KEY (repo, commit_id, context)
+  sent_total INTEGER NOT NULL DEFAULT 0,  -- The sum of all owners' revisions when it was sent.
+  PRIMARY KEY (repo, commit_id, context, owner)
 ) STRICT;
+CREATE INDEX statuses_by_owner ON commit_statuses (repo, owner, state);
 
 -- Since when the service has looked after a repository, and when it last asked what it missed.
 CREATE TABLE followed_repos (

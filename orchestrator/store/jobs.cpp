@@ -154,6 +154,10 @@ void set_job_run(Database& database, JobId id, std::int64_t run) {
   database.execute("UPDATE jobs SET run_id = ? WHERE id = ?", run, id);
 }
 
+void advance_job_base(Database& database, JobId id, const CommitId& verified) {
+  database.execute("UPDATE jobs SET base = ?1 WHERE id = ?2 AND head != ?1", verified, id);
+}
+
 void finish_job(Database& database, JobId id, const JobEnding& ending) {
   database.execute(
       "UPDATE jobs SET state = coalesce(next_state, ?1), next_state = NULL, interrupt = 0, "
@@ -201,8 +205,10 @@ std::vector<JobCount> count_jobs(Database& database) {
 }
 
 void hasten_jobs(Database& database) {
-  database.execute("UPDATE jobs SET not_before = ?1 WHERE state = 'queued' AND not_before > ?1",
-                   now());
+  database.execute(
+      "UPDATE jobs SET state = 'queued', not_before = min(not_before, ?) WHERE state = 'queued' "
+      "OR state = 'failed' AND kind NOT IN ('command', 'backport', 'verify')",
+      now());
 }
 
 void prune_jobs(Database& database, UnixTime finished_before) {

@@ -77,6 +77,8 @@ enum class Lane { kQuick, kVerify };
 // Marks the next job that is due as running.
 [[nodiscard]] std::optional<Job> claim_job(Database& database, Lane lane);
 void set_job_run(Database& database, JobId id, std::int64_t run);
+// If a newer head waits behind the one just verified, it is now compared with that one.
+void advance_job_base(Database& database, JobId id, const CommitId& verified);
 
 struct JobEnding {
   JobState state = JobState::kDone;
@@ -112,7 +114,7 @@ struct JobCount {
 
 [[nodiscard]] std::vector<JobCount> count_jobs(Database& database);
 
-// Makes every queued job due now.
+// Makes every queued job due now, and queues again those that failed with nobody to tell.
 void hasten_jobs(Database& database);
 // Forgets finished jobs whose repetition would do no harm.
 void prune_jobs(Database& database, UnixTime finished_before);

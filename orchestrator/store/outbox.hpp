@@ -1,4 +1,4 @@
-// What the forge is to be told about one repository. Each change queues the job that sends it, so
+// What our comments in one repository are to say. Each change queues the job that sends it, so
 // an outage of the forge delays the news of a verification and never repeats the verification.
 #pragma once
 
@@ -6,8 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "model/commit_id.hpp"
-#include "model/commit_status.hpp"
 #include "store/database.hpp"
 
 namespace regraft::store {
@@ -18,12 +16,6 @@ struct SectionKey {
   std::string comment{};    // Empty: our main comment there.
 };
 
-struct StoredStatus {
-  CommitStatus status;
-  std::int64_t revision = 0;
-  bool sent = false;
-};
-
 class Outbox {
  public:
   Outbox(Database& database, std::string repo) : database_(database), repo_(std::move(repo)) {}
@@ -31,12 +23,6 @@ class Outbox {
   // Empty Markdown removes the section.
   void set_section(const SectionKey& key, const std::string& markdown);
   [[nodiscard]] std::vector<std::string> sections(std::int64_t number, const std::string& comment);
-
-  void set_status(const CommitId& commit, const CommitStatus& status);
-  // Those named `context` and `context/...`; with an empty `context`, all.
-  [[nodiscard]] std::vector<StoredStatus> statuses(const CommitId& commit,
-                                                   const std::string& context = {});
-  void mark_sent(const CommitId& commit, const StoredStatus& sent);
 
  private:
   Database& database_;

@@ -134,6 +134,17 @@ def test_work_waits_for_an_expired_token_to_be_replaced(hub, service):
     assert_backported_once(hub, source)
 
 
+def test_a_status_that_the_forge_refused_is_sent_after_a_restart(hub, service):
+    forbidden = refusal(403, "Resource not accessible by personal access token")
+    hub.api.fault("POST", "/statuses/", lambda act: act() if service.logs[1:] else forbidden, 99)
+    pull = hub.propose("Fix", {"value.txt": "two\n"}, base="rel")
+    service.settle()
+    assert [job["state"] for job in service.jobs("statuses")] == ["failed"]
+    service.stop()
+    service.start().settle()
+    assert hub.states(pull.sha) == {"regraft": "success", "regraft/cpu": "success"}
+
+
 def test_an_app_renews_its_token_and_reports_check_runs(box, hub, site):
     openssl = need_program("openssl")
     box.run(openssl, "genrsa", "-traditional", "-out", "app.pem", "2048").expect()
@@ -230,7 +241,7 @@ def test_sigkill_at_each_step(box, hub):
         ("POST", "/repos/a/b/pulls", b'{"head": "x"}'),
         ("POST", "/repos/a/b/pulls", b'{"head": "x", "base": "y", "titel": "z"}'),
         ("POST", "/repos/a/b/statuses/abc", b'{"state": "green"}'),
-        ("POST", "/repos/a/b/check-runs", b'{"name": "x", "head_sha": "y", "status": "completed"}'),
+        ("POST", "/repos/a/b/check-runs", b'{"name": "x", "head_sha": "y", "conclusion": "ok"}'),
         ("GET", "/repos/a/b/pulls?limit=5", b""),
         ("GET", "/repos/a/b/pulls/x/nothing", b""),
     ],

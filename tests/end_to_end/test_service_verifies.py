@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from support.fake_github import FakeGithub
 from support.repo import Repo
 from support.sandbox import need_program
@@ -103,6 +104,61 @@ def test_pushes_to_a_watched_branch_build_its_history(hub, site):
         ("rel", tip, hub.work.root)
     ]
     assert hub.states(tip) == {"regraft-push": "failure", "regraft-push/cpu": "failure"}
+
+
+def test_a_commit_in_two_pull_requests_shows_the_graver_verdict(hub, service):
+    hub.work.git("branch", "release/1", "rel")
+    hub.work.commit("Check more", {"check.sh": "! grep -r BROKEN *.dat | grep .\n"}, "release/1")
+    hub.push("release/1")
+    harmless = hub.propose("Add", {"new.dat": "BROKEN\n"}, base="rel")
+    harmful = hub.add_pull("Add", None, "maintainer", "release/1", harmless.head)
+    service.settle()
+    hub.comment(harmless, "/regraft rerun")
+    service.settle()
+    assert set(hub.states(harmful.sha).values()) == {"failure"}
+    assert "Passed" in hub.said(harmless)[0]
+    hub.close(harmful)
+    service.settle()
+    assert hub.states(harmless.sha) == PASSED
+
+
+def test_a_platform_that_loses_its_runner_does_not_turn_green(hub, site):
+    optional = '[platform.gpu]\nneeds = ["big"]\noptional = true\n'
+    hub.work.commit("Add", {".regraft.toml": PROJECT[".regraft.toml"] + optional}, "rel")
+    hub.push("rel")
+    site.runner["labels"] = ["big"]
+    site.start()
+    pull = hub.propose("Fix", {"value.txt": "two\n"}, base="rel")
+    site.settle()
+    assert hub.states(pull.sha) == PASSED | {"regraft/gpu": "success"}
+    site.stop()
+    del site.runner["labels"]
+    hub.comment(pull, "/regraft rerun")
+    site.start().settle()
+    assert hub.states(pull.sha) == PASSED | {"regraft/gpu": "error"}
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_push_is_compared_with_the_last_that_got_a_verdict(box, hub, site, killed):
+    wait = f"[ ! -e wait ] || until [ -e {box.dir}/go ]; do sleep 0.1; done\n"
+    start = hub.work.commit("Start", {"check.sh": wait + PROJECT["check.sh"]}, "rel")
+    hub.push("rel")
+    site.repo["watch"] = ["rel"]
+    site.start().settle()
+    first = hub.work.commit("Break it", {"value.txt": "BROKEN\n", "wait": ""}, "rel")
+    hub.push("rel")
+    site.wait_for(lambda: "regraft-push/cpu" in hub.states(first), "the first run")
+    second = hub.work.commit("Something else", {"other.c": "x\n"}, "rel")
+    hub.push("rel")
+    site.wait_for(lambda: hub.states(second), "the second push to be queued")
+    if killed:
+        site.kill()
+        site.process.wait()
+    box.write("go", "")
+    (site.start() if killed else site).settle()
+    assert (runs(site)[-1]["head"], runs(site)[-1]["base"]) == (second, start if killed else first)
+    states = [hub.states(commit)["regraft-push"] for commit in (first, second)]
+    assert states == (["error", "failure"] if killed else ["failure", "success"])
 
 
 def test_an_outsiders_code_runs_only_at_the_approved_commit(hub, service):

@@ -53,9 +53,10 @@ void verify_push(JobContext& context, const CommitId& before, const CommitId& ti
   if ((old && old->head == tip) || !has_project(context, tip)) return;
   Job job = verify_job(context.repo.name, 0, context.job.branch);
   job.head = tip;
-  // Pushes that arrive during a run are verified together, so no change goes uncompared.
-  const bool old_never_ran = old && (old->state == JobState::kQueued || old->runs_again);
-  job.base = old_never_ran ? old->base : before;
+  // The base is the last push that got a verdict, so that no change goes uncompared.
+  const bool lacks_verdict = old && old->state != JobState::kDone && !old->base.empty() &&
+                             context.workspace.repository().find_commit(old->base);
+  job.base = lacks_verdict ? old->base : before;
   if (job.base == tip) job.base.clear();
   start_job(context.database, job);
 }

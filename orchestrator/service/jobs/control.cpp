@@ -7,6 +7,7 @@
 #include "base/markdown.hpp"
 #include "flow/publish_text.hpp"
 #include "flow/verification_output.hpp"
+#include "store/commit_statuses.hpp"
 
 namespace regraft::service {
 namespace {
@@ -17,6 +18,16 @@ using State = CommitStatus::State;
 
 constexpr std::size_t kMaxVerdictBytes = 50'000;  // The comment has other sections too.
 constexpr int kQuietFailures = 4;                 // Half a minute of trouble is not worth a word.
+constexpr const char* kSuperseded = "Superseded by a newer push";
+
+// Ends, as errors, those of the commit's statuses that are still pending.
+void settle_statuses(store::CommitStatuses statuses, const CommitId& commit,
+                     const std::string& why) {
+  for (const CommitStatus& status : statuses.of(commit)) {
+    if (status.state == State::kPending)
+      statuses.set(commit, {status.context, State::kError, why, status.url});
+  }
+}
 
 void start_verification(store::Database& database, const Job& job) {
   const auto old = store::find_job(database, job.repo, job.kind, job.key);
@@ -24,14 +35,9 @@ void start_verification(store::Database& database, const Job& job) {
   const bool finishes =
       old && job.pull_request == 0 && old->state == store::JobState::kRunning && !old->runs_again;
   if (old && old->head != job.head && !finishes) {
-    settle_statuses(database, *old, "Superseded by a newer push");
+    settle_statuses({database, job}, old->head, kSuperseded);
   }
-  // What was green against another base says nothing now.
-  store::Outbox outbox(database, job.repo);
-  for (const store::StoredStatus& stored : outbox.statuses(job.head, status_context(job))) {
-    outbox.set_status(job.head, {stored.status.context, State::kPending, "Queued"});
-  }
-  outbox.set_status(job.head, {status_context(job), State::kPending, "Queued"});
+  withdraw_verdict(database, job, "Queued");
   tell(
       database, job,
       fmt::format("**Verifying** {} against {} at {}.", job.head, code_span(job.branch), job.base));
@@ -100,7 +106,7 @@ bool stop_job(store::Database& database, const Job& job, const std::string& why)
   store::Transaction transaction(database);
   if (!store::cancel_job(database, job.id)) return false;
   if (job.kind == JobKind::kVerify) {
-    settle_statuses(database, job, "Not verified: " + why);
+    settle_statuses({database, job}, job.head, "Not verified: " + why);
     tell(database, job, fmt::format("**Not verified:** {}.", why));
   } else if (job.kind == JobKind::kBackport) {
     tell(database, job, fmt::format("**Not backported to {}:** {}.", code_span(job.branch), why));
@@ -116,19 +122,32 @@ void tell_failure(store::Database& database, const Job& job, const std::string& 
   std::string what = "The command";
   if (job.kind == JobKind::kBackport) what = "The backport to " + code_span(job.branch);
   if (job.kind == JobKind::kVerify) what = "Verification";
-  if (job.kind == JobKind::kVerify && final) settle_statuses(database, job, "Verification failed");
+  if (job.kind == JobKind::kVerify && final) {
+    settle_statuses({database, job}, job.head, "Verification failed");
+  }
   tell(database, job,
        fmt::format("**{} {}**\n\n{}", what,
                    final ? "failed." : "is held up, and will be tried again.", code_block(error)));
   transaction.commit();
 }
 
-void settle_statuses(store::Database& database, const Job& verify, const std::string& why) {
-  store::Outbox outbox(database, verify.repo);
-  for (const store::StoredStatus& stored : outbox.statuses(verify.head, status_context(verify))) {
-    if (stored.status.state != State::kPending) continue;
-    outbox.set_status(verify.head, {stored.status.context, State::kError, why, stored.status.url});
+void withdraw_verdict(store::Database& database, const Job& verify, const std::string& why) {
+  store::CommitStatuses statuses(database, verify);
+  for (const CommitStatus& status : statuses.of(verify.head)) {
+    statuses.set(verify.head, {status.context, State::kPending, why});
   }
+  statuses.set(verify.head, {status_context(verify), State::kPending, why});
+  if (verify.pull_request != 0) statuses.stand_on(verify.head);
+}
+
+void settle_superseded(store::Database& database, const Job& verify) {
+  store::Transaction transaction(database);
+  const CommitId latest = store::find_job(database, verify.id).value_or(verify).head;
+  store::CommitStatuses statuses(database, verify);
+  for (const CommitId& commit : statuses.pending_commits()) {
+    if (commit != verify.head && commit != latest) settle_statuses(statuses, commit, kSuperseded);
+  }
+  transaction.commit();
 }
 
 void tell_verdict(store::Database& database, const Job& verify, const Verification& verification,
@@ -136,18 +155,16 @@ void tell_verdict(store::Database& database, const Job& verify, const Verificati
   store::Transaction transaction(database);
   if (is_interrupted(database, verify.id)) return;
   const std::string url = run_url(public_url, verification.run);
-  const std::string context = status_context(verify);
-  std::vector<CommitStatus> statuses = flow::statuses_of(verification, context, url);
-  store::Outbox outbox(database, verify.repo);
-  // A platform that was announced and then left out must not stay pending, nor look better than the
-  // run.
-  for (const store::StoredStatus& stored : outbox.statuses(verify.head, context)) {
-    if (std::ranges::count(statuses, stored.status.context, &CommitStatus::context) > 0) continue;
-    const bool passed = verification.conclusion == Conclusion::kPassed;
-    statuses.push_back({stored.status.context, passed ? State::kSuccess : State::kError,
-                        "Left out: nothing ran on this platform", url});
+  std::vector<CommitStatus> statuses = flow::statuses_of(verification, status_context(verify), url);
+  store::CommitStatuses stored(database, verify);
+  // A platform that an earlier run had must neither stay pending nor turn green untested.
+  for (const CommitStatus& earlier : stored.of(verify.head)) {
+    if (std::ranges::count(statuses, earlier.context, &CommitStatus::context) > 0) continue;
+    statuses.push_back(
+        {earlier.context, State::kError, "Left out: nothing ran on this platform", url});
   }
-  for (const CommitStatus& status : statuses) outbox.set_status(verify.head, status);
+  for (const CommitStatus& status : statuses) stored.set(verify.head, status);
+  if (verify.pull_request == 0) store::advance_job_base(database, verify.id, verify.head);
   tell(database, verify,
        flow::verification_markdown(verification, url, kMaxVerdictBytes) + "\n" + remark);
   transaction.commit();

@@ -40,8 +40,11 @@ bool stop_job(store::Database& database, const store::Job& job, const std::strin
 void tell_failure(store::Database& database, const store::Job& job, const std::string& error,
                   bool final);
 
-// Ends, as errors, the statuses of the job's head that are still pending.
-void settle_statuses(store::Database& database, const store::Job& verify, const std::string& why);
+// Makes every status of the job's head pending: what was green against another base says nothing
+// now.
+void withdraw_verdict(store::Database& database, const store::Job& verify, const std::string& why);
+// Ends, as errors, the statuses that runs of its earlier commits left pending.
+void settle_superseded(store::Database& database, const store::Job& verify);
 // Does nothing where the job has since been superseded or cancelled.
 void tell_verdict(store::Database& database, const store::Job& verify,
                   const Verification& verification, const std::string& public_url,

@@ -8,6 +8,7 @@
 #include "service/jobs/control.hpp"
 #include "service/jobs/mirror.hpp"
 #include "service/triggers.hpp"
+#include "store/commit_statuses.hpp"
 #include "store/publications.hpp"
 
 namespace regraft::service {
@@ -71,14 +72,17 @@ void end_verification(JobContext& context, const PullRequest& pull, const std::o
     stop_job(context.database, *old, why);
     drop_pull_request(context, pull.number);
   }
+  const Job verify = verify_job(context.repo.name, pull.number, pull.base_branch);
+  store::CommitStatuses(context.database, verify).stand_on("");
   context.following.forget_pull_request(pull.number);
 }
 
 void ask_for_approval(JobContext& context, const Job& job, const std::optional<Job>& old) {
   store::Transaction transaction(context.database);
   if (old) stop_job(context.database, *old, "superseded by a newer push");
-  context.outbox.set_status(job.head, {status_context(job), CommitStatus::State::kPending,
-                                       "Waiting for a maintainer's approval"});
+  context.following.forget_pull_request(job.pull_request);
+  withdraw_verdict(context.database, job, "Waiting for a maintainer's approval");
+  settle_superseded(context.database, job);
   tell(context.database, job,
        "**Waiting for approval.** Verifying this runs its code on the project's machines. After "
        "reading it, somebody with write permission can allow this one commit:\n\n" +

@@ -3,6 +3,7 @@
 #include "flow/publish.hpp"
 #include "flow/publish_text.hpp"
 #include "service/jobs/context.hpp"
+#include "store/commit_statuses.hpp"
 
 namespace regraft::service {
 
@@ -16,10 +17,10 @@ store::JobState run_comment(JobContext& context) {
 }
 
 store::JobState run_statuses(JobContext& context) {
-  for (const store::StoredStatus& stored : context.outbox.statuses(context.job.head)) {
-    if (stored.sent) continue;
-    context.forge.set_status(context.job.head, stored.status);
-    context.outbox.mark_sent(context.job.head, stored);
+  const store::Job& job = context.job;
+  for (const auto& unsent : store::unsent_statuses(context.database, job.repo, job.head)) {
+    context.forge.set_status(job.head, unsent.status);
+    store::mark_sent(context.database, job.repo, job.head, unsent);
   }
   return store::JobState::kDone;
 }

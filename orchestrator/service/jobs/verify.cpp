@@ -10,6 +10,7 @@
 #include "service/jobs/control.hpp"
 #include "service/jobs/mirror.hpp"
 #include "store/backports.hpp"
+#include "store/commit_statuses.hpp"
 #include "store/publications.hpp"
 
 namespace regraft::service {
@@ -52,10 +53,11 @@ void announce_run(JobContext& context, const config::Project& project, RunId run
   if (!is_interrupted(context.database, job.id)) {
     const std::string url = run_url(context.workspace.site().service.public_url, run);
     CommitStatus status{status_context(job), CommitStatus::State::kPending, "Running", url};
-    context.outbox.set_status(job.head, status);
+    store::CommitStatuses statuses(context.database, job);
+    statuses.set(job.head, status);
     for (const config::Platform& platform : project.platforms) {
       status.context = status_context(job) + "/" + platform.name;
-      if (!platform.optional) context.outbox.set_status(job.head, status);
+      if (!platform.optional) statuses.set(job.head, status);
     }
     if (const auto backport =
             store::backport_of_pull_request(context.database, job.repo, job.pull_request)) {
@@ -89,11 +91,7 @@ flow::VerifyRequest verify_request(JobContext& context) {
 
 store::JobState run_verify(JobContext& context) {
   const Job& job = context.job;
-  if (job.pull_request == 0 && job.base != job.head) {
-    Job before = job;  // A crash may have cut the run of the push before this one short.
-    before.head = job.base;
-    settle_statuses(context.database, before, "Superseded by a newer push");
-  }
+  settle_superseded(context.database, job);  // A crash may have cut the run before this one short.
   flow::VerifyRequest request = verify_request(context);
   request.on_started = [&](RunId run) { announce_run(context, *request.project, run); };
   const Verification verification = flow::verify(context.workspace, request);

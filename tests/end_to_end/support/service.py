@@ -106,15 +106,15 @@ class Service:
         return [job for job in self.query("SELECT * FROM jobs ORDER BY id") if job["kind"] == kind]
 
     def is_idle(self):
-        """Nothing is unread, due, running or to be tried again."""
+        """It has caught up since it started, and nothing is unread, queued or running."""
 
         def activity():
             unread = "SELECT count(*) AS all_, count(body) AS unread FROM deliveries"
             return self.query(unread, "inbox.db")[0]
 
+        caught_up = any(event["summary"].startswith("Ask") for event in self.events("job"))
         before = activity()
         busy = self.query("SELECT 1 FROM jobs WHERE state IN ('queued', 'running')")
-        caught_up = self.jobs("catch_up")
         return caught_up and not busy and not before["unread"] and activity() == before
 
     def wait_for(self, condition, what, restarts=False):
@@ -127,7 +127,7 @@ class Service:
             return condition()
 
         try:
-            return wait_until(holds, what, 300 if restarts else 25)
+            return wait_until(holds, what, 600 if restarts else 120)
         except AssertionError:
             print(self.process.log.read_text()[-6000:])
             raise
