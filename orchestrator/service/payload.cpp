@@ -110,7 +110,8 @@ Payload read_json_payload(std::string_view json) {
 Payload read_payload(std::string_view body) {
   // The form is what GitHub sends unless the hook's content type is changed.
   if (!body.starts_with("payload=")) return read_json_payload(body);
-  return read_json_payload(dashboard::Url::parse("?" + std::string(body)).get("payload"));
+  const std::string query = "?" + std::string(body.substr(0, body.find('&')));
+  return read_json_payload(dashboard::Url::parse(query).get("payload"));
 }
 
 }  // namespace regraft::service

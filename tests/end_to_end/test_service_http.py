@@ -4,8 +4,10 @@ import contextlib
 import hmac
 import json
 import re
+import resource
 import socket
 import sqlite3
+from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
@@ -120,6 +122,31 @@ def test_idle_connections_time_out_and_make_room(site):
         links[-1].sendall(b"POST /webhooks/github HTTP/1.1\r\nContent-Length: 9\r\n\r\n{")
         assert site.get("/healthz") == {"status": "ok"}
         assert [link.recv(1) for link in links] == [b""] * 20
+
+
+@pytest.mark.unsanitized
+def test_unsigned_bodies_cannot_exhaust_memory(hub, service):
+    def megabytes(name):
+        status = Path(f"/proc/{service.process.pid}/status").read_text()
+        return int(re.search(rf"{name}:\s+(\d+)", status)[1]) >> 10
+
+    cap = (megabytes("VmSize") + 1024) << 20
+    resource.prlimit(service.process.pid, resource.RLIMIT_AS, (cap, cap))
+    before = megabytes("VmHWM")
+    claim = b"POST /webhooks/github HTTP/1.1\r\nContent-Length: %d\r\n\r\n" % (25 << 20)
+    with contextlib.ExitStack() as stack:
+        links = [
+            stack.enter_context(socket.create_connection((HOST, service.port), 60))
+            for _ in range(300)
+        ]
+        for link in links:
+            link.sendall(claim)
+        for link in links[:16]:
+            with contextlib.suppress(ConnectionError):
+                link.sendall(bytes(24 << 20))
+        assert deliver(service, {"repository": {"full_name": hub.name}}) == 202
+        assert b'responses_total{status="503"}' in service.request("GET", "/metrics").body
+    assert megabytes("VmHWM") - before < 400
 
 
 def test_a_loopback_dashboard_answers_only_to_expected_names(service):

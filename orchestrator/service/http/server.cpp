@@ -95,7 +95,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // One type of handler for every operation keeps Beast's instantiations few.
   auto then(Step step) {
     return [self = shared_from_this(), step](ErrorCode error, std::size_t /*bytes*/) {
-      if (self->phase_ != Phase::kClosed) ((*self).*step)(error);
+      try {
+        if (self->phase_ != Phase::kClosed) ((*self).*step)(error);
+      } catch (const std::bad_alloc&) {
+        self->close();  // One request must not end the service.
+      }
     };
   }
 
@@ -128,7 +132,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (admission_.answer) return send(std::move(*admission_.answer));
     const std::uint64_t length = parser_->content_length().value_or(0);
     if (length > admission_.body_limit) return refuse_large_body();
-    request_.body.reserve(length);
+    request_.body.reserve(std::min<std::uint64_t>(length, kSmallBodyBytes));  // A claim is cheap.
     if (parser_->is_done() || to_lower(request_.header("expect")) != "100-continue") {
       return read_body();
     }
