@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/embedded.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "dashboard/api.hpp"
+#include "dashboard/assets.hpp"
 #include "dashboard/url.hpp"
 #include "flow/ingest.hpp"
 #include "forge/replies.hpp"
 #include "service/access.hpp"
 #include "service/jobs/control.hpp"
 #include "service/triggers.hpp"
+#include "store/following.hpp"
 
 namespace regraft::service {
 namespace {
@@ -105,8 +106,22 @@ std::vector<std::string> names_at(const Json& body, const std::string& key, std:
   return list.get<std::vector<std::string>>();
 }
 
+// A misspelt option must not give a backport without what it asked for.
+void check_backport_keys(const Json& body) {
+  if (!body.is_object()) throw input_error("the body must be a JSON object");
+  for (const auto& item : body.items()) {
+    const std::string& key = item.key();
+    if (key == "with_prerequisites" || key == "with_follow_ups") {
+      if (!item.value().is_boolean()) throw input_error("`{}` must be true or false", key);
+    } else if (key != "repo" && key != "changes" && key != "onto") {
+      throw input_error("unknown key `{}`", key);
+    }
+  }
+}
+
 Response post_backports(const ApiCall& call) {
   const Json body = parse_json(call.request.body, "the body");
+  check_backport_keys(body);
   const std::string repo = forge::text_at(body, "repo");
   require_repo(call, repo);
   if (std::ranges::count(call.workspace.site().repos, repo, &config::SiteRepo::name) == 0) {
@@ -142,13 +157,25 @@ Job job_in_path(const ApiCall& call) {
   return jobs.front();
 }
 
+void require_current(store::Database& database, const Job& job) {
+  if (job.kind != store::JobKind::kVerify || job.pull_request == 0) return;
+  const auto followed = store::Following(database, job.repo).pull_requests_into(job.branch);
+  if (std::ranges::count(followed, job.pull_request) == 0) {
+    throw ApiRefusal(409, fmt::format("#{} is closed, or waits for approval", job.pull_request));
+  }
+}
+
 Response control_job(const ApiCall& call) {
   store::Database& database = call.workspace.database();
   store::Transaction transaction(database);
   const Job job = job_in_path(call);
   require_repo(call, job.repo);
   if (call.request.path().ends_with("/rerun")) {
+    require_current(database, job);
     start_job(database, job);
+  } else if (job.kind != store::JobKind::kBackport && job.kind != store::JobKind::kVerify) {
+    // Cancelling the others could leave the forge with a status that is no longer true.
+    throw ApiRefusal(409, "only backports and verifications can be cancelled");
   } else if (!stop_job(database, job, "cancelled")) {
     throw ApiRefusal(409, fmt::format("job {} has already ended", job.id));
   }
@@ -157,10 +184,9 @@ Response control_job(const ApiCall& call) {
 }
 
 Response get_description(const ApiCall& /*call*/) {
-  const EmbeddedFiles files = embedded_web();
-  const auto file = std::ranges::find(files, "openapi.json", &EmbeddedFile::name);
-  if (file == files.end()) throw external_error("this build lacks web/openapi.json");
-  return json_response(200, std::string(trim(file->content)));
+  const auto file = dashboard::find_web_file("openapi.json");
+  if (!file) throw external_error("this build lacks web/openapi.json");
+  return json_response(200, std::string(trim(*file)));
 }
 
 constexpr auto kApiRoutes = std::to_array<ApiRoute>({

@@ -41,6 +41,7 @@ TARGETS = [
     "/api/v1/tests",
     "/api/v1/failures",
     "/api/v1/runners",
+    "/api/v1/jobs",
     HISTORY,
 ]
 # Tests and signatures are drawn from the failures, so the busiest come up most often.

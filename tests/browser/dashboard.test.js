@@ -1,6 +1,5 @@
 // The dashboard, as a maintainer uses it in Chromium.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { after, afterEach, before, describe, it } from "node:test";
 
 import axe from "axe-core";
@@ -9,11 +8,10 @@ import { chromium } from "playwright-core";
 import { Site } from "./site.js";
 
 const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
-const skip = !existsSync(executablePath) && process.env.CI !== "true" && "needs chromium";
 const history = "repo=example/kernels";
 const phone = { width: 360, height: 740 };
 
-describe("the dashboard", { skip }, () => {
+describe("the dashboard", () => {
   /** @type {Site} */
   let site;
   /** @type {import("playwright-core").Browser} */

@@ -12,8 +12,8 @@ GITHUB_DESCRIPTIONS = ROOT / "tests/github_api/node_modules/@octokit/openapi/gen
 class Description:
     """Stricter than the description itself: a field or parameter that it does not list is wrong."""
 
-    def __init__(self, path):
-        self.document = json.loads(path.read_bytes())
+    def __init__(self, document):
+        self.document = document
         # A literal component wins over a parameter: issues/comments over issues/{number}.
         self._paths = [
             (re.compile(re.sub(r"\{([^}]+)\}", "([^/]+)", path)), path)
@@ -84,7 +84,9 @@ class Description:
         return problems
 
     def response_problems(self, method, path, response):
-        described = self.operation(method, path)[0]["responses"].get(str(response.status))
+        responses = self.operation(method, path)[0]["responses"]
+        refusal = responses.get("default") if response.status >= 400 else None
+        described = responses.get(str(response.status), refusal)
         if described is None:
             return [f"status {response.status} is not described"]
         schema = self.resolved(described)["content"]["application/json"]["schema"]
@@ -101,7 +103,5 @@ def need_validator():
 @functools.cache
 def github_descriptions():
     """Those of github.com and of the oldest Enterprise Server; none unless installed."""
-    names = ("api.github.com.json", "ghes-3.17.json")
-    return [
-        Description(GITHUB_DESCRIPTIONS / n) for n in names if (GITHUB_DESCRIPTIONS / n).exists()
-    ]
+    files = (GITHUB_DESCRIPTIONS / name for name in ("api.github.com.json", "ghes-3.17.json"))
+    return [Description(json.loads(file.read_bytes())) for file in files if file.exists()]
