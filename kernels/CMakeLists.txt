@@ -11,11 +11,8 @@ add_library(regraft_kernels INTERFACE)
 add_library(Regraft::kernels ALIAS regraft_kernels)
 set_target_properties(regraft_kernels PROPERTIES EXPORT_NAME kernels)
 
-add_subdirectory(runtime)
-foreach(part config softmax attention fusion comparison tools)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+foreach(part runtime config softmax attention fusion comparison tools)
+  add_subdirectory(${part})
 endforeach()
 
 include(cmake/Install.cmake)

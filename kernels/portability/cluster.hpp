@@ -65,6 +65,25 @@ REGRAFT_DEVICE void open_mailboxes(Mailbox<T>* boxes, unsigned count) {
 // Waits until every block has opened its mailboxes.
 REGRAFT_DEVICE void await_mailboxes() { __cluster_barrier_wait(); }
 
+// The values come from other blocks, so they are acquired at the cluster's scope. From CUDA 12.8
+// that can be limited to shared memory, which spares the multiprocessor's L1 cache.
+template <class T>
+REGRAFT_DEVICE void await_arrivals(Mailbox<T>& box) {
+  asm volatile(
+      "{ .reg .pred done;\n"
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+      "again: mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64 done, [%0], 0;\n"
+      "@!done bra again;\n"
+      "fence.acquire.sync_restrict::shared::cluster.cluster; }"
+#else
+      "again: mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%0], 0;\n"
+      "@!done bra again; }"
+#endif
+      :
+      : "r"(shared_address(&box.barrier))
+      : "memory");
+}
+
 // Sends this block's `value` to every block, and waits until `box` holds all of theirs. A cluster
 // barrier would do too, but its fence waits for all of the multiprocessor's stores to global
 // memory.
@@ -85,15 +104,7 @@ REGRAFT_DEVICE void exchange_in_cluster(Mailbox<T>& box, T value) {
           : "memory");
     }
   }
-  for (int complete = 0; complete == 0;) {
-    asm volatile(
-        "{ .reg .pred p;\n"
-        "mbarrier.try_wait.parity.shared::cta.b64 p, [%1], 0;\n"
-        "selp.b32 %0, 1, 0, p; }"
-        : "=r"(complete)
-        : "r"(shared_address(&box.barrier))
-        : "memory");
-  }
+  await_arrivals(box);
 }
 
 #else

@@ -1,6 +1,6 @@
-regraft_kernel_test(kernel_core_tests SOURCES probe_kernels.cu launch_test.cpp support_test.cpp)
+regraft_kernel_test(kernel_core_tests
+  SOURCES block_shape_test.cpp launch_test.cpp probe_kernels.cu support_test.cpp
+  LINKS regraft_kernels_config)
 if(REGRAFT_BACKEND STREQUAL "emulated")
   target_sources(kernel_core_tests PRIVATE emulator_test.cpp)
 endif()
-target_sources(kernel_core_tests PRIVATE block_shape_test.cpp)
-target_link_libraries(kernel_core_tests PRIVATE regraft_kernels_config)
