@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/print_verification.hpp"
 
@@ -44,7 +45,7 @@ class Ingest : public Command {
   }
 
  private:
-  static void print(const flow::Ingestion& ingestion, Terminal& terminal) {
+  void print(const flow::Ingestion& ingestion, Terminal& terminal) const {
     const flow::ImportedRun& run = ingestion.stored;
     if (ingestion.judged) print_verification(terminal, *ingestion.judged);
     terminal.line(fmt::format("{} run {}: {} passed, {} failed, {} flaky, {} skipped",
@@ -52,7 +53,9 @@ class Ingest : public Command {
                               run.passed, run.failed, run.flaky, run.skipped));
     if (run.failed > 0) {
       terminal.line(
-          fmt::format("Rerun the failures here: regraft verify HEAD --base BASE --failed-in {}",
+          fmt::format("Rerun the failures here: regraft verify {}{} --failed-in {}",
+                      shell_quote(request_.commit),
+                      request_.base.empty() ? "" : " --base " + shell_quote(request_.base),
                       run.run),
           Colour::kDim);
     }

@@ -93,14 +93,15 @@ class ImportedSuiteJudge {
   const store::BaseHistory& history_;
 };
 
-ImportedRun summary_of(const Verification& run, bool repeated) {
+ImportedRun summary_of(store::Database& database, const Verification& run, bool repeated) {
   const VerdictCounts counts = run.counts();
-  ImportedRun summary{run.run, repeated, counts[Verdict::kPassed], 0, counts[Verdict::kSkipped], 0};
-  for (const TestVerdict& test : run.tests) {
-    // Only a test that passed in the end is called flaky without odds.
-    ++(test.verdict == Verdict::kFlaky && !test.odds ? summary.flaky : summary.failed);
-  }
-  return summary;
+  const int flaky = store::count_passed_on_retry(database, run.run);
+  return {run.run,
+          repeated,
+          counts[Verdict::kPassed],
+          static_cast<int>(run.tests.size()) - flaky,
+          counts[Verdict::kSkipped],
+          flaky};
 }
 
 }  // namespace
@@ -113,7 +114,7 @@ ImportedRun store_import(Workspace& workspace, Import import) {
   store::Transaction transaction(database);
   if (const auto known =
           store::run_with_key(database, import.header.repository, import.header.upload_key)) {
-    return summary_of(store::read_run(database, *known).value(), true);
+    return summary_of(database, store::read_run(database, *known).value(), true);
   }
   const RunId run = store::begin_run(database, import.header);
   store::PlatformWriter writer(database, run, import.platform,
@@ -143,7 +144,7 @@ ImportedRun store_import(Workspace& workspace, Import import) {
   writer.finish(gaps.empty() ? Coverage::kTested : Coverage::kIncomplete, judge.counts,
                 judge.tests);
   store::renew_run(database, run);
-  const ImportedRun summary = summary_of(conclude_run(workspace, run), false);
+  const ImportedRun summary = summary_of(database, conclude_run(workspace, run), false);
   transaction.commit();
   return summary;
 }

@@ -148,6 +148,15 @@ std::vector<PassedTest> passed_tests(Database& database, RunId run) {
   return tests;
 }
 
+int count_passed_on_retry(Database& database, RunId run) {
+  const auto count = database.integer(
+      "SELECT count(*) FROM platform_runs p CROSS JOIN verdicts v ON v.platform_run_id = p.id"
+      " WHERE p.run_id = ? AND 0 = (SELECT outcome FROM attempts a WHERE a.platform_run_id = p.id"
+      " AND a.test_id = v.test_id AND side = 0 AND outcome != 2 ORDER BY sequence DESC LIMIT 1)",
+      run);
+  return static_cast<int>(count.value());
+}
+
 std::vector<BatchRecord> batches_of(Database& database, RunId run) {
   Query row = database.query(
       "SELECT kind, side, commit_id, suite, overlaid, b.id, platform, duration_ms, ending"

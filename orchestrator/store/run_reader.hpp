@@ -34,6 +34,9 @@ struct PassedTest {
 // The tests that `read_run` only counts as passed.
 [[nodiscard]] std::vector<PassedTest> passed_tests(Database& database, RunId run);
 
+// Of the tests that `read_run` lists, those whose last attempt on head passed, skips apart.
+[[nodiscard]] int count_passed_on_retry(Database& database, RunId run);
+
 struct BatchRecord {
   Batch batch;
   RunId run = 0;

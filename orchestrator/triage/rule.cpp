@@ -214,8 +214,10 @@ Decision weigh_novel_failures(const Evidence& e, Decision cleared) {
   const Decision alone =
       compare({head.runs, std::min(novel, head.runs)}, {base.runs, 0}, {}, setting);
   if (clears(alone)) return cleared;
-  return {Verdict::kInconclusive, Ground::kDifferentFailure, alone.next, std::nullopt,
-          cleared.batch_only};
+  // Where base's own wording varies, one more wording of an ordinary failure is no sign of worse.
+  const bool telling = e.base.signatures.size() < 2 || e.meaning != Meaning::kProduct;
+  return {Verdict::kInconclusive, Ground::kDifferentFailure, alone.next,
+          telling ? alone.odds : std::nullopt, cleared.batch_only};
 }
 
 Decision judge_failure(const Evidence& e) {

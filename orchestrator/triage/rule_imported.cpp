@@ -6,10 +6,15 @@ namespace regraft::triage {
 
 Decision judge_imported(const Evidence& evidence, Outcome last) {
   constexpr double kImportedClearOdds = 0.05;  // One failure alone cannot reach kClearOdds.
+  // A retry that passes waves through most intermittent regressions: past these odds it does not.
+  constexpr double kSuspiciousOdds = 10;
   constexpr int kFailuresToCallBroken = 3;
   const Tally head = evidence.head.total();
   const Tally history = evidence.history.about(evidence.head.signatures);
-  if (last == Outcome::kPassed) return {Verdict::kFlaky, Ground::kPassedOnRetry};
+  if (last == Outcome::kPassed &&
+      (history.runs == 0 || odds_head_is_worse(head, {}, history) < kSuspiciousOdds)) {
+    return {Verdict::kFlaky, Ground::kPassedOnRetry};
+  }
   if (head.failures == 0) return {Verdict::kInfrastructure, Ground::kRunnerFailed};
   if (history.runs == 0) return {Verdict::kInconclusive, Ground::kNotRerun};
   Decision decision{.ground = Ground::kNotRerun, .odds = odds_head_is_worse(head, {}, history)};

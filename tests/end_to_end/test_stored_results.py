@@ -5,6 +5,7 @@ import re
 import time
 from xml.etree import ElementTree
 
+import pytest
 from support.sandbox import FINE, REGRESSION, UNDECIDED
 from support.scripted import (
     CONFIG,
@@ -82,6 +83,12 @@ def test_an_imported_failure_that_history_contradicts(box):
     assert judged_import(box, "P" * 50, "FFF")[1]["conclusion"] == "regression"
 
 
+@pytest.mark.parametrize(("head", "verdict"), [("FP", "flaky"), ("FFFP", "inconclusive")])
+def test_an_imported_retry_that_passes_does_not_outweigh_history(box, head, verdict):
+    counts, run = judged_import(box, "P" * 50, head)
+    assert (counts["flaky"], counts["failed"], verdicts(run)) == (1, 0, {"T": verdict})
+
+
 def test_an_imported_failure_with_too_little_history(box):
     assert judged_import(box, "F", "F")[1]["conclusion"] == "undecided"
 
@@ -94,6 +101,13 @@ def test_failed_in_reruns_just_what_failed_there(box):
     assert {name for run in repo.runs("head") for name in run["tests"]} == {"T"}
     assert "no failure" in repo.verify("--failed-in", record(repo, "main", "P")["run"]).error()
     assert "no run 99" in repo.verify("--failed-in", "99").error()
+
+
+def test_failed_in_reruns_the_suite_of_a_failure_that_needs_it(box):
+    repo = Scripted(box, {"T": "P"})
+    repo.change({"T": cue("F", alone="P")})
+    there = repo.verify().json(REGRESSION)["run"]
+    assert only_test(repo.verify("--failed-in", there).json(REGRESSION))["batch_only"]
 
 
 def test_selection_learns_from_a_regression(box):
@@ -167,8 +181,9 @@ def test_a_waiver_covers_one_failure_of_one_head(box):
 
 
 def test_quarantine_covers_doubt_but_not_a_worse_head(box):
-    repo = Scripted(box, {"T": cue("F", message="one way"), "U": "FPPP"})
-    repo.change({"T": cue("F", message="another way"), "U": "P"})
+    hides = cue("F", message="CUDA out of memory")
+    repo = Scripted(box, {"T": hides, "U": "FPPP"})
+    repo.change({"T": hides, "U": "P"})
     repo.verify().json(UNDECIDED)
     for test in "TU":
         listed = repo.regraft("quarantine", test, "--reason", "Unreliable", "--for", "1d").json()
@@ -184,6 +199,19 @@ def test_quarantine_covers_doubt_but_not_a_worse_head(box):
     repo.regraft("quarantine", "U", "--reason", "Briefly", "--for", "1s").json()
     time.sleep(1.1)
     assert repo.regraft("quarantine").json() == {"quarantine": []}
+
+
+@pytest.mark.parametrize(
+    ("test", "base", "head"),
+    [("T", "echo wrong sum; exit 1", "kill -SEGV $$"), ("(suite)", "exit 0", "exit 0")],
+)
+def test_quarantine_covers_no_new_kind_of_failure_and_no_lost_suite(box, test, base, head):
+    suite = f'[suite.T]\nkind = "command"\nrun = ". ./t.sh"\nreport = {str(test != "T").lower()}\n'
+    repo = Scripted(box, config=CONFIG + suite, files={"t.sh": base})
+    repo.change(files={"t.sh": head})
+    repo.verify().json(UNDECIDED)
+    repo.regraft("quarantine", test, "--reason", "Unreliable", "--for", "1d").json()
+    assert only_test(repo.verify().json(UNDECIDED))["quarantine"] == "Unreliable"
 
 
 def test_users_text_stays_text_in_markdown_and_junit(box):

@@ -34,8 +34,9 @@ void want_failures_of(const Verification& other, Plan& plan, Wanted& wanted,
   for (const TestVerdict& test : other.tests) {
     if (test.head.failures == 0 && !blocks(test)) continue;
     const bool whole = test.id == kBuildTest || test.id == kSuiteTest;
-    wanted[has_suite(plan.project, test.suite) ? test.suite : ""].insert(
-        whole ? std::string(kSuiteTest) : test.id);
+    std::set<std::string>& tests = wanted[has_suite(plan.project, test.suite) ? test.suite : ""];
+    if (whole || test.batch_only) tests.emplace(kSuiteTest);
+    if (!whole) tests.insert(test.id);
     if (!whole) plan.seen_there[test.id] = plan.seen_there[test.id] + test.head;
     all_known = all_known &&
                 std::ranges::find(plan.project.platforms, test.platform, &config::Platform::name) !=
