@@ -77,6 +77,8 @@ Attempt diagnosed(TestResult result, const Wording& wording) {
 
 Interpretation interpret(Batch batch, const std::vector<NotableLine>& notable,
                          const Wording& wording, bool shared_process) {
+  const bool ran_to_its_end =
+      batch.problem.empty() || first_line(batch.problem).ends_with(kOnlyTheStatusIsBad);
   attach_lines(batch, notable);
   Interpretation seen;
   std::unordered_set<std::string> dismissed;
@@ -93,11 +95,10 @@ Interpretation interpret(Batch batch, const std::vector<NotableLine>& notable,
   if (!batch.problem.empty()) {
     seen.problem = diagnosed(
         {std::string(kSuiteTest), Outcome::kFailed, batch.duration, batch.problem}, wording);
-    // Results are missing, so base sharing the problem proves nothing. A finding hides none.
+    // Results are missing, so base sharing the problem proves nothing. A finding alone hides none.
     Meaning& meaning = seen.problem->diagnosis.meaning;
     if (meaning == Meaning::kProduct || meaning == Meaning::kPoison ||
-        (meaning == Meaning::kFinding &&
-         (batch.timed_out || batch.exit.signal != 0 || seen.attempts.empty()))) {
+        (meaning == Meaning::kFinding && (!ran_to_its_end || seen.attempts.empty()))) {
       meaning = Meaning::kUnclear;
     }
   }

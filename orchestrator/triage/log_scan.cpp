@@ -10,12 +10,27 @@ namespace regraft::triage {
 namespace {
 
 constexpr std::size_t kMaxLineBytes = 4096;  // Only the start of a longer line is read.
-constexpr std::size_t kLinesOfAKind = 3;
+constexpr int kLinesOfAKind = 3;
+constexpr std::size_t kExcerptLines = 12;
+constexpr std::size_t kExcerptLineBytes = 400;
 constexpr std::string_view kRunMarker = "[ RUN      ] ";
+constexpr std::string_view kCtestStart = "Start ";
 
+// GoogleTest's markers, and that of our pytest plug-in.
 bool ends_test(std::string_view line) {
   return line.starts_with("[       OK ]") || line.starts_with("[  FAILED  ]") ||
-         line.starts_with("[  SKIPPED ]");
+         line.starts_with("[  SKIPPED ]") || line.starts_with("[ END      ]");
+}
+
+// CTest announces a test as "  Start 7: name", and puts "7: " before each line of its output.
+// Both parts are empty for a line that has no such number.
+std::pair<std::string_view, std::string_view> cut_label(std::string_view line) {
+  const std::size_t colon = line.find(": ");
+  if (colon == std::string_view::npos) return {};
+  const std::string_view label = trim(line.substr(0, colon));
+  const std::size_t skipped = label.starts_with(kCtestStart) ? kCtestStart.size() : 0;
+  if (!parse_integer(trim(label.substr(skipped)))) return {};
+  return {label, line.substr(colon + 2)};
 }
 
 bool names_an_error(std::string_view line) {
@@ -44,12 +59,19 @@ void LogScanner::scan(std::string_view line) {
     running_ = line.substr(kRunMarker.size());
   } else if (ends_test(line)) {
     running_.clear();
-  } else if (const auto meaning = wording_.match(line)) {
-    std::size_t alike = 0;
-    for (auto seen = lines_.rbegin(); seen != lines_.rend() && seen->test == running_; ++seen) {
-      if (seen->meaning == *meaning) ++alike;
-    }
-    if (alike < kLinesOfAKind) lines_.push_back({*meaning, std::string(line), running_});
+  } else if (const auto [label, rest] = cut_label(line); label.starts_with(kCtestStart)) {
+    ctest_names_[std::string(trim(label.substr(kCtestStart.size())))] = trim(rest);
+  } else if (const auto test = ctest_names_.find(label); test != ctest_names_.end()) {
+    note(rest, test->second);
+  } else {
+    note(line, running_);
+  }
+}
+
+void LogScanner::note(std::string_view line, const std::string& test) {
+  const auto meaning = wording_.match(line);
+  if (meaning && ++noted_[{test, *meaning}] <= kLinesOfAKind) {
+    lines_.push_back({*meaning, std::string(line), test});
   }
 }
 
@@ -58,19 +80,23 @@ std::vector<NotableLine> LogScanner::finish() {
   return std::move(lines_);
 }
 
+void ErrorLines::read_line(std::string_view line) {
+  if (lines_.size() < kExcerptLines && names_an_error(line)) {
+    lines_.emplace_back(line.substr(0, kExcerptLineBytes));
+  }
+}
+
 std::string error_excerpt(std::string_view log) {
-  constexpr std::size_t kLines = 12;
-  std::vector<std::string> errors;
   const std::vector<std::string_view> lines = split_lines(trim(log));
-  for (const std::string_view line : lines) {
-    if (errors.size() < kLines && names_an_error(line)) errors.emplace_back(line.substr(0, 400));
+  ErrorLines errors;
+  for (const std::string_view line : lines) errors.read_line(line);
+  if (!errors.lines().empty()) return join(errors.lines(), "\n");
+  std::vector<std::string> last;
+  for (std::size_t i = lines.size() - std::min(lines.size(), kExcerptLines); i < lines.size();
+       ++i) {
+    last.emplace_back(lines[i].substr(0, kExcerptLineBytes));
   }
-  if (errors.empty()) {
-    for (std::size_t i = lines.size() - std::min(lines.size(), kLines); i < lines.size(); ++i) {
-      errors.emplace_back(lines[i].substr(0, 400));
-    }
-  }
-  return join(errors, "\n");
+  return join(last, "\n");
 }
 
 std::optional<std::size_t> failing_line(std::string_view log, std::string_view test,

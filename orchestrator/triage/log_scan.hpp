@@ -1,6 +1,7 @@
 // Finding the lines of a process's output that matter.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,7 +14,8 @@ namespace regraft::triage {
 struct NotableLine {
   Meaning meaning;
   std::string text;
-  std::string test;  // The one that was running, where the output says so as GoogleTest does.
+  std::string
+      test;  // The one that was running, where the output says so as GoogleTest and CTest do.
 };
 
 // Reads output as it streams, so that a finding in the dropped middle of a long log still counts.
@@ -27,11 +29,24 @@ class LogScanner {
 
  private:
   void scan(std::string_view line);
+  void note(std::string_view line, const std::string& test);
 
   const Wording& wording_;
   std::string partial_;
   std::string running_;
+  std::map<std::string, std::string, std::less<>> ctest_names_;  // By number.
+  std::map<std::pair<std::string, Meaning>, int> noted_;
   std::vector<NotableLine> lines_;
+};
+
+// The first few lines of some output that name an error.
+class ErrorLines {
+ public:
+  void read_line(std::string_view line);
+  [[nodiscard]] const std::vector<std::string>& lines() const { return lines_; }
+
+ private:
+  std::vector<std::string> lines_;
 };
 
 // What a failed build or script said was wrong: its first lines that name an error, else its last.

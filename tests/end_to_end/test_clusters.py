@@ -28,7 +28,7 @@ WRAPPER = """#!/bin/sh
 echo "$REGRAFT_PLATFORM $SLURMD_NODENAME${SSH_CONNECTION#* * }" >> "${0%/*}/places"
 rm "${0%/*}/trap-$REGRAFT_PLATFORM" 2> /dev/null || exec "$@"
 pid=$PPID
-until [ "$(cat /proc/$pid/comm)" = regraft ]; do pid=$(cut -d ' ' -f 4 /proc/$pid/stat); done
+until grep -qzx worker /proc/$pid/cmdline; do pid=$(cut -d ' ' -f 4 /proc/$pid/stat) || exit; done
 echo $pid $$ ${SLURM_JOB_ID:-$(cut -d ' ' -f 4 /proc/$pid/stat)} > "${0%/*}/held-$REGRAFT_PLATFORM"
 exec sleep 600
 """

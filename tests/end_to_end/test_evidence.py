@@ -5,7 +5,7 @@ import signal
 import sqlite3
 
 import pytest
-from support.sandbox import REGRAFT, REGRESSION, UNDECIDED, wait_until
+from support.sandbox import FINE, REGRAFT, REGRESSION, UNDECIDED, wait_until
 from support.scripted import (
     BUILT,
     CONFIG,
@@ -34,6 +34,16 @@ def test_a_suite_that_breaks_is_a_regression_and_then_undecided(box, kind):
     assert verdicts(repo.verify().json(REGRESSION)) == {"(suite)": "regression"}
     repo.change()
     assert verdicts(repo.verify().json(UNDECIDED)) == {"(suite)": "inconclusive"}
+
+
+@pytest.mark.parametrize(
+    ("claimed", "status", "verdict"), [(1, FINE, "preexisting"), (9, UNDECIDED, "inconclusive")]
+)
+def test_a_finding_that_base_shares_excuses_no_lost_result(box, claimed, status, verdict):
+    run = f"""echo '<testsuite tests="{claimed}"><testcase name="a"/></testsuite>' > $REGRAFT_REPORT
+echo '==7==ERROR: AddressSanitizer: heap-use-after-free'; exit 1"""
+    result = compare(box, {}, {}, files={"run.sh": run}).json(status)
+    assert verdicts(result) == {"(suite)": verdict}
 
 
 def test_everything_skipped(box):

@@ -20,6 +20,7 @@ def test_it(name):
     if action == "crash": os.kill(os.getpid(), signal.SIGSEGV)
     if action == "exit": os._exit(0)
     if action == "hang": time.sleep(600)
+    if action == "finding": os.system("echo '========= ERROR SUMMARY: 2 errors' >&2")
     assert action != "fail"
 """
 CTEST_COMMANDS = {
@@ -29,6 +30,7 @@ CTEST_COMMANDS = {
     "crash": 'sh -c "kill -SEGV $$"',
     "hang": "sleep 600",
     "missing": "./no-such-program",
+    "finding": 'echo "========= ERROR SUMMARY: 2 errors"',
 }
 
 
@@ -173,6 +175,36 @@ def test_selecting_nothing_is_not_a_pass(compare, kind, run):
 def test_an_old_gtest_failure_does_not_hide_a_new_one_outside_the_tests(compare):
     found = compare("gtest", {"a": "fail"}, {"a": "fail", "b": "leak"}, REGRESSION)
     assert found == {"a": "preexisting", "(suite)": "regression"}
+
+
+@pytest.mark.parametrize(
+    "first", ["./no-such-program", "sh -c 'kill -SEGV $$'", "(cd first && {})"]
+)
+def test_one_gtest_program_does_not_hide_the_loss_of_another(box, gtest, first):
+    files = gtest.files({"a": "pass"}) | {"first/plan": "T\tb\tpass\nT\tc\tfatal set-up\n"}
+    config = project(f"{first}; {{}}".replace("{}", gtest.run), kind="gtest")
+    result = Project(box, config, files).verify(status=UNDECIDED)
+    assert verdicts(result)["(suite)"] in ("inconclusive", "infrastructure")
+
+
+def test_an_old_failure_does_not_hide_the_program_after_it(box, gtest):
+    files = gtest.files({"a": "fail"}) | {"second/plan": "T\tb\tpass\n"}
+    repo = Project(box, project(f"{gtest.run} && cd second && {gtest.run}", kind="gtest"), files)
+    result = repo.verify({"second/plan": "T\tb\tfail\n"}, REGRESSION)
+    assert verdicts(result) == {"S.a": "preexisting", "T.b": "regression"}
+
+
+def test_ctest_may_stop_at_an_old_failure(compare):
+    base = {"a": "fail", "b": "pass"}
+    found = compare("ctest", base, base | {"b": "fail"}, REGRESSION, run="{} --stop-on-failure")
+    assert found == {"a": "preexisting", "b": "regression"}
+
+
+@pytest.mark.parametrize("kind", ["ctest", "pytest"])
+def test_a_finding_counts_in_output_that_the_framework_would_drop(compare, kind):
+    head = {"a": "pass", "b": "finding", "c": "pass"}
+    assert compare(kind, {}, head, UNDECIDED, ["--max-reruns=0"]) == {"b": "inconclusive"}
+    assert "ERROR SUMMARY: 2 errors" in compare.result["tests"][0]["message"]
 
 
 def test_a_missing_ctest_program_is_a_failure(compare):

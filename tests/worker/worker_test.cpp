@@ -30,8 +30,9 @@ std::string summed_up(Observation seen, const Names& asked = {},
 TEST(Reconcile, TrustsAReportThatAgreesWithTheExitStatus) {
   EXPECT_EQ(summed_up({.exit = {1}, .reported = Results{kPass, kFail}}),
             "pass:passed fail:failed|||");
-  EXPECT_EQ(summed_up({.exit = {1}, .reported = Results{kPass, kFail}}, {"pass", "gone"}),
-            "pass:passed||gone|");
+  EXPECT_EQ(summed_up({.reported = Results{kPass, kFail}}, {"pass", "gone"}), "pass:passed||gone|");
+  EXPECT_EQ(summed_up({.exit = {1}, .reported = Results{kFail}}, {"fail", "later"}),
+            "fail:failed|later||");
   EXPECT_EQ(summed_up({.reported = Results{kFail}}), "fail:failed|||");
 }
 

@@ -6,18 +6,6 @@
 #include "flow/verify/live_log.hpp"
 
 namespace regraft::flow {
-namespace {
-
-// Without a report, a failure's message is the end of the output. Two failures may end alike.
-void add_earlier_errors(TestResult& result, std::string_view log) {
-  if (result.outcome != Outcome::kFailed) return;
-  const std::string excerpt = triage::error_excerpt(log);
-  for (const std::string_view line : split_lines(excerpt)) {
-    if (!contains(result.message, trim(line))) result.message.append("\n").append(line);
-  }
-}
-
-}  // namespace
 
 Rig::Rig(Workspace& workspace, SessionPtr session, store::PlatformWriter& writer,
          const triage::Wording& wording, std::string platform, bool can_move)
@@ -125,7 +113,6 @@ triage::Interpretation Rig::run_once(Side side, const config::Suite& suite,
 
   if (tests.empty() && ran.results.empty() && ran.problem.empty())
     ran.problem = "the suite ran no test";
-  if (!suite.report && !ran.results.empty()) add_earlier_errors(ran.results.front(), ran.log);
   absent.insert(absent.end(), ran.absent.begin(), ran.absent.end());
   const std::string ending = ran.timed_out ? "timed out" : ran.exit.describe();
   const Duration duration = ran.duration;

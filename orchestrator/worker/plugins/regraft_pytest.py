@@ -8,6 +8,7 @@ It must run on any Python 3.7 and pytest 6 or later that a runner has.
 from __future__ import annotations
 
 import os
+import sys
 from typing import Any
 
 FOLDER = os.environ["REGRAFT_PYTEST_FOLDER"]
@@ -60,6 +61,7 @@ class Recorder:
         os.write(self.events, text.encode(errors="replace"))
 
     def write_result(self, test: str, reports: list[Any]) -> None:
+        show_captured(test, reports[-1])
         seconds = sum(getattr(report, "duration", 0) for report in reports)
         failures = [report for report in reports if report.failed or report.outcome == "rerun"]
         skips = [report for report in reports if report.skipped]
@@ -96,6 +98,26 @@ class Recorder:
         self.write("finished")
 
 
+class XdistPlan:
+    """Under xdist only the workers collect."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder = recorder
+
+    def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
+        for node_id in ids:
+            self.recorder.write("planned", self.recorder.selector.id_of(node_id))
+
+
+def show_captured(test: str, report: Any) -> None:
+    """pytest drops what a passing test printed, and a sanitizer's finding with it."""
+    output = "\n".join(filter(None, (report.capstdout, report.capstderr)))
+    if output:
+        sys.stdout.flush()
+        with open(1, "w", encoding="utf-8", errors="replace", closefd=False) as log:
+            log.write(f"\n[ RUN      ] {test}\n{output}\n[ END      ] {test}\n")
+
+
 def failure_text(report: Any) -> str:
     crash = getattr(report.longrepr, "reprcrash", None)
     return f"{crash.message}\n{report.longrepr}" if crash else str(report.longrepr)
@@ -121,3 +143,5 @@ def pytest_configure(config: Any) -> None:
         recorder = Recorder(selector)
         recorder.write("begun")
         config.pluginmanager.register(recorder)
+        if hasattr(config.hook, "pytest_xdist_node_collection_finished"):
+            config.pluginmanager.register(XdistPlan(recorder))

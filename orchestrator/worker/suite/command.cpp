@@ -1,5 +1,7 @@
 // Suites of kind `command`: ids in through one file, JUnit XML out through another.
+#include "base/text.hpp"
 #include "runner/suite_command.hpp"
+#include "triage/log_scan.hpp"
 #include "worker/suite/framework.hpp"
 
 namespace regraft::worker {
@@ -18,14 +20,25 @@ class CommandFramework : public Framework {
             {{"REGRAFT_TESTS", tests}, {"REGRAFT_REPORT", report()}}};
   }
 
+  void read_line(std::string_view line) override {
+    if (!work_.suite.report) errors_.read_line(line);
+  }
+
+  // Without a report, a failure's message is the end of the output. Two failures may end alike.
   void observe(Observation& seen) override {
-    if (work_.suite.report) read_report_file(report(), seen);
+    if (work_.suite.report) return read_report_file(report(), seen);
+    std::string earlier;
+    for (const std::string& line : errors_.lines()) {
+      if (!contains(seen.output_tail, line)) earlier += line + "\n";
+    }
+    seen.output_tail.insert(0, earlier);
   }
 
  private:
   [[nodiscard]] Path report() const { return work_.scratch / "report.xml"; }
 
   const Assignment& work_;
+  triage::ErrorLines errors_;
 };
 
 }  // namespace

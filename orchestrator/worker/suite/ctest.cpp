@@ -47,9 +47,8 @@ class CtestFramework : public Framework {
  public:
   explicit CtestFramework(const Assignment& work) : work_(work) {}
 
-  Invocation invoke() override {
-    return with_selection({"--output-junit", report(), "--output-on-failure"});
-  }
+  // A sanitizer's finding may be in the output of a test that passes.
+  Invocation invoke() override { return with_selection({"--output-junit", report(), "--verbose"}); }
 
   void read_line(std::string_view line) override {
     found_none_ = found_none_ || line.starts_with("No tests were found");

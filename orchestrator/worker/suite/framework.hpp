@@ -11,6 +11,8 @@
 
 namespace regraft::worker {
 
+inline constexpr std::size_t kMaxVariableBytes = 100'000;  // Linux takes 128 KiB for one.
+
 struct Invocation {
   std::string script;
   Environment variables{};

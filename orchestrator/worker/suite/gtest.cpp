@@ -1,5 +1,7 @@
 // Suites of kind `gtest`. GoogleTest writes its report only at the end, so its console output tells
 // what had passed before a crash and which test was running.
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <map>
 
@@ -14,7 +16,6 @@
 namespace regraft::worker {
 namespace {
 
-constexpr std::size_t kMaxVariableBytes = 100'000;  // Linux takes 128 KiB for one.
 constexpr std::size_t kMaxNesting = 100;
 
 // What follows the marker, which a test's unfinished line may precede.
@@ -27,6 +28,17 @@ std::optional<std::string_view> after_marker(std::string_view line, std::string_
 bool names_test(std::string_view text, std::string_view id) {
   return text.starts_with(id) &&
          (text.size() == id.size() || text[id.size()] == ' ' || text[id.size()] == ',');
+}
+
+// What a shell or the loader says of a program that is missing, or dies before its first word.
+bool tells_of_lost_program(std::string_view line) {
+  static const RE2 kLost(
+      R"(^\S+: (line )?\d+: \S*/\S*: (not found|No such file|Permission denied))"
+      R"(|: error while loading shared libraries|: symbol lookup error: |' not found \(required by)"
+      R"(|^(\S+: line \d+: +\d+ )?(Segmentation fault|Aborted|Killed|Bus error|Illegal instruction)"
+      R"(|Floating point exception)($| +\(core dumped\)|  ))",
+      RE2::Latin1);
+  return RE2::PartialMatch({line.data(), line.size()}, kLost);
 }
 
 // From the first failed assertion on, worded as the report would word it.
@@ -48,6 +60,7 @@ class GtestFramework : public Framework {
 
   void read_line(std::string_view line) override {
     if (contains(line, "] ") && read_marker(line)) return;
+    if (!in_program_ && started_.empty() && tells_of_lost_program(line)) lost_program_ = true;
     append_to_tail(output_, std::string(line) + "\n", results::kMaxMessageBytes / 2);
   }
 
@@ -56,12 +69,18 @@ class GtestFramework : public Framework {
       if (file.extension() == ".xml") read_report_file(file, seen);
     }
     if (!seen.reported && seen.report_problem.empty()) seen.report_problem = "wrote no report";
+    // The exit status and the reports of a script's other programs would hide it.
+    if (seen.reported && (lost_program_ || in_program_)) {
+      seen.report_problem = "one of the suite's programs did not start, or did not finish";
+    }
     if (seen.reported) blame_fixtures(*seen.reported);
     seen.finished = std::move(finished_);
     if (!started_.empty()) seen.running = {{.id = started_.front(), .message = output_}};
   }
 
+  // GoogleTest reads this one setting from no variable.
   std::optional<Invocation> invoke_listing() override {
+    if (!runner::takes_gtest_flags(work_.suite.run)) return std::nullopt;
     return with_settings({{"list_tests", "1"}});
   }
 
@@ -113,6 +132,11 @@ class GtestFramework : public Framework {
   bool read_marker(std::string_view line) {
     if (started_.empty() && (contains(line, "[----------] ") || contains(line, "[==========] "))) {
       end_interlude();
+      if (contains(line, "[==========] ")) {
+        const bool begins = contains(line, "] Running ");
+        lost_program_ = lost_program_ || (begins && in_program_);
+        in_program_ = begins;
+      }
       const std::string_view suite = after_marker(line, " from ").value_or("");
       suite_ = line.ends_with(" total)") || contains(line, "[==")
                    ? ""
@@ -179,6 +203,8 @@ class GtestFramework : public Framework {
   std::map<std::string, std::string> interlude_failures_;  // By suite.
   std::string suite_;
   std::string output_;  // Since the last marker.
+  bool in_program_ = false;
+  bool lost_program_ = false;
 };
 
 }  // namespace

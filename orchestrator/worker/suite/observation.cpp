@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "results/fields.hpp"
+#include "triage/interpret.hpp"
 
 namespace regraft::worker {
 namespace {
@@ -83,7 +84,7 @@ std::string unexplained_ending(const Observation& seen, const config::Suite& sui
   if (!seen.reported) return ending + (seen.timed_out ? "" : ", and " + seen.report_problem);
   if (seen.timed_out || was_signalled(seen.exit)) return ending + " after its tests had run";
   if (!seen.report_problem.empty()) return seen.report_problem;
-  return seen.exit.ok() || any_failed ? "" : ending + ", though no test failed";
+  return seen.exit.ok() || any_failed ? "" : ending + std::string(triage::kOnlyTheStatusIsBad);
 }
 
 void account_for(const std::vector<std::string>& asked, const Observation& seen, Batch& batch) {
@@ -98,7 +99,9 @@ void account_for(const std::vector<std::string>& asked, const Observation& seen,
   for (const TestResult& result : batch.results) settled.insert(result.id);
   std::set<std::string_view> planned;
   if (seen.planned) planned.insert(seen.planned->begin(), seen.planned->end());
-  const bool is_complete = !seen.ended_early() && batch.problem.empty();
+  // A command may stop at a failure, so what it then lacks is asked for again.
+  const bool is_complete =
+      !seen.ended_early() && batch.problem.empty() && (seen.exit.ok() || batch.results.empty());
   for (const std::string& test : asked.empty() ? *seen.planned : asked) {
     if (!settled.insert(test).second) continue;
     const bool is_absent = seen.planned ? !planned.contains(test) : is_complete;

@@ -23,10 +23,12 @@ struct Observation {
   std::vector<TestResult> finished{};
   std::vector<TestResult> running{};  // Each with its output so far as its message.
 
-  // Every test that it would have run, where that is known and the process ended early.
+  // Every test that it would have run, where that is known and it may have stopped short.
   std::optional<std::vector<std::string>> planned{};
 
-  [[nodiscard]] bool ended_early() const { return timed_out || !reported || !running.empty(); }
+  [[nodiscard]] bool ended_early() const {
+    return timed_out || !reported || !report_problem.empty() || !running.empty();
+  }
 };
 
 // `asked` is empty for the whole suite.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "runner/suite_command.hpp"
 #include "worker/suite/framework.hpp"
 
 namespace regraft::worker {
@@ -64,8 +65,13 @@ class SuiteProcess {
     framework_->observe(seen);
     // A program that died before its first test would not live to list them either.
     const bool had_begun = !seen.running.empty() || !seen.finished.empty();
-    if (seen.ended_early() && had_begun && !seen.planned && work_.tests.size() != 1)
+    // `ctest --stop-on-failure` leaves a sound report that lacks the later tests.
+    const bool may_have_stopped =
+        !seen.exit.ok() && work_.tests.empty() && work_.suite.kind == config::SuiteKind::kCtest;
+    if ((seen.ended_early() || may_have_stopped) && had_begun && !seen.planned &&
+        work_.tests.size() != 1) {
       seen.planned = list_tests();
+    }
     return reconcile(std::move(seen), work_.suite, work_.tests);
   }
 
@@ -150,6 +156,39 @@ Batch run_in_parts(const runner::RunRequest& request, const WorkTree& tree, Shel
   return all;
 }
 
+// `first && second`, or a script under `set -e`, stops at a program that has a failing test.
+bool may_chain_programs(const config::Suite& suite) {
+  return suite.kind == config::SuiteKind::kGtest && !suite.env.contains("GTEST_FILTER") &&
+         (!runner::takes_gtest_flags(suite.run) || contains(suite.run, ".sh"));
+}
+
+// Runs the command again without the tests seen so far, until that shows no more of them.
+void reach_later_programs(Batch& all, config::Suite suite, const WorkTree& tree, Shell& shell,
+                          const TextSink& output) {
+  const std::vector<std::string> whole;
+  for (bool go_on = !all.exit.ok(); go_on && all.problem.empty() && all.not_run.empty();) {
+    std::vector<std::string> seen;
+    std::vector<std::string> failed;
+    for (const TestResult& result : all.results) {
+      seen.push_back(result.id);
+      if (result.outcome == Outcome::kFailed) failed.push_back(result.id);
+    }
+    std::string filter = runner::gtest_filter(seen);
+    if (filter.size() > kMaxVariableBytes) filter = runner::gtest_filter(failed);
+    if (failed.empty() || filter.size() > kMaxVariableBytes) return;
+    suite.env["GTEST_FILTER"] = "-" + filter;
+    Batch part = SuiteProcess(suite, whole, tree, shell).run(suite.timeout, output);
+    std::ranges::sort(seen);
+    std::erase_if(part.results, [&](const TestResult& result) {
+      return std::ranges::binary_search(seen, result.id);
+    });
+    go_on = !part.exit.ok() && !part.results.empty();
+    move_to_end(part.results, all.results);
+    move_to_end(part.not_run, all.not_run);
+    all.problem = std::move(part.problem);
+  }
+}
+
 }  // namespace
 
 Batch run_suite(const runner::RunRequest& request, const WorkTree& tree, Shell& shell,
@@ -159,6 +198,10 @@ Batch run_suite(const runner::RunRequest& request, const WorkTree& tree, Shell& 
   Batch batch = in_parts ? run_in_parts(request, tree, shell, output)
                          : SuiteProcess(request.suite, request.tests, tree, shell)
                                .run(request.suite.timeout, output);
+  if (request.tests.empty() && may_chain_programs(request.suite) &&
+      !shell.environment().contains("GTEST_FILTER")) {
+    reach_later_programs(batch, request.suite, tree, shell, output);
+  }
   batch.duration = watch.elapsed();
   make_paths_relative(batch.problem, tree.root());
   for (TestResult& result : batch.results) make_paths_relative(result.message, tree.root());

@@ -38,6 +38,12 @@ class BadSetUp : public Scripted {
   static void SetUpTestSuite() { FAIL() << "the fixture is broken"; }
 };
 
+class FatalSetUp : public Scripted {
+ public:
+  using Scripted::Scripted;
+  static void SetUpTestSuite() { std::_Exit(1); }
+};
+
 class BadEnvironment : public testing::Environment {
   void TearDown() override { FAIL() << "memory leaked"; }
 };
@@ -59,7 +65,11 @@ int main(int argc, char** argv) {
   while (std::getline(plan, suite, '\t') && std::getline(plan, name, '\t') &&
          std::getline(plan, action)) {
     if (action == "leak") testing::AddGlobalTestEnvironment(new BadEnvironment);
-    (action == "bad set-up" ? add<BadSetUp> : add<Scripted>)(suite, name, action);
+    if (action == "fatal set-up") {
+      add<FatalSetUp>("Fatal", name, action);
+    } else {
+      (action == "bad set-up" ? add<BadSetUp> : add<Scripted>)(suite, name, action);
+    }
   }
   return RUN_ALL_TESTS();
 }
