@@ -16,7 +16,7 @@ using EntrySet = std::set<const Entry*>;  // Oldest first.
 class PrerequisiteSearch {
  public:
   PrerequisiteSearch(const History& history, Picker& picker, const PrerequisiteQuestion& question)
-      : history_(history), picker_(picker), question_(question) {}
+      : history_(history), picker_(picker), question_(question), finder_(picker, question.onto) {}
 
   // The smallest set proven so far.
   [[nodiscard]] const EntrySet& best() const { return best_; }
@@ -85,20 +85,17 @@ class PrerequisiteSearch {
   }
 
   const Entry* likeliest_cause(const Obstacle& obstacle, const EntrySet& taken) {
-    const std::string& path = obstacle.conflicts.front().path;
-    for (const Clue clue : {Clue::kFirstOfFile, Clue::kSameLines, Clue::kSameFile}) {
-      const auto [known, is_new] = suspects_.try_emplace({obstacle.commit, path, clue});
-      if (is_new) {
-        known->second = find_suspects(
-            picker_, {obstacle.commit->id, question_.onto, obstacle.tree, path}, clue);
-      }
+    const SuspectFinder::Suspects suspects =
+        finder_.find({obstacle.commit->id, obstacle.tree, obstacle.conflicts.front().path});
+    for (const auto* list :
+         {&suspects.creators, &suspects.same_lines, &suspects.near_lines, &suspects.same_file}) {
       std::vector<const Entry*> usable;
-      for (const CommitId& id : known->second) {
+      for (const CommitId& id : *list) {
         const Entry* entry = history_.find(id);
-        if (entry == nullptr || entry->is_merge || taken.contains(entry)) continue;
+        if (entry == nullptr || taken.contains(entry)) continue;
         if (std::ranges::find(question_.sources, entry) != question_.sources.end()) continue;
         if (!question_.is_present(*entry)) usable.push_back(entry);
-        if (!usable.empty() && clue != Clue::kSameLines) break;
+        if (!usable.empty() && list != &suspects.same_lines) break;
       }
       considered_.insert(usable.begin(), usable.end());
       if (!usable.empty()) return usable.front();
@@ -109,10 +106,10 @@ class PrerequisiteSearch {
   const History& history_;
   Picker& picker_;
   const PrerequisiteQuestion& question_;
+  SuspectFinder finder_;
   EntrySet best_;
   EntrySet considered_;
   std::map<std::pair<const Entry*, ObjectId>, Merged> merges_;
-  std::map<std::tuple<const Entry*, std::string, Clue>, std::vector<CommitId>> suspects_;
 };
 
 }  // namespace
