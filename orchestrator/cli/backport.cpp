@@ -164,8 +164,8 @@ class BackportCommand : public Command {
     terminal.line("\nThe conflict is checked out in a work tree of its own:");
     terminal.line("  " + shell_quote(work_tree_->string()), Colour::kBold);
     terminal.line(
-        "Edit the files there and `git add` them. Then run `regraft backport --continue`, or "
-        "`--abort`.");
+        "Edit the files there and `git add` them; `git rm` any that the branch is not to have.\n"
+        "Then run `regraft backport --continue`, or `--abort`.");
   }
 
   static void print_verifications(Terminal& terminal,

@@ -72,7 +72,11 @@ void print_prerequisites(Terminal& terminal, const Backport& backport) {
 void print_next_steps(Terminal& terminal, const Backport& backport,
                       std::vector<std::string> words) {
   words.insert(words.begin(), {"regraft", "backport"});
-  words.insert(words.end(), {"--onto", backport.onto});
+  if (backport.onto.starts_with('-')) {
+    words.push_back("--onto=" + backport.onto);
+  } else {
+    words.insert(words.end(), {"--onto", backport.onto});
+  }
   const auto suggest = [&](std::string_view purpose, std::string_view option) {
     terminal.line_of({fmt::format("  {}: ", purpose),
                       Cell(fmt::format("{} {}", shell_join(words), option), Colour::kBold)});

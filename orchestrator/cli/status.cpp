@@ -12,6 +12,11 @@ namespace {
 
 constexpr std::size_t kStatusTitleBytes = 60;
 
+Cell title_cell(const std::string& title) {
+  if (title.size() <= kStatusTitleBytes) return {title};
+  return {fmt::format("{}...", truncate_utf8(title, kStatusTitleBytes - 3))};
+}
+
 Cell backport_cell(const store::StoredBackport& stored) {
   const BackportStatus status = stored.backport.status;
   if (status == BackportStatus::kWontFix) return {"won't fix", colour_of(status)};
@@ -35,7 +40,7 @@ void print_status_table(Terminal& terminal, const std::vector<store::StoredBackp
   for (const store::StoredBackport& stored : backports) {
     const Change& change = stored.backport.change;
     if (rows.empty() || rows.back().front().text != change.key) {
-      rows.push_back({change.key, Cell(truncate_utf8(change.title, kStatusTitleBytes))});
+      rows.push_back({change.key, title_cell(change.title)});
       rows.back().resize(heading.size(), Cell("-", Colour::kDim));
     }
     const auto column = std::distance(branches.begin(), branches.find(stored.backport.onto));

@@ -59,8 +59,14 @@ void survey_files(git::Repository& repository, config::Survey& survey) {
   survey.pytest = files.has({"pytest.ini", "**/conftest.py", "test*/**/test_*.py", "test_*.py"}) ||
                   files.say(R"(^\[(tool[.:])?pytest)", {"pyproject.toml", "setup.cfg", "tox.ini"});
   survey.make = !survey.cmake && files.has(makefiles);
+  // A catch-all rule passes a target on to a folder's makefile.
+  const bool forwards = survey.make && files.say(R"(^(\.DEFAULT|%) *:)", makefiles);
   for (const std::string target : {"check", "test"}) {
-    if (survey.make && files.say("^" + target + " *:", makefiles)) survey.make_test = target;
+    const std::string rule = "^" + target + " *:";
+    if (survey.make &&
+        (files.say(rule, makefiles) || (forwards && files.say(rule, {":(glob)*/Makefile"})))) {
+      survey.make_test = target;
+    }
   }
   survey.cuda = files.has({"**/*.cu"});
   survey.hip = files.has({"**/*.hip"}) ||

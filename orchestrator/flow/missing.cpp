@@ -53,11 +53,15 @@ class BranchAudit {
   void add_request(const git::Entry& commit, const store::StoredBackport& request) {
     const Backport& backport = request.backport;
     const std::string& where = request.url.empty() ? backport.branch : request.url;
-    propose(commit, {{},
-                     MissingReason::kRequested,
-                     commit.summary(),
-                     fmt::format("Asked for by {}; {}.", request.requested_by,
-                                 where.empty() ? "it conflicted" : "waiting in " + where)});
+    const std::string asked = fmt::format("Asked for by {}; {}", request.requested_by,
+                                          where.empty() ? "it conflicted" : "waiting in " + where);
+    if (const auto listed = rows_.find(&commit); listed != rows_.end() && listed->second) {
+      Missing& row = *listed->second;
+      if (row.reason != MissingReason::kRequested && !where.empty()) {
+        row.note += (row.note.empty() ? "waiting in " : "; waiting in ") + where;
+      }
+    }
+    propose(commit, {{}, MissingReason::kRequested, commit.summary(), asked + "."});
   }
 
   [[nodiscard]] std::vector<Missing> rows() const {

@@ -14,7 +14,7 @@ from support.picking import (
     try_backport,
 )
 from support.repo import Repo, numbered
-from support.sandbox import BAD_INPUT, CONFLICT, FINE, REGRESSION
+from support.sandbox import BAD_INPUT, CONFLICT, FINE, REGRAFT, REGRESSION
 
 RESOLVED = numbered("a", l5="f(a + 1)")
 
@@ -121,8 +121,45 @@ def test_prerequisites_of_prerequisites_and_of_new_files(repo):
     assert backport(repo, source, status=CONFLICT)["prerequisites"] == needed
 
 
+def test_prerequisites_are_traced_across_a_rename_and_a_merge(repo):
+    repo.git("branch", "topic")
+    needed = repo.commit("Extend", {"a.c": numbered("a", l5="extended")}, "topic")
+    repo.commit("Shift", {"a.c": "top\n" * 9 + START["a.c"]})
+    repo.git("merge", "-q", "--no-ff", "-m", "Join", "topic")
+    repo.commit("Move", {"a.c": None, "src/b.c": "top\n" * 9 + numbered("a", l5="extended")})
+    source = repo.commit("Fix", {"src/b.c": "top\n" * 9 + FIX["a.c"]})
+    assert backport(repo, source, status=CONFLICT)["prerequisites"] == [needed]
+
+
+def test_a_file_that_the_branch_never_had_is_not_called_deleted(repo):
+    repo.commit("Add b", {"b.c": numbered("b")})
+    source = repo.commit("Fix", {"b.c": numbered("b", l5="fixed")})
+    (conflict,) = backport(repo, source, status=CONFLICT)["conflicts"]
+    assert conflict["detail"] == "The change edits it, and the branch has no such file."
+
+
+@pytest.mark.parametrize("name", ["-x", "a;$(touch${IFS}b)'\""])
+@pytest.mark.parametrize("path", ["-n", ":(top)*;$(x) 'é\n"])
+def test_suggested_commands_work_whatever_the_names(box, name, path):
+    repo = Repo(box, {path: numbered("a")})
+    repo.git("update-ref", f"refs/heads/{name}", "rel")
+    repo.commit("Extend", {path: numbered("a", l5="extended")})
+    source = repo.commit("Fix", {path: FIX["a.c"]})
+    text = repo.regraft_text("backport", "--no-verify", source, f"--onto={name}").out
+
+    def follow(purpose):
+        words = text.partition(f"{purpose}: regraft ")[2].splitlines()[0]
+        return box.run("sh", "-c", f'"$0" --json -C repo {words}', REGRAFT)
+
+    tree = Path(follow("by hand").json(CONFLICT)["backports"][0]["work_tree"])
+    assert "<<<<<<<" in (tree / path).read_text()
+    box.regraft("-C", tree, "backport", "--abort").expect()
+    (result,) = follow("To take the prerequisites").json()["backports"]
+    assert changes(repo, result) == {path: FIX["a.c"]}
+
+
 def test_the_search_keeps_to_its_budget(clash):
-    result = backport(clash, clash.source, "--search-time", "1ms", status=CONFLICT)
+    result = backport(clash, clash.source, "--search-time", "0s", status=CONFLICT)
     assert (result["search_timed_out"], result["prerequisites"]) == (True, [])
 
 

@@ -115,6 +115,14 @@ def test_a_reland_stands_in(repo, wording):
     assert backport(repo, source, status=CONFLICT)["status"] == "reverted"
 
 
+def test_force_takes_only_the_last_of_several_landings(repo):
+    for files in (FIX, BETTER):
+        last = repo.commit(f"Fix\n\n{TRAILER}1", files)
+        repo.commit(reverting("Fix", last), START)
+    result = backport(repo, "#1", "--force")
+    assert (result["sources"], changes(repo, result)) == ([last], BETTER)
+
+
 def test_the_same_subject_is_no_reland(repo):
     source = repo.commit("Fix a typo", FIX)
     repo.commit(reverting("Fix a typo", source), START)
@@ -132,6 +140,14 @@ def test_follow_ups_are_listed_and_taken(repo):
     assert backport(repo, "#1")["follow_ups"] == [first, second]
     result = backport(repo, "#1", "--with-follow-ups")
     assert (result["sources"], result["follow_ups"]) == ([source, first, second], [])
+
+
+def test_a_follow_up_of_what_the_branch_lacks_says_so(repo):
+    cause = repo.commit("Fix", {"b.c": "b\n"})
+    source = repo.commit(fixing(cause), FIX)
+    (warning,) = backport(repo, source)["warnings"]
+    assert f"follows up {cause[:10]} (Fix), which rel seems to lack" in warning
+    assert backport(repo, cause, source)["warnings"] == []
 
 
 @pytest.mark.parametrize(
@@ -167,6 +183,21 @@ def test_a_squashed_series_is_present(repo):
     assert backport(repo, *sources)["matched_by"] == "content"
 
 
+def test_the_same_edit_of_a_twin_function_is_not_present(box):
+    def twins(*checked):
+        plain, fixed = numbered("x"), numbered("x", l15="x 15\ncheck(size);")
+        parts = (f"{name}:\n{fixed if name in checked else plain}" for name in ("load", "store"))
+        return {"a.c": "".join(parts)}
+
+    repo = Repo(box, twins())
+    first = repo.commit("Check loads", twins("load"))
+    second = repo.commit(f"Check stores\n\nFollow-up to {first}.", twins("load", "store"))
+    repo.commit("Take the check of loads", twins("load"), "rel")
+    result = backport(repo, first)
+    assert (result["status"], result["follow_ups"]) == ("present", [second])
+    assert changes(repo, backport(repo, second)) == twins("load", "store")
+
+
 def test_a_copy_in_another_place_is_not_applied_twice(repo):
     source = repo.commit("Check", ADDED)
     repo.commit(copied("Check", source), {"a.c": numbered("a", l20="a 20\ncheck(size);")}, "rel")
@@ -190,10 +221,12 @@ def test_a_change_that_the_branch_undid_is_picked_again(repo, undoing, inherited
     assert changes(repo, backport(repo, source)) == FIX
 
 
-def test_an_undone_change_that_now_conflicts_is_a_conflict(repo):
+@pytest.mark.parametrize("quoted", [False, True])
+def test_an_undone_change_that_now_conflicts_is_a_conflict(repo, quoted):
     source = repo.commit("Fix", FIX)
     copy = repo.commit(copied("Fix", source), FIX, "rel")
-    repo.commit(reverting("Fix", copy), START, "rel")
+    undoing = reverting("Fix", copy)
+    repo.commit(copied(undoing, source) if quoted else undoing, START, "rel")
     repo.commit("Other", {"a.c": numbered("a", l5="other")}, "rel")
     assert backport(repo, source, status=CONFLICT)["status"] == "conflict"
 

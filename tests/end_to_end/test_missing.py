@@ -77,6 +77,15 @@ def test_a_request_is_missing_until_it_lands(repo):
     assert (statuses(repo), rows(repo)) == ({"Fix": "landed"}, [])
 
 
+def test_a_follow_up_says_where_it_is_waiting(repo):
+    source = repo.commit("Fix", FIX)
+    repo.git("branch", "-f", "rel", "main")
+    branch = backport(repo, repo.commit(fixing(source), BETTER))["branch"]
+    assert [(row["reason"], row["note"]) for row in report(repo)] == [
+        ("follow_up", f"waiting in {branch}")
+    ]
+
+
 def test_marks_settle_what_history_cannot(repo):
     source = repo.commit("Fix", FIX)
     later = repo.commit(fixing(source), BETTER)
@@ -106,6 +115,13 @@ def test_init_writes_a_configuration_that_runs(box):
     assert repo.regraft("init").json()["release_branches"] == ["release/1.0"]
     assert repo.regraft("verify", "main", "--base", "rel").json()["counts"]["passed"] == 1
     assert "exists" in repo.regraft("init").error()
+
+
+def test_init_follows_a_makefile_that_passes_targets_on(box):
+    top = "default: all\n.DEFAULT:\n\tcd src && $(MAKE) $@\n"
+    repo = Repo(box, {"Makefile": top, "src/Makefile": "all:\ntest:\n\ttrue\n"})
+    written = tomllib.loads(repo.regraft_text("init", "--print").expect().out)
+    assert written["suite"]["make"]["run"] == "make test"
 
 
 def test_init_finds_gpus_pytest_and_the_upstream(box):

@@ -58,6 +58,12 @@ TEST(Message, NamesWhatItAmends) {
   EXPECT_EQ(names_in(amends_of("Fix\n\nCommit abcdef1 (\"Tune\") broke it.")), "abcdef1");
   EXPECT_EQ(names_in(amends_of("Fix\n\nRegression from https://example.com/a/b/commit/abcdef1")),
             "abcdef1");
+  for (const char* words :
+       {"A regression introduced via #1", "Introduced: Version: 7.0.0 PR: #1",
+        "This bug has existed since #1.", "It was accidentally lost in #1.", "#1 causes a hang."}) {
+    EXPECT_EQ(names_in(amends_of(std::string("Mend\n\n") + words)), "#1") << words;
+  }
+  EXPECT_EQ(names_in(amends_of("Drop it\n\nIt has been unused since #1.")), "");
   EXPECT_EQ(names_in(amends_of("fixup! Tune it")), "tune it");
   EXPECT_EQ(names_in(amends_of("Fix (#3)\n\nSimilar to #1; see #2.")), "");
   EXPECT_EQ(names_in(amends_of("Revert \"Follow-up to #1\"")), "");

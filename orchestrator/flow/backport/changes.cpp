@@ -85,8 +85,10 @@ ChangePart commits_part(Workspace& workspace, const std::string& text,
   ChangePart part{{}, git::commits_named(repository, text)};
   part.change.key = short_id(part.commits.front());
   part.change.title = landed_title(repository.commit(part.commits.front()));
-  if (part.commits.size() > 1)
+  if (part.commits.size() > 1) {
     part.change.key += fmt::format("-to-{}", short_id(part.commits.back()));
+    part.change.title += fmt::format(" (and {} more)", part.commits.size() - 1);
+  }
   return part;
 }
 
@@ -141,7 +143,9 @@ std::vector<git::Branch> distinct_targets(Workspace& workspace,
 }  // namespace
 
 NamedChange resolve_change(Workspace& workspace, const BackportRequest& request) {
-  if (request.changes.empty()) throw input_error("name a commit, a range or a pull request");
+  if (request.changes.empty()) {
+    throw input_error("name a commit, a range or a pull request, before --onto and its branches");
+  }
   if (request.changes.size() > kMaxNamedChanges) {
     throw input_error("more than {} changes: name a range", kMaxNamedChanges);
   }

@@ -36,6 +36,7 @@ class BackportPlanner {
     note_follow_ups(sources, start);
 
     BackportPlan plan = apply(sources, start);
+    if (plan.result.status != BackportStatus::kPresent) note_absent_causes(sources, plan.result);
     if (plan.result.status != BackportStatus::kConflict) return plan;
     const std::vector<const git::Entry*> needed = search_prerequisites(sources, plan.result);
     if (needed.empty() || !request_.with_prerequisites) return plan;
@@ -60,12 +61,15 @@ class BackportPlanner {
     SourceSet reverts;
     for (const git::Entry* commit : asked) {
       const git::Fate fate = git::fate_of(target_.history(), picker_, *commit);
-      const bool as_named = fate.revert == nullptr || request_.force ||
-                            std::ranges::any_of(commit->reverts, [&](const git::Link& link) {
-                              return asked.contains(link.commit);
-                            });
-      sources.insert(as_named || fate.current == nullptr ? commit : fate.current);
-      if (fate.revert == nullptr || (as_named && !request_.force)) continue;
+      const bool with_its_revert = std::ranges::any_of(
+          commit->reverts, [&](const git::Link& link) { return asked.contains(link.commit); });
+      if (fate.revert == nullptr || with_its_revert) {
+        sources.insert(commit);
+        continue;
+      }
+      // Of a pull request's several landings, --force takes the last.
+      const git::Entry* forced = asked.contains(fate.last) ? fate.last : commit;
+      sources.insert(request_.force ? forced : fate.current != nullptr ? fate.current : commit);
       const std::string story = fmt::format("{} was reverted on trunk by {}", short_id(commit->id),
                                             short_id(fate.revert->commit->id));
       if (request_.force) {
@@ -94,11 +98,25 @@ class BackportPlanner {
     for (const git::Entry* later :
          git::follow_ups_of(target_.history(), picker_, {sources.begin(), sources.end()})) {
       const store::StoredMark* mark = target_.mark_of(*later);
-      if (mark != nullptr || target_.holds(*later)) continue;
+      if (mark != nullptr || target_.attempt(*later, target_.tree()).presence.match) continue;
       if (request_.with_follow_ups) {
         sources.insert(later);
       } else {
         result.follow_ups.push_back(later->summary());
+      }
+    }
+  }
+
+  // A fix of a commit that the branch never got may be needless there, or wrong.
+  void note_absent_causes(const SourceSet& sources, Backport& result) {
+    for (const git::Entry& cause : target_.history().entries()) {
+      if (!cause.on_trunk || cause.is_merge || sources.contains(&cause)) continue;
+      for (const git::Link& link : cause.follow_ups) {
+        if (!sources.contains(link.commit) || target_.holds(cause) || target_.guess(cause))
+          continue;
+        result.warnings.push_back(fmt::format("{} follows up {} ({}), which {} seems to lack",
+                                              short_id(link.commit->id), short_id(cause.id),
+                                              cause.subject, result.onto));
       }
     }
   }
@@ -196,7 +214,6 @@ class BackportPlanner {
   }
 
   std::vector<const git::Entry*> search_prerequisites(const SourceSet& sources, Backport& result) {
-    if (request_.search_budget <= Duration::zero()) return {};
     workspace_.progress().step("Looking for prerequisites on " + result.onto);
     git::PrerequisiteQuestion question{
         {}, result.base, request_.search_budget, [this](const git::Entry& commit) {

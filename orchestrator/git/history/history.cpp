@@ -54,6 +54,7 @@ History::History(const std::vector<LoggedCommit>& log, const HistoryTips& tips)
     link(entry, relands_of(log[index].message), &Entry::relands);
     if (!entry.on_branch) link(entry, amends_of(log[index].message), &Entry::follow_ups);
   }
+  drop_quoted_origins();
   link_reverts_to_copies();
   for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
     entry->undone_on_branch = std::ranges::any_of(entry->reverts, [](const Link& revert) {
@@ -111,6 +112,15 @@ void History::link(const Entry& from, const std::vector<Mention>& mentions,
       }
       found = true;
       found_by_id = found_by_id || !mention.commit.empty();
+    }
+  }
+}
+
+// A revert may quote the message that it undoes, origin line and all. That makes it no copy.
+void History::drop_quoted_origins() {
+  for (const Entry& undone : entries_) {
+    for (const Link& revert : undone.reverts) {
+      for (const std::string& id : undone.origins) std::erase(writable(revert.commit).origins, id);
     }
   }
 }

@@ -69,6 +69,7 @@ class History {
   void group_merges(const CommitId& tip);
   void link(const Entry& from, const std::vector<Mention>& mentions,
             std::vector<Link> Entry::* list);
+  void drop_quoted_origins();
   void link_reverts_to_copies();
   [[nodiscard]] std::vector<const Entry*> resolve(const Entry& from, const Mention& mention) const;
   [[nodiscard]] bool may_mean(const PullName& name, const Entry& entry) const;

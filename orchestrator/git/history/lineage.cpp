@@ -46,11 +46,12 @@ const Entry* find_reland(const History& history, Picker& picker, const Entry& co
 }  // namespace
 
 Fate fate_of(const History& history, Picker& picker, const Entry& commit) {
-  Fate fate{&commit};
+  Fate fate{.current = &commit, .last = &commit};
   while (fate.current != nullptr) {
     const Link* revert = last_on_trunk(fate.current->reverts);
     if (revert == nullptr || revert->commit < fate.current) break;
-    fate = {find_reland(history, picker, *fate.current, *revert->commit), revert};
+    const Entry* reland = find_reland(history, picker, *fate.current, *revert->commit);
+    fate = {reland, revert, reland != nullptr ? reland : fate.last};
   }
   return fate;
 }

@@ -10,6 +10,7 @@ struct Fate {
   // The commit itself, or its last reland. Null while trunk has the change reverted.
   const Entry* current = nullptr;
   const Link* revert = nullptr;  // The last one in the chain, if there is any.
+  const Entry* last = nullptr;   // The last landing, whether or not it stands.
 };
 
 [[nodiscard]] Fate fate_of(const History& history, Picker& picker, const Entry& commit);

@@ -179,12 +179,14 @@ std::vector<Mention> relands_of(std::string_view message) {
 
 std::vector<Mention> amends_of(std::string_view message) {
   static const Pattern kCueFirst(
-      R"(\b(?:(?:introduc\w+|caused|broken?|regress(?:ed|ions?))(?: \w+(?:\.\d+)*){0,3} (?:by|in|from|since|with))"
+      R"(\b(?:(?:introduc\w+|caused|broken?|regress(?:ed|ions?)|accidentally):?(?: \w+(?:\.\d+)*:?){0,3})"
+      R"( (?:by|in|from|since|with|via|pr))"
+      R"(|(?:bug|wrong)(?: \w+){0,3} (?:since|dates back(?: at least)? to))"
       R"(|follow[ -]?ups?(?: \w+){0,3})"
       R"(|(?:supplement|overlook|oversight|missing|missed|leftover|amendment) (?:to|for|in|of|from))"
       R"(|(?:fix(?:es|ed|up)?|amends?)(?: for| to)?)LEAD_IN(NAME))");
   static const Pattern kNameFirst(
-      R"((?:^|[ (])(NAME)\)? (?:\("[^"]*"\) )?(?:broke|caused|regressed|does(?:n't| not) fully)"
+      R"((?:^|[ (])(NAME)\)? (?:\("[^"]*"\) )?(?:broke|breaks|cause[ds]|regressed|does(?:n't| not) fully)"
       R"(|introduced an? (?:\w+ ){0,2}(?:bug|regression|leak|race|crash|issue|problem))\b)");
   static const Pattern kFixup("^(?:fixup|squash|amend)! (.+)");
   static const Pattern kAnyName("NAME");

@@ -51,12 +51,20 @@ Presence PresenceJudge::judge(const Entry& source, const ObjectId& onto, const M
 // History says that the change is there, yet picking it again changes files.
 Presence PresenceJudge::judge_clean(const Match& match, const ObjectId& onto,
                                     const ObjectId& tree) {
+  Repository& repository = picker_.repository();
+  // One file can need the same edit, between the same lines, in two places.
+  if (match.matched_by == "patch_id" &&
+      plain_subject(repository.commit(match.source).subject()) !=
+          plain_subject(repository.commit(match.copy).subject())) {
+    return {.warning =
+                fmt::format("{} on the branch made the same edits as {}, which still applies",
+                            short_id(match.copy), short_id(match.source))};
+  }
   const std::string held = describe_copy(match);
   if (would_repeat(match, onto, tree)) {
     return {.match = match,
             .warning = held + "; picking it again would repeat its lines, which --force does"};
   }
-  Repository& repository = picker_.repository();
   const ObjectId trunk_tree = repository.commit(trunk_).tree;
   const Merged on_trunk = picker_.apply(repository.commit(match.source), trunk_tree);
   const auto balance = [&](const ObjectId& before, const ObjectId& after) {

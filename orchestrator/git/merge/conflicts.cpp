@@ -37,6 +37,11 @@ void describe_conflict(Conflict& conflict, std::string_view message, const Merge
   if (conflict.kind.empty() || conflict.kind == "content") conflict.kind = kind;
   std::string_view words = trim(message.substr(end + 3));
   if (words.starts_with("Merge conflict in")) return;
+  // To git, a file that the branch never had is deleted there.
+  if (kind == "modify/delete" && contains(words, " deleted in " + labels.ours)) {
+    conflict.detail = "The change edits it, and the branch has no such file.";
+    return;
+  }
   words = words.substr(0, std::min(words.find("  Version "), words.find("; moving it to")));
   conflict.detail =
       replace_all(replace_all(words, labels.ours, "the branch"), labels.theirs, "the change");
