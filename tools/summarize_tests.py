@@ -11,7 +11,7 @@ def reason_to_skip(case: ElementTree.Element) -> str | None:
     if skipped is None:
         return None
     # CTest keeps the reason only in the test's output.
-    return " ".join((case.findtext("system-out") or skipped.get("message", "")).split())
+    return " ".join((case.findtext("system-out") or skipped.get("message") or "").split())
 
 
 def main(reports: list[str]) -> int:

@@ -1,4 +1,4 @@
-// The words for what a test did and what that adds up to. Their numbers are stored: never reuse one.
+// What a test did, and what that adds up to. These numbers are stored: never reuse one.
 #pragma once
 
 #include <array>

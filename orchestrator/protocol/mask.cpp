@@ -26,7 +26,7 @@ bool suggests_secret(const std::string& name, std::string_view value) {
 
 }  // namespace
 
-std::vector<std::string> secrets_in(const Environment& environment,
+std::vector<std::string> secrets_in(const std::map<std::string, std::string>& environment,
                                     const std::vector<std::string>& named) {
   std::vector<std::string> secrets;
   for (const auto& [name, value] : environment) {

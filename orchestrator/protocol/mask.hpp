@@ -1,18 +1,18 @@
 // Keeps secrets out of logs and messages.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "base/process.hpp"
 
 namespace regraft::protocol {
 
 // The values of the variables in `named`, and of those whose names suggest a secret. A secret of
 // several lines is masked line by line, so that it is also found when indented.
-[[nodiscard]] std::vector<std::string> secrets_in(const Environment& environment,
-                                                  const std::vector<std::string>& named = {});
+[[nodiscard]] std::vector<std::string> secrets_in(
+    const std::map<std::string, std::string>& environment,
+    const std::vector<std::string>& named = {});
 
 // Replaces each secret with `***`, even one that arrives in pieces.
 class Masker {

@@ -1,4 +1,4 @@
-// A thin, checked wrapper of SQLite. A connection and its statements belong to one thread at a time.
+// A thin, checked wrapper of SQLite. A connection and its statements serve one thread at a time.
 #pragma once
 
 #include <concepts>

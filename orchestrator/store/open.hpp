@@ -11,8 +11,8 @@
 namespace regraft::store {
 
 struct Schema {
-  std::string_view name;        // For messages.
-  std::int32_t application_id;  // Tells our files from each other and from strangers'.
+  std::string_view name;                     // For messages.
+  std::int32_t application_id;               // Tells our files from each other and from strangers'.
   std::vector<std::string_view> migrations;  // The version of a file is how many it has had.
 };
 

@@ -92,12 +92,12 @@ TEST(Masker, HoldsBackNothingThatIsSettled) {
 }
 
 TEST(Masker, TellsSecretsByTheirNames) {
-  const Environment environment = {{"AWS_SECRET_ACCESS_KEY", "0123456789"},
-                                   {"HOOK", "abcd"},
-                                   {"KEYBOARD", "international"},
-                                   {"SSH_KEY", "/home/me/key"},
-                                   {"TLS_KEY", "first line\nsecond line\n"},
-                                   {"USE_TOKEN", "true"}};
+  const std::map<std::string, std::string> environment = {{"AWS_SECRET_ACCESS_KEY", "0123456789"},
+                                                          {"HOOK", "abcd"},
+                                                          {"KEYBOARD", "international"},
+                                                          {"SSH_KEY", "/home/me/key"},
+                                                          {"TLS_KEY", "first line\nsecond line\n"},
+                                                          {"USE_TOKEN", "true"}};
   EXPECT_EQ(secrets_in(environment, {"HOOK"}),
             (std::vector<std::string>{"0123456789", "abcd", "first line", "second line"}));
 }
