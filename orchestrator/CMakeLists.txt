@@ -36,6 +36,7 @@ regraft_layer(dashboard USES flow)
 regraft_layer(service USES dashboard LINKS Boost::headers spdlog::spdlog PkgConfig::re2)
 regraft_layer(cli USES service worker LINKS CLI11::CLI11)
 
+target_compile_definitions(regraft_service PRIVATE BOOST_ASIO_NO_DEPRECATED)
 regraft_embed(regraft_store db)
 regraft_embed(regraft_worker orchestrator/worker/plugins)
 regraft_embed(regraft_dashboard web)

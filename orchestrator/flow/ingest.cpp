@@ -39,7 +39,7 @@ void check_ingest_options(const IngestRequest& request) {
 
 // A full id is taken on trust: the other CI may have tested a commit that is not fetched here.
 CommitId imported_commit(Workspace& workspace, const std::string& revision) {
-  const CommitId id = to_lower(revision);
+  CommitId id = to_lower(revision);
   const bool hexadecimal = id.find_first_not_of("0123456789abcdef") == std::string::npos;
   if (hexadecimal && (id.size() == 40 || id.size() == 64)) return id;
   if (git::Repository* repository = workspace.find_repository()) {

@@ -1,5 +1,6 @@
 // One run: its platforms, what it left out, each verdict's evidence, and its logs.
 #include <algorithm>
+#include <cmath>
 
 #include "dashboard/pages/pages.hpp"
 #include "dashboard/words.hpp"
@@ -38,7 +39,7 @@ std::string odds_text(std::optional<double> odds) {
   if (!odds || *odds <= 0) return {};
   const double ratio = std::max(*odds, 1 / *odds);
   return fmt::format("{} to 1 that head is {}",
-                     ratio > 1e6 ? "over a million" : grouped(std::int64_t(ratio + 0.5)),
+                     ratio > 1e6 ? "over a million" : grouped(std::lround(ratio)),
                      *odds >= 1 ? "worse" : "no worse");
 }
 

@@ -18,7 +18,7 @@ bool is_rebase_of(const git::Commit& landed, const forge::PullCommit& written) {
 }
 
 // One parent does not prove a squash: the commits before it may be the pull request's too.
-std::vector<CommitId> rebased_run(Workspace& workspace, git::Commit last,
+std::vector<CommitId> rebased_run(Workspace& workspace, const git::Commit& last,
                                   std::vector<forge::PullCommit> written) {
   git::Repository& repository = workspace.repository();
   git::Picker picker(repository);
@@ -66,7 +66,7 @@ std::vector<CommitId> commits_merged_for(Workspace& workspace, forge::Forge& for
   }
   git::Commit last = repository.commit(id);
   if (last.parents.size() != 1) return {id};
-  return rebased_run(workspace, std::move(last), forge.commits_of(pull.number));
+  return rebased_run(workspace, last, forge.commits_of(pull.number));
 }
 
 }  // namespace regraft::flow

@@ -166,8 +166,9 @@ bool History::may_mean(const PullName& name, const Entry& entry) const {
 const Entry* History::find(std::string_view id) const {
   auto found = by_id_.lower_bound(id);
   if (found == by_id_.end() || !found->first.starts_with(id)) return nullptr;
-  const Entry* entry = found->second;
-  return ++found != by_id_.end() && found->first.starts_with(id) ? nullptr : entry;
+  const auto next = std::next(found);
+  const bool ambiguous = next != by_id_.end() && next->first.starts_with(id);
+  return ambiguous ? nullptr : found->second;
 }
 
 const Entry& History::at(const CommitId& id) const {

@@ -188,13 +188,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const Reply reply = [&context = server_.context, weak = weak_from_this()](Response response) {
       asio::post(context, [weak, answer = std::move(response)]() mutable {
         const auto self = weak.lock();
-        if (self && self->phase_ == Phase::kWorking) self->send(std::move(answer));
+        if (self && self->phase_ == Phase::kWorking) self->send(answer);
       });
     };
     admission_.handle(std::exchange(request_, {}), reply);
   }
 
-  void send(Response response) {
+  void send(const Response& response) {
     const bool read_whole = parser_->is_header_done() && parser_->is_done();
     keep_alive_ = read_whole && parser_->keep_alive() && !server_.draining;
     lingers_ = !read_whole;

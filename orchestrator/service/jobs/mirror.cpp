@@ -103,7 +103,7 @@ std::map<std::string, CommitId> remote_branches(JobContext& context) {
 }
 
 std::string fetch_trunk(JobContext& context) {
-  const std::string default_branch = context.forge.repository().default_branch;
+  std::string default_branch = context.forge.repository().default_branch;
   if (!fetch_tip(context, default_branch)) return default_branch;  // An empty repository.
   context.workspace.repository().run(
       {"symbolic-ref", kDefaultBranchRef, fmt::format("{}{}", kTrackingPrefix, default_branch)});
