@@ -6,6 +6,9 @@ option(REGRAFT_BUILD_ORCHESTRATOR "Build the regraft program" ON)
 option(REGRAFT_BUILD_KERNELS "Build the bundled kernels" ON)
 option(REGRAFT_BUILD_TESTS "Build the tests, regressions and benchmarks" ON)
 option(CMAKE_COMPILE_WARNING_AS_ERROR "Treat warnings as errors" OFF)
+# That parses the libraries' large headers once, not once a file: several times faster from clean.
+option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

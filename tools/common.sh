@@ -16,10 +16,9 @@ fail() {
 have() { command -v "$1" >/dev/null; }
 
 # configure SOURCE FOLDER [CMAKE_OPTION...], unless that folder is configured already.
-# Compiling each folder as one unit parses the libraries' large headers once, not once a file.
 configure() {
   [[ ! -f $2/build.ninja ]] || return 0
-  local options=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
+  local options=()
   if have ccache; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
   cmake -S "$1" -B "$2" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
     -DCMAKE_CXX_FLAGS_RELEASE=-O2 "${options[@]}" "${@:3}"
