@@ -49,15 +49,17 @@ REGRAFT_DEVICE std::uint32_t address_in_block(const void* local, int rank) {
 // Every thread of the cluster calls it, as early as it can. It does not wait.
 template <class T>
 REGRAFT_DEVICE void open_mailboxes(Mailbox<T>* boxes, unsigned count) {
-  if (threadIdx.x < count) {
-    const std::uint32_t barrier = shared_address(&boxes[threadIdx.x].barrier);
+  if (threadIdx.x == 0) {
     const int bytes = blocks_in_cluster() * sizeof(T);
-    asm volatile(
-        "mbarrier.init.shared::cta.b64 [%0], 1;\n"
-        "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;\n"
-        "fence.mbarrier_init.release.cluster;" ::"r"(barrier),
-        "r"(bytes)
-        : "memory");
+    for (unsigned i = 0; i < count; ++i) {
+      asm volatile(
+          "mbarrier.init.shared::cta.b64 [%0], 1;\n"
+          "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
+          :
+          : "r"(shared_address(&boxes[i].barrier)), "r"(bytes)
+          : "memory");
+    }
+    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
   }
   __cluster_barrier_arrive_relaxed();
 }

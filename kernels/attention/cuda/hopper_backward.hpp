@@ -38,8 +38,8 @@ struct HopperBackwardMemory {
   typename GradientTile::Storage dscores[2];
   Outbox<kWarpRows * kPanelColumns * sizeof(float)> outbox[HopperBackwardRoles::kComputeWarps];
   BlockStatistics<kQueries> statistics[kStages];
-  Ring<1> key_ring;
-  Ring<kStages> query_ring;
+  Ring<1, ReleasedBy::kLanes> key_ring;
+  Ring<kStages, ReleasedBy::kLanes> query_ring;
   TileMailbox mailbox;
 };
 
@@ -283,16 +283,17 @@ template <typename T, typename Shape>
 Status launch_hopper_backward(const Call& call, const BackwardProblem& problem) {
   using Memory = HopperBackwardMemory<Shape>;
   TensorMapper mapper(call.operation, problem);
-  const HopperBackwardArguments arguments{mapper.queries(problem.q, Memory::kQueries),
-                                          mapper.seen_keys(problem.k, Memory::kKeys),
-                                          mapper.seen_keys(problem.v, Memory::kKeys),
-                                          mapper.queries(problem.dout, Memory::kQueries),
-                                          mapper.keys(problem.dk, kWarpRows),
-                                          mapper.keys(problem.dv, kWarpRows),
-                                          problem,
-                                          Schedule::of(problem, problem.keys, problem.queries,
-                                                       Memory::kKeys, call.device.multiprocessors),
-                                          GradientScratch::of(problem)};
+  const HopperBackwardArguments arguments{
+      mapper.queries(problem.q, Memory::kQueries),
+      mapper.seen_keys(problem.k, Memory::kKeys),
+      mapper.seen_keys(problem.v, Memory::kKeys),
+      mapper.queries(problem.dout, Memory::kQueries),
+      mapper.keys(problem.dk, kWarpRows),
+      mapper.keys(problem.dv, kWarpRows),
+      problem,
+      Schedule::of(problem, problem.keys, problem.queries, Memory::kKeys, OddTile::kMiddle,
+                   call.device.multiprocessors),
+      GradientScratch::of(problem)};
   REGRAFT_RETURN_IF_FAILED(mapper.status());
   return launch(call.operation, hopper_backward_kernel<T, Shape>,
                 {{arguments.schedule.blocks}, {HopperBackwardRoles::kThreads}, sizeof(Memory)},

@@ -34,7 +34,7 @@ struct HopperForwardMemory {
   typename KeyTile::Storage k[Shape::kStages];
   typename KeyTile::Storage v[Shape::kStages];
   Outbox<SharedTile<kWarpRows, Shape::kHeadSize>::kBytes> outbox[Shape::kGroups * kGroupWarps];
-  Ring<kQueryStages> q_ring;
+  Ring<kQueryStages, ReleasedBy::kLanes> q_ring;
   Ring<Shape::kStages> k_ring;
   Ring<Shape::kStages> v_ring;
   TileMailbox mailbox;
@@ -343,7 +343,7 @@ Status launch_hopper_forward(const Call& call, const Problem& problem) {
       mapper.seen_keys(problem.v, Shape::kKeys),
       mapper.queries(problem.out, kWarpRows),
       problem,
-      Schedule::of(problem, problem.queries, problem.keys, Memory::kTileRows,
+      Schedule::of(problem, problem.queries, problem.keys, Memory::kTileRows, OddTile::kLast,
                    call.device.multiprocessors)};
   REGRAFT_RETURN_IF_FAILED(mapper.status());
   return launch(call.operation, hopper_forward_kernel<T, Shape>,

@@ -68,9 +68,13 @@ class PhaseBarrier {
   std::uint64_t state_;
 };
 
+// Who tells the loader that a stage is free. One lane can speak for its warp, but compute-sanitizer
+// does not follow that chain, and reports a race if the stage is refilled by ordinary stores.
+enum class ReleasedBy { kWarps, kLanes };
+
 // Hands Stages buffers round between a loader and the computing warps. Each side counts the loads
 // for itself; load number n uses stage n % Stages.
-template <int Stages>
+template <int Stages, ReleasedBy Releasers = ReleasedBy::kWarps>
 class Ring {
  public:
   // By one thread, before a __syncthreads().
@@ -78,7 +82,7 @@ class Ring {
 #pragma unroll
     for (int stage = 0; stage < Stages; ++stage) {
       full_[stage].initialize(loading_threads);
-      free_[stage].initialize(computing_warps);
+      free_[stage].initialize(computing_warps * (Releasers == ReleasedBy::kLanes ? kLanes : 1));
     }
     publish_shared_writes();
   }
@@ -98,7 +102,7 @@ class Ring {
   // By every computing warp, once it has awaited the load and finished with it.
   REGRAFT_DEVICE void release(unsigned load) {
     __syncwarp();
-    if (lane_index() == 0) free_[load % Stages].arrive();
+    if (Releasers == ReleasedBy::kLanes || lane_index() == 0) free_[load % Stages].arrive();
   }
 
  private:

@@ -15,22 +15,27 @@
 
 namespace regraft::kernels::attention::fast {
 
+// Which of an odd number of tiles has no partner. Going forward the last is the longest, and costs
+// as much as each pair of the others.
+enum class OddTile : std::uint8_t { kMiddle, kLast };
+
 struct Schedule {
   Side tiled;   // The side cut into tiles.
   Side walked;  // The side that each tile runs along.
   int batch;
   bool paired;
+  OddTile odd_tile;
   int blocks;
 
   [[nodiscard]] static Schedule of(const Problem& problem, const Side& tiled, const Side& walked,
-                                   int tile_rows, int multiprocessors) {
+                                   int tile_rows, OddTile odd_tile, int multiprocessors) {
     std::int64_t tiles = std::int64_t{problem.batch} * tiles_in(tiled.max_length, tile_rows);
     if (problem.packed)
       tiles = std::min<std::int64_t>(tiles, tiled.rows / tile_rows + problem.batch);
     tiles *= tiled.heads;
-    return {tiled, walked, problem.batch,
-            problem.causal != Causal::kNone && tiles > multiprocessors,
-            static_cast<int>(std::min<std::int64_t>(tiles, multiprocessors))};
+    return {tiled,         walked,
+            problem.batch, problem.causal != Causal::kNone && tiles > multiprocessors,
+            odd_tile,      static_cast<int>(std::min<std::int64_t>(tiles, multiprocessors))};
   }
 };
 
@@ -57,7 +62,8 @@ class TileWalk {
     const int from_start = static_cast<int>(unit % units);
     head_ = static_cast<int>(unit / units);
     tile_ = tiles - 1 - from_start;
-    if (schedule_.paired && from_start != tile_) partner_ = from_start;
+    const int partner = from_start - (schedule_.odd_tile == OddTile::kLast ? tiles % 2 : 0);
+    if (schedule_.paired && partner != tile_) partner_ = partner;
     return true;
   }
 
