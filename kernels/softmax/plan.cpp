@@ -12,7 +12,7 @@ namespace {
 // Rows are measured in packets, which is what one thread loads at a time.
 constexpr std::int64_t kPacketBytes = 16;
 constexpr std::int64_t kPacketsPerThread = 4;
-constexpr std::int64_t kShortRowBlockPackets = 512;
+constexpr std::int64_t kShortRowBlockPackets = 256;
 // What a block takes of a multiprocessor's shared memory besides its rows.
 constexpr std::int64_t kBlockOverheadBytes = 1024 + kScratchBytes;
 
@@ -42,28 +42,37 @@ std::size_t shared_bytes_of(const Problem& problem, const Plan& plan) {
   return kScratchBytes + per_thread * plan.row_threads * plan.block_rows * kPacketBytes;
 }
 
-// Four packets a thread is quickest for a small block. Each warp adds to the cost of the
-// reductions, so the threads of a large one take more. Tuned on an H100.
-std::int64_t threads_for(std::int64_t packets) {
-  return power_of_two_up_to(std::max({std::min<std::int64_t>(packets / kPacketsPerThread, 128),
+// Four packets a thread is quickest for a small block, or eight where a packet is just two doubles.
+// Each warp adds to the cost of the reductions, so the threads of a large block take more. Tuned on
+// an H100 and an H200.
+std::int64_t threads_for(const Problem& problem, std::int64_t packets) {
+  const std::int64_t each = kPacketsPerThread * (problem.dtype == DType::kFloat64 ? 2 : 1);
+  return power_of_two_up_to(std::max({std::min<std::int64_t>(packets / each, 128),
                                       std::min<std::int64_t>(packets / 8, 256),
                                       std::min<std::int64_t>(packets / 10, 512), std::int64_t{1}}));
 }
 
-// The fewest blocks that leave room for two on a multiprocessor, so one loads while one computes.
+// The fewest blocks that leave room for three on a multiprocessor, to load while others compute.
 std::int64_t blocks_for(std::int64_t packets, const DeviceProperties& device, int max_blocks) {
-  const auto half = static_cast<std::int64_t>(device.shared_bytes_per_multiprocessor / 2);
+  const auto third = static_cast<std::int64_t>(device.shared_bytes_per_multiprocessor / 3);
   const std::int64_t room =
-      std::max<std::int64_t>((half - kBlockOverheadBytes) / kPacketBytes / 1024, 1) * 1024;
+      std::max<std::int64_t>((third - kBlockOverheadBytes) / kPacketBytes / 1024, 1) * 1024;
   return std::min<std::int64_t>(power_of_two_from(divide_up(packets, room)), max_blocks);
+}
+
+// The elements before a row's first packet, and those after its last, take a thread each. Rows of
+// whole packets have none, and need only enough threads to read 64 bytes together.
+std::int64_t fewest_threads(const Problem& problem) {
+  const std::int64_t elements = packet_elements(problem);
+  const bool whole = reinterpret_cast<std::uintptr_t>(problem.values.data) % kPacketBytes == 0 &&
+                     problem.values.stride % elements == 0 && problem.columns % elements == 0;
+  return power_of_two_from(std::min(elements, whole ? 4 : problem.columns));
 }
 
 // A row that stays within one warp needs no barrier, and shares its block with others.
 Result<Plan> plan_short_rows(const Problem& problem, const DeviceProperties& device,
                              std::int64_t threads) {
-  // The elements before a row's first packet, and those after its last, take a thread each.
-  const std::int64_t edge = power_of_two_from(std::min(packet_elements(problem), problem.columns));
-  const std::int64_t lanes = std::max(edge, threads);
+  const std::int64_t lanes = std::max(fewest_threads(problem), threads);
   const std::int64_t packets = lanes * kPacketsPerThread;
   const auto config = reduction_config(device, {.x_hint = problem.rows,
                                                 .r_hint = packets,
@@ -93,7 +102,7 @@ Result<Plan> plan_for(const Problem& problem, const DeviceProperties& device,
     return warp_size.status();
   const std::int64_t packets = row_packets(problem) * inputs_of(problem);
   const std::int64_t blocks = blocks_for(packets, device, max_cluster_blocks);
-  const std::int64_t threads = threads_for(packets / blocks);
+  const std::int64_t threads = threads_for(problem, packets / blocks);
   Result<Plan> plan = threads <= device.warp_size ? plan_short_rows(problem, device, threads)
                                                   : plan_long_rows(device, threads, blocks);
   if (!plan.ok()) return plan;

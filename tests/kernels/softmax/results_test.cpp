@@ -95,6 +95,20 @@ TEST_P(Softmax, TakesTensorsThatAreEachAlignedDifferently) {
   }
 }
 
+// Short rows of whole packets get fewer threads, but only if every row is aligned.
+TEST_P(Softmax, AWidthOfWholePacketsMayStillBeMisaligned) {
+  const MatrixLayout aligned{Placement::offset_by(0)};
+  const MatrixLayout shifted{Placement::offset_by(element_bytes())};
+  const MatrixLayout padded{Placement::offset_by(0), 1};
+  for (const std::int64_t columns : {8, 128}) {
+    for (const SoftmaxOp op : {SoftmaxOp::kForward, SoftmaxOp::kBackward}) {
+      EXPECT_TRUE(softmax_is_right({op, GetParam(), 9, columns, aligned, shifted, padded}));
+      EXPECT_TRUE(softmax_is_right({op, GetParam(), 9, columns, shifted, aligned, aligned}));
+      EXPECT_TRUE(softmax_is_right({op, GetParam(), 9, columns, padded, aligned, aligned}));
+    }
+  }
+}
+
 TEST_P(Softmax, WorksInPlace) {
   for (const std::int64_t columns : team_widths()) {
     const SoftmaxCase spec{SoftmaxOp::kBackward, GetParam(), 2, columns};
