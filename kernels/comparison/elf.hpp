@@ -28,7 +28,7 @@ template <class T>
   const std::optional<std::string_view> part = slice(bytes, offset, sizeof(T));
   if (!part) return std::nullopt;
   T value;
-  std::memcpy(&value, part->data(), sizeof value);
+  std::memcpy(&value, part->data(), part->size());
   return value;
 }
 

@@ -19,7 +19,6 @@ struct AmpereBackwardShape {
   static constexpr int kKeyStrips = HeadSize == 64 ? 2 : 1;
   static constexpr int kQueries = 64;
   static constexpr int kPart = kQueries / kKeyStrips;
-  static constexpr int kStages = 1;
 };
 
 }  // namespace

@@ -18,7 +18,6 @@ template <typename T, typename Shape>
 class AmpereBackward {
   static constexpr int kHeadSize = Shape::kHeadSize;
   static constexpr int kQueries = Shape::kQueries;
-  static constexpr int kStages = Shape::kStages;
   static constexpr int kWarps = Shape::kWarps;
   static constexpr int kKeyStrips = Shape::kKeyStrips;  // Of 16 keys, in each warp.
   // The columns of dk and dv that a warp has room for. If they are not all, several warps own the
@@ -43,9 +42,9 @@ class AmpereBackward {
 
   struct Memory {
     typename KeyTile::Storage k, v;
-    typename QueryTile::Storage q[kStages], dout[kStages];
+    typename QueryTile::Storage q, dout;
     typename GradientTile::Storage dscores;
-    BlockStatistics<kPart> statistics[kStages][kParts];
+    BlockStatistics<kPart> statistics[kParts];
   };
 
   REGRAFT_DEVICE AmpereBackward(const BackwardProblem& problem, const GradientScratch& scratch,
@@ -106,46 +105,45 @@ class AmpereBackward {
                gradient, KeyTile(memory_.k).from_row(row).from_panel(own_column() / kPanelColumns));
   }
 
-  // With two stages the next block of queries loads throughout a step; with one, only during dq.
+  // The next block of queries loads while dq is computed.
   REGRAFT_DEVICE void walk_queries(QueryBlocks<kQueries> blocks) {
     const int head_end = (tile_.head + 1) * problem_.group();
     Position at{tile_.head * problem_.group(), blocks.begin};
     start_fill<kThreads>(KeyTile(memory_.k), key_rows(problem_.k, tile_.sequence.seen_keys()));
     start_fill<kThreads>(KeyTile(memory_.v), key_rows(problem_.v, tile_.sequence.seen_keys()));
-    RowStatistics statistics = start_queries(at, 0);
+    RowStatistics statistics = start_queries(at);
 #pragma unroll 1
-    for (int stage = 0; at.head < head_end; stage = kStages - 1 - stage) {
+    while (at.head < head_end) {
       Position next{at.head, at.query + kQueries};
       if (next.query >= blocks.end) next = {at.head + 1, blocks.begin};
       if (threadIdx.x < kQueries) {
-        memory_.statistics[stage][threadIdx.x / kPart].set(threadIdx.x % kPart, statistics);
+        memory_.statistics[threadIdx.x / kPart].set(threadIdx.x % kPart, statistics);
       }
       finish_fills();
-      if (kStages == 2 && next.head < head_end) statistics = start_queries(next, 1 - stage);
 #pragma unroll
-      for (int part = 0; part < kParts; ++part) add_to_key_gradients(at.query, stage, part);
+      for (int part = 0; part < kParts; ++part) add_to_key_gradients(at.query, part);
       __syncthreads();
-      if (kStages == 1 && next.head < head_end) statistics = start_queries(next, 0);
+      if (next.head < head_end) statistics = start_queries(next);
       add_to_query_gradient(at);
       at = next;
     }
   }
 
   // Returns the statistics of this thread's row, for it to store when they are due.
-  REGRAFT_DEVICE RowStatistics start_queries(Position at, int stage) {
-    start_fill<kThreads>(QueryTile(memory_.q[stage]), query_rows(problem_.q, at));
-    start_fill<kThreads>(QueryTile(memory_.dout[stage]), query_rows(problem_.dout, at));
+  REGRAFT_DEVICE RowStatistics start_queries(Position at) {
+    start_fill<kThreads>(QueryTile(memory_.q), query_rows(problem_.q, at));
+    start_fill<kThreads>(QueryTile(memory_.dout), query_rows(problem_.dout, at));
     return BlockStatistics<kPart>::fetch(scratch_.statistics_of(at.head, first_slab_),
                                          at.query + threadIdx.x % kQueries,
                                          tile_.sequence.queries.length);
   }
 
-  REGRAFT_DEVICE void add_to_key_gradients(int first_query, int stage, int part) {
+  REGRAFT_DEVICE void add_to_key_gradients(int first_query, int part) {
     const KeyTile k = KeyTile(memory_.k).from_row(key_row(0));
     const KeyTile v = KeyTile(memory_.v).from_row(key_row(0));
-    const QueryTile q = QueryTile(memory_.q[stage]).from_row(part * kPart);
-    const QueryTile dout = QueryTile(memory_.dout[stage]).from_row(part * kPart);
-    const BlockStatistics<kPart>& statistics = memory_.statistics[stage][part];
+    const QueryTile q = QueryTile(memory_.q).from_row(part * kPart);
+    const QueryTile dout = QueryTile(memory_.dout).from_row(part * kPart);
+    const BlockStatistics<kPart>& statistics = memory_.statistics[part];
 
     Accumulator<kPart> scores[kKeyStrips] = {};
     add_product<T, kHeadSize, kKeyStrips>(scores, over_columns(k), over_columns(q));

@@ -41,8 +41,10 @@ TEST(AttentionComparison, ReferenceGradientsAreTheSlopesOfItsOutput) {
   for (const auto& [input, gradient] :
        {std::pair{&inputs.q, &results.dq}, {&inputs.k, &results.dk}, {&inputs.v, &results.dv}}) {
     std::vector<double> slopes;
-    for (double& x : input->values)
+    slopes.reserve(input->values.size());
+    for (double& x : input->values) {
       slopes.push_back((loss_with(x, 1e-5) - loss_with(x, -1e-5)) / 2e-5);
+    }
     EXPECT_TRUE(all_close(gradient->values, slopes, {1e-8}));
   }
 }

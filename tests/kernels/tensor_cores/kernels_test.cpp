@@ -13,8 +13,8 @@ namespace {
 
 class TensorCoreKernels : public DeviceTest {
  protected:
-  // With few multiprocessors, each block of a Hopper kernel takes many tiles in a row. With little
-  // shared memory, an earlier chip gets its smaller tiles.
+  // With few multiprocessors, each block of a Hopper kernel takes many tiles in a row. The last
+  // device stands for sm_86, which has the least shared memory.
   void expect_right_on_small_devices(const AttentionCase& problem) {
     const AttentionInputs inputs = random_inputs(problem);
     const AttentionResults reference = reference_attention(problem, inputs);
