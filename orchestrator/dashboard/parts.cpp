@@ -38,6 +38,7 @@ std::string counts_text(const VerdictCounts& counts) {
     if (counts[verdict] == 0) continue;
     parts.push_back(fmt::format("{} {}", grouped(counts[verdict]), name_of(verdict)));
   }
+  for (std::string& part : parts) part = replace_all(part, " ", "\u00a0");  // Never broken apart.
   return join(parts, " · ");
 }
 

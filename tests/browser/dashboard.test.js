@@ -109,6 +109,12 @@ describe("the dashboard", () => {
     assert.equal(await shared.getByLabel("Platform").inputValue(), "rocm");
   });
 
+  it("leaves a phone's grid room for the names of its tests", async () => {
+    const page = await open(`/branch?name=release/2.12&${history}`, { viewport: phone });
+    const name = await page.locator(".grid tbody:last-child th").first().boundingBox();
+    assert.ok(name && name.width > 150, `the names have ${name?.width} pixels`);
+  });
+
   it("searches failures from the keyboard", async () => {
     const page = await open(`/runs?${history}`);
     await page.keyboard.press("/");
