@@ -6,6 +6,6 @@ CREATE TABLE deliveries (
   guid TEXT NOT NULL,  -- The forge's name for it, which a redelivery repeats.
   event TEXT NOT NULL,
   received_at INTEGER NOT NULL,  -- Seconds since 1970.
-  body BLOB  -- NULL once it has been turned into a job.
+  body BLOB  -- A Zstandard frame; NULL once it has been turned into a job.
 ) STRICT;
 CREATE INDEX unread_deliveries ON deliveries (id) WHERE body IS NOT NULL;

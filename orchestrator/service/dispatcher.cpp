@@ -7,7 +7,7 @@ namespace regraft::service {
 namespace {
 
 constexpr UnixTime kRetentionSeconds = UnixTime{7} * 24 * 3600;
-// Lets a burst of deliveries share the two syncs that dispatching costs.
+// Lets a burst of deliveries share the sync that dispatching costs.
 constexpr Duration kGatherPause{10};
 
 }  // namespace
@@ -32,13 +32,13 @@ Dispatcher::~Dispatcher() {
 
 // A crash between the two files' commits only makes the same jobs again.
 bool Dispatcher::dispatch(store::Database& database) {
-  const std::vector<store::Delivery> deliveries = inbox_.unread();
-  if (deliveries.empty()) return false;
   std::vector<store::Job> jobs;
-  for (const store::Delivery& delivery : deliveries) {
-    if (auto job = job_for_event(delivery, read_payload(delivery.body)))
+  const auto last = inbox_.visit_unread([&](const store::Delivery& delivery) {
+    if (auto job = job_for_event(delivery, read_payload(delivery.body))) {
       jobs.push_back(std::move(*job));
-  }
+    }
+  });
+  if (!last) return false;
   if (!jobs.empty()) {
     store::Transaction transaction(database);
     for (const store::Job& job : jobs) {
@@ -51,7 +51,7 @@ bool Dispatcher::dispatch(store::Database& database) {
     transaction.commit();
     jobs_changed_.ring();
   }
-  inbox_.mark_read(deliveries.back().id);
+  inbox_.mark_read(*last);
   return true;
 }
 

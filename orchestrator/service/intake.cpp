@@ -13,7 +13,7 @@
 namespace regraft::service {
 namespace {
 
-constexpr std::size_t kMaxBatch = 64;
+constexpr std::size_t kMaxBatch = 256;
 constexpr std::size_t kMaxGuidBytes = 100;
 
 // Gitea sends GitHub's headers beside its own; older versions send only their own.
@@ -43,6 +43,11 @@ std::vector<std::string> repos_that_signed(const Request& request,
 }
 
 Response accepted() { return json_response(202, R"({"accepted":true})"); }
+
+Response not_stored(const std::exception& error) {
+  log(Level::kError, "delivery_not_stored", {{"error", error.what()}});
+  return error_response(503, "the delivery could not be stored");
+}
 
 }  // namespace
 
@@ -89,40 +94,56 @@ Intake::Intake(std::vector<WebhookSecret> secrets, store::Inbox& inbox, Metrics&
       inbox_(inbox),
       metrics_(metrics),
       stored_(stored),
-      thread_([this] {
-        for (auto batch = queue_.take(kMaxBatch); !batch.empty(); batch = queue_.take(kMaxBatch)) {
+      screener_([this] {
+        for (auto next = arrived_.take(1); !next.empty(); next = arrived_.take(1)) {
+          screen(std::move(next.front()));
+        }
+      }),
+      writer_([this] {
+        for (auto batch = screened_.take(kMaxBatch); !batch.empty();
+             batch = screened_.take(kMaxBatch)) {
           store_batch(std::move(batch));
         }
       }) {}
 
-Intake::~Intake() { queue_.close(); }
+Intake::~Intake() {
+  arrived_.close();
+  screened_.close();
+}
 
-void Intake::store_batch(std::vector<Arrival> arrivals) {
-  std::vector<store::Delivery> deliveries;
+void Intake::screen(Arrival arrival) {
+  try {
+    auto screened = screen_delivery(std::move(arrival.request), secrets_);
+    if (auto* delivery = std::get_if<store::Delivery>(&screened)) {
+      return screened_.push({store::PackedDelivery(std::move(*delivery)), arrival.reply});
+    }
+    const Response& answer = std::get<Response>(screened);
+    const bool refused = answer.status != accepted().status;
+    metrics_.count_delivery(refused ? "refused" : "ignored");
+    if (refused) {
+      log(Level::kWarning, "delivery_refused", {{"answer", std::string(trim(answer.body))}});
+    }
+    arrival.reply(answer);
+  } catch (const std::exception& error) {
+    metrics_.count_delivery("failed");
+    arrival.reply(not_stored(error));
+  }
+}
+
+void Intake::store_batch(std::vector<Screened> batch) {
   Response answer = accepted();
   try {
-    for (Arrival& arrival : arrivals) {
-      auto screened = screen_delivery(std::move(arrival.request), secrets_);
-      if (const Response* other = std::get_if<Response>(&screened)) {
-        const bool refused = other->status != answer.status;
-        metrics_.count_delivery(refused ? "refused" : "ignored");
-        if (refused)
-          log(Level::kWarning, "delivery_refused", {{"answer", std::string(trim(other->body))}});
-        std::exchange(arrival.reply, nullptr)(*other);
-      } else {
-        deliveries.push_back(std::get<store::Delivery>(std::move(screened)));
-      }
-    }
-    if (!deliveries.empty()) inbox_.add(deliveries);
+    std::vector<store::PackedDelivery> deliveries;
+    deliveries.reserve(batch.size());
+    for (Screened& each : batch) deliveries.push_back(std::move(each.delivery));
+    inbox_.add(deliveries);
     stored_.ring();
   } catch (const std::exception& error) {
-    log(Level::kError, "delivery_not_stored", {{"error", error.what()}});
-    answer = error_response(503, "the delivery could not be stored");
+    answer = not_stored(error);
   }
-  for (const Arrival& arrival : arrivals) {
-    if (!arrival.reply) continue;
+  for (const Screened& each : batch) {
     metrics_.count_delivery(answer.status == 202 ? "stored" : "failed");
-    arrival.reply(answer);
+    each.reply(answer);
   }
 }
 

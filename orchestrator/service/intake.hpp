@@ -14,8 +14,6 @@
 
 namespace regraft::service {
 
-inline constexpr std::size_t kMaxDeliveryBytes = std::size_t{25} << 20U;
-
 struct WebhookSecret {
   std::string repo;
   std::string secret;
@@ -29,7 +27,8 @@ struct WebhookSecret {
 [[nodiscard]] std::variant<store::Delivery, Response> screen_delivery(
     Request request, const std::vector<WebhookSecret>& secrets);
 
-// Its thread stores all that arrived during the last commit in the next, so one sync serves many.
+// One thread screens while another waits for the disk. That one stores all that was screened during
+// its last commit in the next, so one sync serves many.
 class Intake {
  public:
   Intake(std::vector<WebhookSecret> secrets, store::Inbox& inbox, Metrics& metrics,
@@ -37,7 +36,7 @@ class Intake {
   ~Intake();
 
   void receive(Request request, Reply reply) {
-    queue_.push({std::move(request), std::move(reply)});
+    arrived_.push({std::move(request), std::move(reply)});
   }
 
  private:
@@ -46,14 +45,22 @@ class Intake {
     Reply reply;
   };
 
-  void store_batch(std::vector<Arrival> arrivals);
+  struct Screened {
+    store::PackedDelivery delivery;
+    Reply reply;
+  };
+
+  void screen(Arrival arrival);
+  void store_batch(std::vector<Screened> batch);
 
   std::vector<WebhookSecret> secrets_;
   store::Inbox& inbox_;
   Metrics& metrics_;
   Doorbell& stored_;
-  WorkQueue<Arrival> queue_;
-  std::jthread thread_;
+  WorkQueue<Arrival> arrived_;
+  WorkQueue<Screened> screened_;
+  std::jthread screener_;
+  std::jthread writer_;
 };
 
 }  // namespace regraft::service

@@ -101,7 +101,7 @@ Admission Router::admit_delivery(const Request& request) {
   if (parts_.intake == nullptr) {
     return answer_now(error_response(401, "the site file lists no repository"));
   }
-  return {.body_limit = kMaxDeliveryBytes, .handle = [this](Request whole, Reply reply) {
+  return {.body_limit = store::kMaxDeliveryBytes, .handle = [this](Request whole, Reply reply) {
             parts_.intake->receive(std::move(whole), std::move(reply));
           }};
 }

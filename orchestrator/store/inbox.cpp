@@ -1,5 +1,6 @@
 #include "store/inbox.hpp"
 
+#include "base/compress.hpp"
 #include "store/open.hpp"
 
 namespace regraft::store {
@@ -10,15 +11,21 @@ constexpr std::size_t kUnreadBatchBytes = std::size_t{2} << 20U;
 
 }  // namespace
 
+PackedDelivery::PackedDelivery(Delivery delivery) : packed_(std::move(delivery)) {
+  packed_.body = compress(packed_.body);
+}
+
 Inbox::Inbox(const std::string& file) : database_(open(file, inbox_schema())) {
   // Debian's SQLite overwrites what is deleted, which would write every body a second time.
   database_.execute_script("PRAGMA secure_delete = OFF");
 }
 
-void Inbox::add(const std::vector<Delivery>& deliveries) {
+void Inbox::add(const std::vector<PackedDelivery>& deliveries) {
   const std::scoped_lock lock(mutex_);
+  database_.execute_script("PRAGMA synchronous = FULL");
   Transaction transaction(database_);
-  for (const Delivery& delivery : deliveries) {
+  for (const PackedDelivery& each : deliveries) {
+    const Delivery& delivery = each.packed_;
     database_.execute(
         "INSERT INTO deliveries (repo, guid, event, received_at, body) VALUES (?, ?, ?, ?, ?)",
         delivery.repo, delivery.guid, delivery.event, now(), Blob{delivery.body});
@@ -26,21 +33,31 @@ void Inbox::add(const std::vector<Delivery>& deliveries) {
   transaction.commit();
 }
 
-std::vector<Delivery> Inbox::unread() {
-  const std::scoped_lock lock(mutex_);
+std::optional<std::int64_t> Inbox::visit_unread(const std::function<void(const Delivery&)>& visit) {
   std::vector<Delivery> deliveries;
-  Query rows = database_.query(
-      "SELECT repo, guid, event, body, id FROM deliveries WHERE body IS NOT NULL ORDER BY id "
-      "LIMIT 500");
-  for (std::size_t bytes = 0; bytes < kUnreadBatchBytes && rows.next();) {
-    deliveries.push_back({rows.text(0), rows.text(1), rows.text(2), rows.text(3), rows.integer(4)});
-    bytes += deliveries.back().body.size();
+  {
+    const std::scoped_lock lock(mutex_);
+    Query rows = database_.query(
+        "SELECT repo, guid, event, body, id FROM deliveries WHERE body IS NOT NULL ORDER BY id "
+        "LIMIT 200");
+    for (std::size_t bytes = 0; bytes < kUnreadBatchBytes && rows.next();) {
+      deliveries.push_back(
+          {rows.text(0), rows.text(1), rows.text(2), rows.text(3), rows.integer(4)});
+      bytes += deliveries.back().body.size();
+    }
   }
-  return deliveries;
+  if (deliveries.empty()) return std::nullopt;
+  for (Delivery delivery : deliveries) {
+    delivery.body = decompress(delivery.body, kMaxDeliveryBytes);
+    visit(delivery);
+  }
+  return deliveries.back().id;
 }
 
 void Inbox::mark_read(std::int64_t id) {
   const std::scoped_lock lock(mutex_);
+  // Losing this only has them read again, so it is not worth a sync that deliveries would wait for.
+  database_.execute_script("PRAGMA synchronous = NORMAL");
   database_.execute(
       "UPDATE deliveries INDEXED BY unread_deliveries SET body = NULL "
       "WHERE body IS NOT NULL AND id <= ?",

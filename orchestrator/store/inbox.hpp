@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +13,8 @@
 #include "store/database.hpp"
 
 namespace regraft::store {
+
+inline constexpr std::size_t kMaxDeliveryBytes = std::size_t{25} << 20U;
 
 struct Delivery {
   std::string repo;
@@ -20,14 +24,25 @@ struct Delivery {
   std::int64_t id = 0;  // The store's.
 };
 
+// Compressed, which makes the checkpoints that deliveries wait for several times rarer.
+class PackedDelivery {
+ public:
+  explicit PackedDelivery(Delivery delivery);
+
+ private:
+  friend class Inbox;
+  Delivery packed_;
+};
+
 class Inbox {
  public:
   explicit Inbox(const std::string& file);
 
   // All are on disk when this returns, or none.
-  void add(const std::vector<Delivery>& deliveries);
-  // The oldest, up to a few megabytes of them.
-  [[nodiscard]] std::vector<Delivery> unread();
+  void add(const std::vector<PackedDelivery>& deliveries);
+  // The oldest, up to a few megabytes of them. Returns the last one's id.
+  [[nodiscard]] std::optional<std::int64_t> visit_unread(
+      const std::function<void(const Delivery&)>& visit);
   // Drops the bodies of those up to `id`.
   void mark_read(std::int64_t id);
   [[nodiscard]] std::int64_t count_unread();

@@ -11,6 +11,7 @@ import contextlib
 import hmac
 import json
 import os
+import random
 import re
 import socket
 import sqlite3
@@ -27,10 +28,17 @@ REPORT_TESTS = 100_000
 
 
 def request_template(number: int, size: int) -> bytes:
-    """A pull request event, as dense in fields as GitHub's. GUID stands for the delivery's id."""
+    """A pull request event, as dense in fields as GitHub's, and harder to compress.
+
+    GUID stands for the delivery's id.
+    """
+    draws = random.Random(number)
     pull: dict[str, object] = {"number": number}
     payload = {"action": "labeled", "pull_request": pull, "repository": {"full_name": "a/b"}}
-    pull |= {f"field_{n}_url": f"https://example.com/repos/a/b/{n:014}" for n in range(size // 67)}
+    pull |= {
+        f"field_{n}_url": f"https://example.com/repos/a/b/{draws.randbytes(7).hex()}"
+        for n in range(size // 67)
+    }
     body = json.dumps(payload).encode().ljust(size)
     head = (
         "POST /webhooks/github HTTP/1.1\r\nHost: localhost\r\nX-GitHub-Event: pull_request\r\n"
