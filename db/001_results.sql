@@ -171,8 +171,11 @@ CREATE TABLE verdicts (
   waiver_id INTEGER REFERENCES waivers,
   PRIMARY KEY (platform_run_id, test_id)
 ) STRICT;
-CREATE INDEX verdicts_by_test ON verdicts (test_id, verdict);
-CREATE INDEX flaky_verdicts ON verdicts (platform_run_id, test_id) WHERE verdict = 3;
+CREATE INDEX verdicts_by_test ON verdicts (test_id, platform_run_id, verdict);
+-- Flaky and inconclusive ones, with all that ranking flaky tests reads of them.
+CREATE INDEX unsteady_verdicts
+  ON verdicts (platform_run_id, verdict, test_id, head_runs, head_failures, base_runs, base_failures)
+  WHERE verdict IN (3, 7);
 
 -- The paths changed by runs that found a regression; they select its suite when they change again.
 CREATE TABLE regression_paths (

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 namespace regraft::store {
 namespace {
@@ -24,10 +25,12 @@ std::vector<FlakyTest> candidates(Database& database, const FlakyQuery& query, U
           "   FROM quarantines q WHERE q.test_id = t.id AND q.expires_at > ?4"
           "   AND q.platform IN ('', c.platform))"
           " FROM (SELECT v.test_id, w.platform, w.emulated FROM recent w CROSS JOIN verdicts v"
-          "   INDEXED BY flaky_verdicts ON v.platform_run_id = w.id AND v.verdict = 3"
+          "   INDEXED BY unsteady_verdicts ON v.platform_run_id = w.id"
+          "   AND v.verdict IN (3, 7) AND v.verdict = 3"
           "  UNION SELECT v.test_id, w.platform, w.emulated FROM recent w JOIN recent same"
           "   ON same.head = w.head AND same.platform = w.platform AND same.id != w.id"
-          "   CROSS JOIN verdicts v ON v.platform_run_id = w.id AND v.verdict = 7"
+          "   CROSS JOIN verdicts v INDEXED BY unsteady_verdicts ON v.platform_run_id = w.id"
+          "   AND v.verdict IN (3, 7) AND v.verdict = 7"
           "   AND v.head_failures > 0 WHERE EXISTS (SELECT 1 FROM attempts a WHERE"
           "   a.platform_run_id = same.id AND a.test_id = v.test_id AND a.side = 0 AND a.outcome = "
           "0)"
@@ -58,18 +61,25 @@ void estimate(Database& database, const FlakyQuery& query, UnixTime since,
        row.next();) {
     suite_runs[{row.text(0), row.text(1)}] = row.as<int>(2);
   }
-  std::map<std::pair<std::int64_t, std::string>, Tally> extra;
-  for (Query row = database.query(
-           in_window("SELECT v.test_id, w.platform, sum(max(head_runs + base_runs - 1, 0)),"
-                     " sum(head_failures + base_failures) FROM recent w CROSS JOIN verdicts v"
-                     " ON v.platform_run_id = w.id AND v.verdict IN (3, 7) GROUP BY 1, 2"),
-           query.repository, query.platform, since);
-       row.next();) {
-    extra[{row.integer(0), row.text(1)}] = {row.as<int>(2), row.as<int>(3)};
+  // Summed here: SQLite would sort every verdict in order to group them.
+  std::map<std::string, std::unordered_map<std::int64_t, Tally>> extra;
+  for (Query run = database.query(in_window("SELECT id, platform FROM recent"), query.repository,
+                                  query.platform, since);
+       run.next();) {
+    auto& by_test = extra[run.text(1)];
+    Query row = database.query(
+        "SELECT test_id, max(head_runs + base_runs - 1, 0), head_failures + base_failures"
+        " FROM verdicts INDEXED BY unsteady_verdicts WHERE platform_run_id = ? AND verdict IN (3, "
+        "7)",
+        run.integer(0));
+    while (row.next()) {
+      Tally& tally = by_test[row.integer(0)];
+      tally = tally + Tally{row.as<int>(1), row.as<int>(2)};
+    }
   }
   for (FlakyTest& test : tests) {
     test.tally =
-        extra[{test.test_row, test.platform}] + Tally{suite_runs[{test.platform, test.suite}], 0};
+        extra[test.platform][test.test_row] + Tally{suite_runs[{test.platform, test.suite}], 0};
     test.rate = triage::wilson_interval(test.tally);
   }
 }

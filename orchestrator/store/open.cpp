@@ -89,6 +89,8 @@ Database open(const std::string& file, const Schema& schema) {
   const std::size_t version = checked_version(database, schema);
   switch_to_wal(database);
   database.execute_script("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864");
+  // A test's history reads a page of each run, which would push the upper pages out of 2 MB.
+  database.execute_script("PRAGMA cache_size = -8192");
   if (version < schema.migrations.size()) migrate(database, schema);
   database.execute_script("PRAGMA foreign_keys = ON");
   return database;

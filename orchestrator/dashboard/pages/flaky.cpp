@@ -18,8 +18,9 @@ std::string failures_spark(store::Database& database, const store::FlakyTest& te
   const UnixTime span = UnixTime{days} * 24 * 3600;
   const UnixTime since = now() - span;
   std::vector<double> bars(kSparkBars);
-  for (const UnixTime time : store::failure_times(database, test.test_row, test.platform, since)) {
-    ++bars[static_cast<std::size_t>(std::min((time - since) * kSparkBars / span, kSparkBars - 1))];
+  for (const auto& run : store::failures_by_run(database, test.test_row, test.platform, since)) {
+    const std::int64_t bar = std::min((run.started_at - since) * kSparkBars / span, kSparkBars - 1);
+    bars[static_cast<std::size_t>(bar)] += run.failures;
   }
   return bars_path(bars);
 }

@@ -68,7 +68,7 @@ std::vector<TestRecord> test_history(Database& database, RowId test, const Histo
              avg(a.duration_ms) FILTER (WHERE a.outcome <= 1), d.runner, d.warp_size
       FROM platform_runs p CROSS JOIN runs r ON r.id = p.run_id
       LEFT JOIN attempts a ON a.platform_run_id = p.id AND a.test_id = ?1 AND a.side = 0
-      LEFT JOIN verdicts v ON v.platform_run_id = p.id AND v.test_id = ?1
+      LEFT JOIN verdicts v INDEXED BY verdicts_by_test ON v.platform_run_id = p.id AND v.test_id = ?1
       LEFT JOIN devices d ON d.id = p.device_id
       WHERE p.id < ?2 AND ?3 IN ('', r.branch) AND ?4 IN ('', p.platform) AND r.kind != 2
         AND r.repository_id = (SELECT repository_id FROM tests WHERE id = ?1)
@@ -87,13 +87,17 @@ std::vector<TestRecord> test_history(Database& database, RowId test, const Histo
   return history;
 }
 
-std::vector<UnixTime> failure_times(Database& database, RowId test, const std::string& platform,
-                                    UnixTime since) {
-  return all_ids(database.query(R"(
-      SELECT r.started_at FROM failures f CROSS JOIN platform_runs p ON p.id = f.platform_run_id
-      CROSS JOIN runs r ON r.id = p.run_id
-      WHERE f.test_id = ?1 AND ?2 IN ('', p.platform) AND r.started_at >= ?3)",
-                                test, platform, since));
+std::vector<RunFailures> failures_by_run(Database& database, RowId test,
+                                         const std::string& platform, UnixTime since) {
+  Query rows = database.query(R"(
+      SELECT r.started_at, n
+      FROM (SELECT platform_run_id, count(*) AS n FROM failures WHERE test_id = ?1 GROUP BY 1)
+           CROSS JOIN platform_runs p ON p.id = platform_run_id CROSS JOIN runs r ON r.id = p.run_id
+      WHERE p.platform = ?2 AND r.started_at >= ?3)",
+                              test, platform, since);
+  std::vector<RunFailures> runs;
+  while (rows.next()) runs.push_back({rows.integer(0), rows.as<int>(1)});
+  return runs;
 }
 
 std::vector<TestRuling> quarantines_in_force(Database& database, RowId test) {

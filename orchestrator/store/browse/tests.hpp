@@ -60,9 +60,14 @@ struct HistoryFilter {
 [[nodiscard]] std::vector<TestRecord> test_history(Database& database, RowId test,
                                                    const HistoryFilter& filter, int limit);
 
-// When each failed attempt's run started.
-[[nodiscard]] std::vector<UnixTime> failure_times(Database& database, RowId test,
-                                                  const std::string& platform, UnixTime since);
+struct RunFailures {
+  UnixTime started_at = 0;
+  int failures = 0;
+};
+
+// The runs in which an attempt of the test failed.
+[[nodiscard]] std::vector<RunFailures> failures_by_run(Database& database, RowId test,
+                                                       const std::string& platform, UnixTime since);
 
 // Somebody's decision about a test, on the record.
 struct TestRuling {
