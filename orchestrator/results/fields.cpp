@@ -33,11 +33,15 @@ Duration parse_seconds(std::string_view text) {
 
 std::string make_id(std::string_view classname, std::string_view name) {
   name = trim(name);
-  std::string id(trim(classname));
+  classname = trim(classname);
+  std::string id;
+  id.reserve(classname.size() + 1 + name.size());
+  id += classname;
   if (!id.empty() && !name.empty()) id += '.';
   id += name;
   std::ranges::replace_if(id, [](char c) { return c == '\n' || c == '\r' || c == '\0'; }, ' ');
-  return is_utf8(id) ? id : to_valid_utf8(id);
+  if (!is_utf8(id)) id = to_valid_utf8(id);
+  return id;
 }
 
 std::string clean_message(std::string_view text) {

@@ -25,6 +25,13 @@ void check_sqlite(sqlite3_stmt* statement, int result) {
   if (result != SQLITE_OK) check_sqlite(sqlite3_db_handle(statement), result);
 }
 
+// A refusal, once SQLite is in use, only costs speed. Its statistics take a process-wide lock at
+// each allocation, and it would move the undo log of an insert of a few rows into a file.
+bool tune_sqlite() {
+  return sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0) == SQLITE_OK &&
+         sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, 8 << 20) == SQLITE_OK;
+}
+
 // SQLite reads a null pointer as NULL, even with a length of 0.
 const char* data_of(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
 
@@ -99,6 +106,7 @@ std::string Query::text(int column) const {
 }
 
 Database::Database(const std::string& file) : file_(file) {
+  [[maybe_unused]] static const bool kTuned = tune_sqlite();
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
   int result = sqlite3_open_v2(file.c_str(), &handle_, flags, nullptr);
   if (result == SQLITE_OK) result = sqlite3_busy_timeout(handle_, kBusyTimeoutMs);

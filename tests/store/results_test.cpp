@@ -46,6 +46,20 @@ TEST_F(Results, APassingAttemptTakesAtMostThirtyBytes) {
   EXPECT_LE(bytes() - before, 30 * 4 * 5000);
 }
 
+TEST_F(Results, EachAttemptKeepsItsTestAmongNewKnownAndRepeatedOnes) {
+  record({"r"}, {{"T70"}, {"T150"}});
+  std::vector<TestResult> results;
+  for (const int end : {100, 40, 300}) {
+    for (int n = 0; n < end; ++n) results.push_back({fmt::format("T{}", n), {}, Duration(n)});
+  }
+  record({"r"}, results);
+  EXPECT_EQ(database_.integer("SELECT count(*) FROM tests"), 300);
+  EXPECT_EQ(database_.integer("SELECT count(*) FROM attempts JOIN tests t ON t.id = test_id"
+                              " WHERE batch_id = ? AND name = 'T' || duration_ms",
+                              batch_.id),
+            440);
+}
+
 TEST_F(Results, OnlyTrustedPlainRunsOfTheRepositoryAreHistory) {
   record({"r"}, {{"T"}});
   record({"other"}, {{"T"}});
