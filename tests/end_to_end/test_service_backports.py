@@ -212,6 +212,24 @@ def test_commits_that_a_person_added_are_never_overwritten(hub, service):
     assert "left as it is" in hub.said(source)[0]
 
 
+@pytest.mark.parametrize("watch", [[], ["rel"]])
+def test_a_merged_backport_is_shown_as_landed(hub, site, watch):
+    site.repo["watch"] = watch
+    site.start().settle()
+    source = hub.propose("Fix", {"value.txt": "two\n"})
+    hub.merge(source)
+    hub.label(source, "backport rel")
+    site.settle()
+    [backport] = hub.backports()
+    hub.git("update-ref", "refs/heads/rel", backport.sha)
+    backport.merge_commit = backport.sha
+    hub.close(backport)
+    site.settle()
+    hub.notice_pushes()
+    site.settle()
+    assert [each["status"] for each in site.get("/api/v1/backports")["backports"]] == ["landed"]
+
+
 def test_a_later_fix_or_revert_on_trunk_is_told_once(hub, service):
     source = hub.propose("Fix", {"value.txt": "two\n"})
     landed = hub.merge(source)

@@ -1,9 +1,13 @@
 """The service and `backport --push` against a real Gitea."""
 
 import pytest
+from support.dashboard import Page
 from support.gitea import GiteaRepo, running_gitea
 from support.kill_proxy import KillProxy, at_each_new_step
+from support.loopback import send
 from support.repo import Repo
+from support.reports import junit
+from support.sandbox import FINE
 from support.service import PROJECT, Service
 
 PASSED = {"regraft": "success", "regraft/cpu": "success"}
@@ -107,6 +111,36 @@ def test_commands_paging_and_permission(box, forge):
 
     forge.call("POST", f"/issues/{backport['number']}/comments", {"body": "/regraft rerun"})
     service.wait_for(lambda: len(service.query("SELECT id FROM runs")) == 2, "the rerun")
+
+
+def test_text_from_commits_and_tests_stays_text_once_rendered(box, forge):
+    nasty = "@outsider ``` `` ` </details> | [a](http://link.invalid) <img src=x> @outsider"
+    report = box.write("report.xml", junit((nasty, f"{nasty}\n```\n{nasty}")))
+    config = '[platform.cpu]\n[suite.s]\nkind = "command"\nrun = "cat r.xml >$REGRAFT_REPORT"\n'
+    for branch in ("rel", "main"):
+        forge.work.commit("Report", {".regraft.toml": config, "r.xml": junit("fine")}, branch)
+    fix = forge.work.commit(nasty, {"r.xml": report.read_text()})
+    forge.push("main", "rel")
+    forge.work.git("remote", "add", "origin", forge.clone_url)
+    words = ("backport", fix, "--onto", "rel", "--push")
+    assert forge.work.regraft(*words, env={"GITEA_TOKEN": forge.token}).status != FINE
+    [backport] = forge.backports()
+
+    def live_parts(markdown):
+        request = {"Text": markdown, "Mode": "comment", "Context": f"/{forge.name}"}
+        headers = {"Authorization": f"token {forge.gitea.tokens['maintainer']}"}
+        page = Page(
+            send(
+                forge.port, "POST", f"/api/v1/repos/{forge.name}/markdown", request, headers
+            ).body.decode()
+        )
+        assert "@outsider" in page.text
+        links = [link for link in page.links() if "outsider" in link or "invalid" in link]
+        return links + [tag for tag, _ in page.tags if tag == "img"]
+
+    assert any("outsider" in link for link in live_parts(nasty))
+    for markdown in (backport["body"], *forge.said(backport["number"])):
+        assert live_parts(markdown) == []
 
 
 def test_push_from_a_laptop_needs_only_the_remote_and_a_token(forge):

@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 
 import pytest
 from support.loopback import HOST, json_response
-from support.sandbox import UNDECIDED
+from support.sandbox import REGRAFT, UNDECIDED, wait_until
 
 
 def deliver(service, body, secret=None, event="ping", path="/webhooks/github"):
@@ -153,6 +153,17 @@ def test_a_loopback_dashboard_answers_only_to_expected_names(service):
     hosts = ("localhost:1", "[::1]:1", "CI.example.com", "rebound.example.org")
     statuses = [service.request("GET", "/api/v1/jobs", headers={"Host": h}).status for h in hosts]
     assert statuses == [200, 200, 200, 421]
+
+
+@pytest.mark.parametrize(
+    ("host", "needs_token", "warns"),
+    [("0.0.0.0", False, True), ("0.0.0.0", True, False), (HOST, False, False)],
+)
+def test_it_warns_when_anybody_can_read(box, host, needs_token, warns):
+    site = box.write("site.toml", f"[service]\nread_needs_token = {json.dumps(needs_token)}\n")
+    process = box.start(REGRAFT, "--site", site, "--db", "a.db", "serve", "--listen", f"{host}:0")
+    wait_until(lambda: "The dashboard is at" in process.log.read_text(), "the service")
+    assert ('"event":"open_to_all"' in process.log.read_text()) == warns
 
 
 def test_metrics(hub, service):

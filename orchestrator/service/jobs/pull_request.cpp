@@ -6,6 +6,7 @@
 #include "base/markdown.hpp"
 #include "service/jobs/backport.hpp"
 #include "service/jobs/control.hpp"
+#include "service/jobs/follow_ups.hpp"
 #include "service/jobs/mirror.hpp"
 #include "service/triggers.hpp"
 #include "store/commit_statuses.hpp"
@@ -141,6 +142,13 @@ JobState run_pull_request(JobContext& context) {
   if (!pull) throw input_error("the forge shows us no pull request #{}", context.job.pull_request);
   follow_verification(context, *pull, Repeat::kIfMoved);
   follow_backports(context, *pull);
+  // A watched branch's own push does this: it is how a backport comes to be shown as landed.
+  if (pull->state == PullRequest::State::kMerged &&
+      !glob_match_any(context.repo.watch, pull->base_branch) &&
+      find_verify_job(context.database, context.repo.name, pull->number) &&
+      fetch_tip(context, pull->base_branch)) {
+    refresh_missing(context, pull->base_branch);
+  }
   return JobState::kDone;
 }
 
