@@ -31,6 +31,7 @@ TEST(Message, NamesThePullRequestThatLanded) {
   EXPECT_EQ(landed_as("Revert \"Fix (#12)\""), 0);
   EXPECT_EQ(landed_as("Fix #12 at last\n\nSee (#13)"), 0);
   EXPECT_EQ(landed_as("Fix (#99999999999999999999999)"), 0);
+  EXPECT_FALSE(landing_of("Fix (#00)"));
 }
 
 TEST(Message, NamesWhatItReverts) {

@@ -114,8 +114,9 @@ bool undoes_in_part(std::string_view message) {
 }  // namespace
 
 std::optional<PullName> parse_pull_name(std::string_view text) {
-  static const Pattern kShort(R"(([\w.-]+/[\w.-]+)?#(\d{1,18}))");
-  static const Pattern kUrl(R"(https?://\S*/([\w.-]+/[\w.-]+)/pulls?/(\d{1,18})(?:[/?#]\S*)?)");
+  static const Pattern kShort(R"(([\w.-]+/[\w.-]+)?#([1-9]\d{0,17}))");
+  static const Pattern kUrl(
+      R"(https?://\S*/([\w.-]+/[\w.-]+)/pulls?/([1-9]\d{0,17})(?:[/?#]\S*)?)");
   PullName pull;
   if (!RE2::FullMatch(text, kShort, &pull.repo, &pull.number) &&
       !RE2::FullMatch(text, kUrl, &pull.repo, &pull.number)) {
@@ -129,8 +130,8 @@ std::optional<Landing> landing_of(std::string_view message) {
   static const Pattern kTrailer(
       R"(\n(?:pull[ -]request(?:[ -]resolved)?|pr-url|reviewed-on):[ \t]*(\S+))");
   static const Pattern kOpening(
-      R"(^(?:merge pull request (?:'.*' \()?|auto merge of |merge |pr )#(\d{1,18})\b)");
-  static const Pattern kClosing(R"(\((?:#|GH-)(\d{1,18})\)\.?$)");
+      R"(^(?:merge pull request (?:'.*' \()?|auto merge of |merge |pr )#([1-9]\d{0,17})\b)");
+  static const Pattern kClosing(R"(\((?:#|GH-)([1-9]\d{0,17})\)\.?$)");
   std::optional<Landing> landing;
   re2::StringPiece rest = message;
   for (std::string name; RE2::FindAndConsume(&rest, kTrailer, &name);) {
