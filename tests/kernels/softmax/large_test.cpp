@@ -64,28 +64,52 @@ TEST_F(LargeSoftmax, TakesMoreThan65535Rows) {
   EXPECT_TRUE(softmax_is_right({SoftmaxOp::kForward, kHalf, 65537, 4}));
 }
 
-TEST_F(LargeSoftmax, SplitsRowsThatExceedOneGrid) {
-  const SoftmaxCase spec{SoftmaxOp::kBackward, kHalf, 1000, 3};
+// For softmax, forward or backward. `planner` stands in for plan_for().
+template <class Planner>
+::testing::AssertionResult is_right_as_planned(const SoftmaxCase& spec, Planner planner) {
+  const bool forward = spec.op == SoftmaxOp::kForward;
   const SoftmaxInputs inputs = random_softmax_inputs(spec);
-  const GuardedArray values(kHalf, inputs.values);
-  const GuardedArray gradients(kHalf, inputs.gradients);
-  const GuardedArray results = GuardedArray::of_nans(kHalf, 3000);
-  const softmax::Problem problem{"test",
-                                 softmax::Direction::kBackward,
-                                 false,
-                                 kHalf,
-                                 1000,
-                                 3,
-                                 {values.data(), 3},
-                                 {gradients.data(), 3},
-                                 {results.data(), 3}};
+  const GuardedArray values(spec.dtype, inputs.values);
+  const GuardedArray gradients(spec.dtype, forward ? inputs.values : inputs.gradients);
+  const GuardedArray results = GuardedArray::of_nans(spec.dtype, inputs.values.size());
+  const softmax::Problem problem{
+      .operation = "test",
+      .direction = forward ? softmax::Direction::kForward : softmax::Direction::kBackward,
+      .dtype = spec.dtype,
+      .rows = spec.rows,
+      .columns = spec.columns,
+      .values = {values.data(), spec.columns},
+      .gradients = {gradients.data(), spec.columns},
+      .results = {results.data(), spec.columns}};
+  const auto completed = completes(softmax::run(problem, planner(problem), {}));
+  return completed ? matches_softmax_reference(spec, inputs, results.read()) : completed;
+}
+
+TEST_F(LargeSoftmax, SplitsRowsThatExceedOneGrid) {
   DeviceProperties small_grid = device();
   small_grid.max_grid[0] = 3;
   const LaunchProbe probe;
-  ASSERT_TRUE(
-      completes(softmax::run(problem, require(softmax::plan_for(problem, small_grid, 1)), {})));
+  EXPECT_TRUE(is_right_as_planned({SoftmaxOp::kBackward, kHalf, 1000, 3}, [&](const auto& problem) {
+    return require(softmax::plan_for(problem, small_grid, 1));
+  }));
   EXPECT_GT(probe.launches().size(), 1U);
-  EXPECT_TRUE(matches_softmax_reference(spec, inputs, results.read()));
+}
+
+// Rows that need a cluster, or are streamed, are too long for compute-sanitizer's racecheck.
+TEST_F(LargeSoftmax, TheTeamsOfTheWidestRowsAlsoTakeShortOnes) {
+  const int most = softmax::kernels_have_clusters() ? device().max_blocks_per_cluster : 1;
+  for (int blocks = 1; blocks <= most; blocks *= 2) {
+    for (const bool held : {true, false}) {
+      const softmax::Plan plan{
+          .row_threads = 128, .cluster_blocks = blocks, .holds_rows = held, .launch_rows = 2};
+      for (const DType dtype : {kHalf, DType::kFloat32, DType::kFloat64}) {
+        for (const SoftmaxOp op : {SoftmaxOp::kForward, SoftmaxOp::kBackward}) {
+          EXPECT_TRUE(is_right_as_planned({op, dtype, 2, 2051}, [&](const auto&) { return plan; }))
+              << blocks << " blocks, held " << held;
+        }
+      }
+    }
+  }
 }
 
 // The last row starts past element 2^31, yet only three pages are touched.
