@@ -21,11 +21,12 @@ class RandomProject:
     def __init__(self, rng):
         self.rng = rng
         self.repetition = rng.choice((0, 0.3, 0.7, 0.95))
+        self.scale = rng.choice((1, 1, 5))  # Of files, and of the blocks that edits move.
         self.base = {}
         for _ in range(rng.randint(2, 6)):
             self.add(self.base)
         if rng.random() < 0.15:
-            rule = rng.choice(("* merge=union", "x -merge", "a/** binary"))
+            rule = rng.choice(("* merge=union", "x -merge", "a/** binary", "/c/* -merge"))
             self.base[".gitattributes"] = (FILE, [rule])
         self.busy = rng.choice(self.files(self.base))
 
@@ -50,11 +51,11 @@ class RandomProject:
         return self.rng.choice(FOLDERS) + self.rng.choice(NAMES)
 
     def add(self, tree):
-        self.put(tree, self.new_path(), (FILE, self.lines(self.rng.randint(20, 70))))
+        self.put(tree, self.new_path(), (FILE, self.lines(self.scale * self.rng.randint(20, 70))))
 
     def edit(self, lines):
         start = self.rng.randint(0, len(lines))
-        end = start + self.rng.randint(0, 6)
+        end = start + self.rng.randint(0, 6 * self.rng.choice((1, self.scale**2)))
         kind = self.rng.choice(("replace", "replace", "copy", "move"))
         if kind == "replace":
             return lines[:start] + self.lines(self.rng.randint(0, 3)) + lines[end:]
@@ -94,6 +95,14 @@ class RandomProject:
             self.change(tree)
         return tree
 
+    def with_one_file_edited(self):
+        """The base loses its other files."""
+        self.base = {self.busy: self.base[self.busy]}
+        mode, lines = self.base[self.busy]
+        for _ in range(self.rng.randint(1, 3)):
+            lines = self.edit(lines)
+        return {self.busy: (mode, lines)}
+
 
 def import_commands(branch, tree, parent):
     text = f"commit refs/heads/{branch}\ncommitter A <a@example.com> 1 +0000\ndata 1\nm\n"
@@ -114,30 +123,50 @@ done
 """
 
 
-def test_picks_equal_cherry_picks(box):
+def import_cases(box, count, change):
+    """Makes the branches baseN, oursN and theirsN. Returns each one's commit and tree."""
     rng = random.Random(SEED)
-    stream = ""
-    for n in range(CASES):
+    stream = []
+    for n in range(count):
         project = RandomProject(rng)
-        stream += import_commands(f"base{n}", project.base, None)
-        for side in ("ours", "theirs"):
-            stream += import_commands(f"{side}{n}", project.changed(), f"base{n}")
+        sides = {side: change(project) for side in ("ours", "theirs")}
+        stream.append(import_commands(f"base{n}", project.base, None))
+        stream += [import_commands(f"{side}{n}", tree, f"base{n}") for side, tree in sides.items()]
     box.git("init", "-q", "repo")
-    box.git("-C", "repo", "fast-import", "--quiet", stdin=stream)
+    box.git("-C", "repo", "fast-import", "--quiet", stdin="".join(stream))
     listing = box.git("-C", "repo", "branch", "--format=%(refname:short) %(objectname) %(tree)")
-    tips = {name: (commit, tree) for name, commit, tree in map(str.split, listing.splitlines())}
+    return {name: (commit, tree) for name, commit, tree in map(str.split, listing.splitlines())}
 
-    asked = "".join(f"{tips[f'theirs{n}'][0]} {tips[f'ours{n}'][0]}\n" for n in range(CASES))
-    answers = box.regraft("-C", "repo", "pick", "--stdin", stdin=asked).expect().out.splitlines()
+
+def disagreements(box, tips, wanted):
+    """`wanted` has git's tree, or "conflict", for each case."""
+    cases = range(len(wanted))
+    asked = "".join(f"{tips[f'theirs{n}'][0]} {tips[f'ours{n}'][0]}\n" for n in cases)
+    reply = box.regraft("-C", "repo", "pick", "--stdin", stdin=asked, timeout=3000).expect()
     box.git("-C", "repo", "fsck", "--strict", "--no-dangling")
-    wanted = box.run("sh", "-c", CHERRY_PICK_ALL, "sh", CASES, timeout=3000).expect().out.split()
-
+    assert 0.15 < wanted.count("conflict") / len(wanted) < 0.7, "the cases are too tame or too wild"
     wrong = []
-    for n, (answer, gits) in enumerate(zip(map(json.loads, answers), wanted, strict=True)):
+    for n, answer in zip(cases, map(json.loads, reply.out.splitlines()), strict=True):
         if {conflict["kind"] for conflict in answer.get("conflicts", [])} == {"ambiguous rename"}:
             continue  # Here git guesses, and we refuse to.
         ours = {"picked": answer.get("tree"), "present": tips[f"ours{n}"][1]}
-        if ours.get(answer["status"], answer["status"]) != gits:
-            wrong.append((n, answer, gits))
-    assert not wrong
-    assert 0.15 < wanted.count("conflict") / CASES < 0.7, "the histories are too tame or too wild"
+        if ours.get(answer["status"], answer["status"]) != wanted[n]:
+            wrong.append((n, answer, wanted[n]))
+    return wrong
+
+
+def test_picks_equal_cherry_picks(box):
+    tips = import_cases(box, CASES, RandomProject.changed)
+    wanted = box.run("sh", "-c", CHERRY_PICK_ALL, "sh", CASES, timeout=3000).expect().out.split()
+    assert not disagreements(box, tips, wanted)
+
+
+def test_repeated_and_moved_text_is_aligned_as_git_aligns_it(box):
+    cases = 4 * CASES
+    tips = import_cases(box, cases, RandomProject.with_one_file_edited)
+    asked = "".join(f"ours{n} theirs{n}\n" for n in range(cases))
+    merge = ("merge-tree", "--stdin", "--name-only", "--no-messages")
+    records = box.git("-C", "repo", *merge, stdin=asked).split("\0\0")[:-1]
+    wanted = [record[2:] if record.startswith("1\0") else "conflict" for record in records]
+    assert len(wanted) == cases
+    assert not disagreements(box, tips, wanted)

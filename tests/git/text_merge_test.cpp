@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "git/merge/line_diff.hpp"
+#include "git/merge/histogram.hpp"
 
 namespace regraft::git {
 namespace {
@@ -25,13 +25,36 @@ TEST(TextMerge, MergesEditsThatLieApart) {
   EXPECT_EQ(merge_letters("abcdefghij", "XYabcdefghi", "abcdZfghij"), lines_from("XYabcdZfghi"));
 }
 
-TEST(TextMerge, LeavesAnyDoubtToGit) {
-  EXPECT_FALSE(merge_letters("abcdefghij", "abXdefghij", "abcdZfghij")) << "changed context";
-  EXPECT_FALSE(merge_letters("abcdefg", "abcdefgabcdefg", "abcZefg")) << "context that fits twice";
+TEST(TextMerge, LeavesEditsThatTouchToGit) {
+  EXPECT_FALSE(merge_letters("abcdefghij", "abcXefghij", "abcdZfghij")) << "adjoining lines";
   EXPECT_FALSE(merge_letters("abcdefghijklmnopqrs", "hijklmnopqrsabcdefg", "abcZefghijklmnopqrs"))
       << "a moved block";
   EXPECT_FALSE(merge_letters("abcd", "Xabcd", "Yabcd")) << "two insertions at the start";
   EXPECT_FALSE(merge_letters("abcd", "abcdX", "abcdY")) << "two insertions at the end";
+  EXPECT_FALSE(merge_letters("abcdefghij", "abcdefghi", "abcdefghicdefghij"))
+      << "a copied block slides down to the other side's edit";
+}
+
+// Each hunk as "LINE:BEFORE>AFTER", or "?" where git uses another algorithm.
+std::string histogram_of(std::string_view before, std::string_view after) {
+  const std::string old_text = lines_from(before);
+  const std::string new_text = lines_from(after);
+  const auto hunks = HistogramDiff(old_text).hunks_to(new_text);
+  if (!hunks) return "?";
+  std::string shown;
+  for (const Hunk& hunk : *hunks) {
+    shown += std::to_string(offset_in(old_text, hunk.before) / 2) + ":";
+    shown.append(hunk.before).append(">").append(hunk.after).append(" ");
+  }
+  std::erase(shown, '\n');
+  return shown;
+}
+
+TEST(HistogramDiff, AlignsAsGitDoes) {
+  EXPECT_EQ(histogram_of("xxxxu", "uxxxx"), "0:xxxx> 5:>xxxx ") << "a rare line beats a long run";
+  EXPECT_EQ(histogram_of("abc", "abbc"), "2:>b ") << "an insertion lies as low as it can";
+  EXPECT_EQ(histogram_of("abc", ""), "0:abc> ");
+  EXPECT_EQ(histogram_of(std::string(65, 'x') + "a", std::string(65, 'x') + "b"), "?");
 }
 
 TEST(LineDiff, HunksAreWholeLinesThatRebuildTheText) {

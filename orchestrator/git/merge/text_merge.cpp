@@ -2,51 +2,46 @@
 
 #include <git2/merge.h>
 
-#include <cstring>
 #include <memory>
+#include <span>
 
 #include "git/libgit2.hpp"
-#include "git/merge/line_diff.hpp"
+#include "git/merge/histogram.hpp"
 
 namespace regraft::git {
 namespace {
 
-constexpr std::size_t kMaxCertainHunks = 500;  // Each one searches the whole file.
+struct Combined {
+  std::string text;
+  bool has_close_edits = false;  // One of each side, within each other's context.
+};
 
-// Where these whole lines are in the text, if they are there exactly once.
-std::optional<std::size_t> only_place(std::string_view text, std::string_view lines) {
-  std::optional<std::size_t> place;
-  for (std::size_t from = 0; from < text.size();) {
-    const void* found =
-        ::memmem(text.data() + from, text.size() - from, lines.data(), lines.size());
-    if (found == nullptr) break;
-    const auto at = static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
-    if (at == 0 || text[at - 1] == '\n') {
-      if (place) return std::nullopt;
-      place = at;
-    }
-    from = at + 1;
-  }
-  return place;
-}
-
-std::optional<std::string> apply_by_context(std::string_view base, std::string_view ours,
-                                            std::string_view theirs) {
-  const std::vector<Hunk> hunks = diff_lines(base, theirs);
-  if (hunks.size() > kMaxCertainHunks) return std::nullopt;
-  std::string result;
-  result.reserve(ours.size() + theirs.size() - std::min(base.size(), theirs.size()));
+// The base with the hunks of both sides. Nothing where two overlap or adjoin.
+std::optional<Combined> combine_hunks(std::string_view base, std::span<const Hunk> ours,
+                                      std::span<const Hunk> theirs) {
+  Combined combined;
+  combined.text.reserve(base.size());
   std::size_t copied = 0;
-  for (const Hunk& hunk : hunks) {
-    const std::string_view context = with_context(base, hunk.before, kContextLines);
-    const std::optional<std::size_t> place = only_place(ours, context);
-    if (!place || !only_place(base, context)) return std::nullopt;
-    const std::size_t start = *place + offset_in(context, hunk.before);
-    if (start < copied) return std::nullopt;
-    result.append(ours.substr(copied, start - copied)).append(hunk.after);
+  const std::span<const Hunk>* last_side = nullptr;
+  while (!ours.empty() || !theirs.empty()) {
+    const bool is_ours = theirs.empty() || (!ours.empty() && ours.front().before.data() <
+                                                                 theirs.front().before.data());
+    std::span<const Hunk>& side = is_ours ? ours : theirs;
+    const Hunk& hunk = side.front();
+    const std::size_t start = offset_in(base, hunk.before);
+    if (last_side != nullptr && start <= copied) return std::nullopt;
+    const std::string_view gap = base.substr(copied, start - copied);
+    if (last_side != nullptr && last_side != &side &&
+        with_context(gap, gap.substr(0, 0), kContextLines).size() == gap.size()) {
+      combined.has_close_edits = true;
+    }
+    combined.text.append(gap).append(hunk.after);
     copied = start + hunk.before.size();
+    side = side.subspan(1);
+    last_side = &side;
   }
-  return std::move(result.append(ours.substr(copied)));
+  combined.text.append(base.substr(copied));
+  return combined;
 }
 
 git_merge_file_input merge_input(std::string_view text) {
@@ -75,9 +70,15 @@ std::optional<std::string> merge_text_if_certain(std::string_view base, std::str
   if (base.empty() || !is_diffable(base) || !is_diffable(ours) || !is_diffable(theirs)) {
     return std::nullopt;
   }
-  std::optional<std::string> applied = apply_by_context(base, ours, theirs);
-  if (applied && merges_to(base, ours, theirs, *applied)) return applied;
-  return std::nullopt;
+  const HistogramDiff diff(base);
+  const std::optional<std::vector<Hunk>> our_hunks = diff.hunks_to(ours);
+  const std::optional<std::vector<Hunk>> their_hunks = diff.hunks_to(theirs);
+  if (!our_hunks || !their_hunks) return std::nullopt;
+  std::optional<Combined> combined = combine_hunks(base, *our_hunks, *their_hunks);
+  if (!combined || (combined->has_close_edits && !merges_to(base, ours, theirs, combined->text))) {
+    return std::nullopt;
+  }
+  return std::move(combined->text);
 }
 
 }  // namespace regraft::git

@@ -9,9 +9,8 @@ namespace regraft::git {
 
 // `ours` with the change from `base` to `theirs`, or nothing when git must decide.
 //
-// git aligns lines with a histogram diff, which libgit2 does not offer, and on repetitive text two
-// alignments can both merge cleanly, to different results. So two methods must agree: libgit2's
-// three-way merge, and applying each hunk at the only place where its context fits.
+// Lines are aligned as git aligns them, and no edit of one side may touch one of the other's.
+// Where two come close, libgit2's three-way merge must give the same result.
 [[nodiscard]] std::optional<std::string> merge_text_if_certain(std::string_view base,
                                                                std::string_view ours,
                                                                std::string_view theirs);
