@@ -47,7 +47,7 @@ std::optional<Object> ObjectStore::read_with_libgit2(const ObjectId& id) {
 
 std::optional<Object> ObjectStore::find_at_hand(const ObjectId& id) {
   if (!is_id(id)) return std::nullopt;
-  if (const auto added = added_.find(id); added != added_.end()) return added->second;
+  if (const auto added = added_.find(to_raw(id)); added != added_.end()) return added->second;
   return hash_ == HashKind::kSha1 ? read_with_libgit2(id) : fallback_(id);
 }
 
@@ -85,16 +85,16 @@ Node ObjectStore::lookup(const ObjectId& tree, std::string_view path) {
 
 ObjectId ObjectStore::add(std::string type, std::string bytes) {
   if (added_bytes_ > kMaxAddedBytes) {
-    while (!added_.empty()) keep(ObjectId(added_.begin()->first));
+    while (!added_.empty()) keep(to_hex(added_.begin()->first));
   }
   Object object = make_object(std::move(type), std::move(bytes));
   ObjectId id = hash_object(hash_, object);
-  if (added_.try_emplace(id, object).second) added_bytes_ += object.bytes.size();
+  if (added_.try_emplace(to_raw(id), object).second) added_bytes_ += object.bytes.size();
   return id;
 }
 
 void ObjectStore::keep(const ObjectId& id) {
-  const auto found = added_.find(id);
+  const auto found = added_.find(to_raw(id));
   if (found == added_.end()) return;
   const Object object = found->second;
   if (object.type == "commit") {
@@ -104,11 +104,11 @@ void ObjectStore::keep(const ObjectId& id) {
   } else if (object.type == "tree") {
     const Tree folder(id, object);
     for (const TreeEntry& entry : folder.entries()) {
-      if (added_.size() > 1) keep(to_hex(entry.raw_id));
+      if (added_.contains(entry.raw_id)) keep(to_hex(entry.raw_id));
     }
   }
   write_loose(directory_, id, object);
-  added_.erase(id);
+  added_.erase(found);
   added_bytes_ -= object.bytes.size();
 }
 

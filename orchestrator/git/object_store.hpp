@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <unordered_map>
@@ -47,7 +48,7 @@ class ObjectStore {
   HashKind hash_;
   Fallback fallback_;
   git_odb* database_ = nullptr;
-  std::unordered_map<ObjectId, Object> added_;
+  std::map<std::string, Object, std::less<>> added_;  // By raw id, as trees name them.
   std::size_t added_bytes_ = 0;
   std::unordered_map<ObjectId, std::shared_ptr<const Tree>> trees_;
   std::size_t tree_bytes_ = 0;

@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -99,7 +100,17 @@ def race_merge_tree(
     return our_ms, their_ms, os.wait4(process.pid, 0)[2].ru_maxrss / 1000
 
 
+def fill_absent_files(clone: Clone, commits: list[str]) -> None:
+    """A partial clone can be checked out only if empty files stand in for those that it lacks."""
+    listing = clone.git("rev-list", "--objects", "--missing=print", "--no-walk", *commits)
+    objects = clone.folder / ".git/objects"
+    for blob in (line[1:] for line in listing.splitlines() if line.startswith("?")):
+        (objects / blob[:2]).mkdir(exist_ok=True)
+        (objects / blob[:2] / blob[2:]).write_bytes(zlib.compress(b"blob 0\0"))
+
+
 def cherry_pick_ms(clone: Clone, picks: list[Pick]) -> list[float]:
+    fill_absent_files(clone, ["HEAD", *(pick.onto for pick in picks)])
     clone.git("checkout", "-qf", "--detach", "HEAD")  # Filling the work tree is not counted.
     times = []
     for source, onto in picks:

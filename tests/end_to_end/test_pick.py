@@ -5,7 +5,7 @@ import json
 import pytest
 from support.picking import FIX, START, changes, content, pick, subjects
 from support.repo import Repo, numbered
-from support.sandbox import CONFLICT, need_program
+from support.sandbox import CONFLICT, FINE, need_program
 
 BOTH = {"a.c": numbered("a", l5="fixed", l25="release")}
 
@@ -178,6 +178,27 @@ def test_attributes_forbid_a_merge(repo, file, text):
     source = repo.commit("Fix", FIX)
     repo.commit("Freeze", {file: text}, "rel")
     assert kinds(pick(repo, source, status=CONFLICT)) == {"a.c": "content"}
+
+
+@pytest.mark.parametrize(
+    ("file", "pattern", "forbids"),
+    [
+        (".gitattributes", "src/**", True),
+        (".gitattributes", "/src/gpu/a.c", True),
+        (".gitattributes", "**/gpu/*.c", True),
+        ("src/.gitattributes", "gpu/*", True),
+        (".gitattributes", "gpu/**", False),
+        ("src/.gitattributes", "src/**", False),
+    ],
+)
+def test_a_pattern_starts_in_its_attribute_files_folder(box, file, pattern, forbids):
+    path = "src/gpu/a.c"
+    repo = Repo(box, {path: START["a.c"], file: f"{pattern} binary\n"})
+    repo.commit("Tune", {path: numbered("a", l25="release")}, "rel")
+    source = repo.commit("Fix", {path: FIX["a.c"]})
+    trace = box.write("trace", "")
+    pick(repo, source, status=CONFLICT if forbids else FINE, env={"GIT_TRACE": str(trace)})
+    assert ("merge-tree" in trace.read_text()) == forbids
 
 
 def test_merge_drivers_run(box):

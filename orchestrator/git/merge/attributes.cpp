@@ -16,10 +16,15 @@ constexpr std::string_view kAttributesFile = ".gitattributes";
 constexpr std::size_t kMaxAttributesBytes = std::size_t{100} << 20U;  // As in git.
 constexpr std::size_t kMaxRememberedTrees = 100'000;
 
-bool pattern_may_match(std::string_view pattern, std::string_view name) {
+bool pattern_may_match(std::string_view pattern, std::string_view path) {
   // A macro can be used by any other line, and quoting or a class can hide a slash or a space.
   if (pattern.find_first_of("\"\\[") != std::string_view::npos) return true;
-  return ::fnmatch(std::string(file_name(pattern)).c_str(), std::string(name).c_str(),
+  if (contains(pattern, "/")) {
+    std::string_view start = pattern.substr(0, pattern.find_first_of("*?"));
+    if (start.starts_with('/')) start.remove_prefix(1);
+    if (!to_lower(path).starts_with(to_lower(start))) return false;
+  }
+  return ::fnmatch(std::string(file_name(pattern)).c_str(), std::string(file_name(path)).c_str(),
                    FNM_CASEFOLD) == 0;
 }
 
@@ -35,12 +40,12 @@ Path user_attributes_file(Repository& repository) {
 
 }  // namespace
 
-bool may_set_merge_driver(std::string_view attributes, std::string_view name) {
+bool may_set_merge_driver(std::string_view attributes, std::string_view path) {
   if (attributes.starts_with("\xEF\xBB\xBF")) attributes.remove_prefix(3);
-  return std::ranges::any_of(split_lines(attributes), [name](std::string_view line) {
+  return std::ranges::any_of(split_lines(attributes), [path](std::string_view line) {
     if (!contains(line, "merge") && !contains(line, "binary")) return false;
     const std::string_view pattern = split_words(line).front();
-    return !pattern.starts_with('#') && pattern_may_match(pattern, name);
+    return !pattern.starts_with('#') && pattern_may_match(pattern, path);
   });
 }
 
@@ -61,16 +66,17 @@ const std::vector<std::string>& Attributes::outside_the_tree() {
 }
 
 bool Attributes::merges_as_plain_text(const ObjectId& tree, std::string_view path) {
-  const std::string_view name = file_name(path);
   for (const std::string& text : outside_the_tree()) {
-    if (may_set_merge_driver(text, name)) return false;
+    if (may_set_merge_driver(text, path)) return false;
   }
   ObjectStore& objects = repository_.objects();
   ObjectId folder = tree;
   for (const std::string_view component : split(path, '/')) {
+    const std::string_view below =
+        path.substr(static_cast<std::size_t>(component.data() - path.data()));
     const auto entries = objects.tree(folder);
     const Node file = entries->find(kAttributesFile);
-    if (is_regular(file.mode) && may_set_merge_driver(objects.read(file.id, "blob").bytes, name)) {
+    if (is_regular(file.mode) && may_set_merge_driver(objects.read(file.id, "blob").bytes, below)) {
       return false;
     }
     folder = entries->find(component).id;

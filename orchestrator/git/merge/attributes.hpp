@@ -10,9 +10,9 @@
 
 namespace regraft::git {
 
-// Whether a line of this attributes file might set how a file of this name is merged. It errs
-// towards yes, which only means that git is asked.
-[[nodiscard]] bool may_set_merge_driver(std::string_view attributes, std::string_view name);
+// Whether a line of this attributes file might set how a file is merged. `path` starts in the
+// attributes file's folder. It errs towards yes, which only means that git is asked.
+[[nodiscard]] bool may_set_merge_driver(std::string_view attributes, std::string_view path);
 
 class Attributes {
  public:
