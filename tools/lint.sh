@@ -21,9 +21,11 @@ check_python_types() {
 
 mapfile -t cxx < <(sources '*.cpp' '*.hpp' '*.cu' '*.cuh')
 mapfile -t shell < <(sources dev .ci/run '*.sh')
+mapfile -t pages < <(sources '*.md')
 configure . build -DCMAKE_COMPILE_WARNING_AS_ERROR="${CI:-OFF}"
 
 check "includes point one way" "$PYTHON" tools/check_includes.py
+check "links in the manual" "$PYTHON" tools/check_links.py "${pages[@]}"
 check clang-format clang-format-19 --dry-run -Werror "${cxx[@]}"
 check shellcheck shellcheck -x "${shell[@]}"
 check "ruff format" ruff format --check --quiet
