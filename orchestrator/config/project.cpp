@@ -13,6 +13,8 @@ namespace regraft::config {
 namespace {
 
 constexpr int kMaxMinRuns = 10'000;
+constexpr std::size_t kMaxWordingRules = 200;
+constexpr int kMaxCompiledPatternBytes = 256 << 10;
 
 // A pattern that we would read otherwise than its author meant could deselect a suite unseen.
 void get_patterns(Table& table, std::string_view key, std::vector<std::string>& patterns) {
@@ -80,7 +82,9 @@ Suite read_suite(const std::string& name, Table& table, const std::vector<Platfo
 
 WordingRule read_wording(Table& table) {
   WordingRule rule{.pattern = table.required("pattern")};
-  if (const RE2 compiled(rule.pattern, RE2::Quiet); !compiled.ok()) {
+  RE2::Options options(RE2::Quiet);
+  options.set_max_mem(kMaxCompiledPatternBytes);
+  if (const RE2 compiled(rule.pattern, options); !compiled.ok()) {
     throw table.error("pattern", compiled.error());
   }
   table.require("means");
@@ -103,8 +107,12 @@ Project parse_project(std::string bytes, const std::string& file) {
     get_patterns(root, "ignore_paths", project.ignore_paths);
     root.get("max_reruns", project.max_reruns, 0, kMaxReruns);
     root.get("rerun_time", project.rerun_time);
-    root.table_array("wording",
-                     [&](Table& table) { project.wording.push_back(read_wording(table)); });
+    root.table_array("wording", [&](Table& table) {
+      if (project.wording.size() == kMaxWordingRules) {
+        throw table.error("", fmt::format("there may be {} rules at most", kMaxWordingRules));
+      }
+      project.wording.push_back(read_wording(table));
+    });
     root.named_tables("platform", [&](const std::string& name, Table& table) {
       project.platforms.push_back(read_platform(name, table));
     });

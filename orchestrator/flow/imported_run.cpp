@@ -1,6 +1,7 @@
 #include "flow/imported_run.hpp"
 
 #include <algorithm>
+#include <memory_resource>
 #include <unordered_map>
 
 #include "base/error.hpp"
@@ -52,10 +53,11 @@ class ImportedSuiteJudge {
       signatures.push_back(std::move(attempt.diagnosis.signature));
     }
     // A skip after a pass or a failure hides neither.
-    std::unordered_map<std::string_view, Outcome> final(suite.results.size());
+    std::pmr::monotonic_buffer_resource arena;
+    std::pmr::unordered_map<std::string_view, Outcome> final(suite.results.size(), &arena);
     auto signature = signatures.begin();
     for (const TestResult& result : suite.results) {
-      const auto [entry, is_new] = final.emplace(result.id, result.outcome);
+      const auto [entry, is_new] = final.try_emplace(result.id, result.outcome);
       if (result.outcome != Outcome::kSkipped) entry->second = result.outcome;
       if (const auto known = troubled.find(result.id); known != troubled.end()) {
         known->second.head.add(triage::Setting::kBatch, result.outcome,

@@ -18,6 +18,11 @@ void ReportBuilder::add(TestResult result) {
     throw input_error("{} has a test name longer than {} KiB, starting \"{}\"", source_,
                       kMaxIdBytes >> 10U, truncate_utf8(result.id, 60));
   }
+  id_bytes_ += result.id.size();
+  if (id_bytes_ > kMaxBytesOfAllIds) {
+    throw input_error("{} has more than {} MiB of test names: split it", source_,
+                      kMaxBytesOfAllIds >> 20U);
+  }
   ++held_.tests;
   if (result.outcome == Outcome::kFailed) ++held_.failures;
   if (result.outcome == Outcome::kSkipped) ++held_.skipped;

@@ -41,6 +41,7 @@ class ReportBuilder {
   Report report_;
   Totals held_;
   std::size_t unstarted_ = 0;
+  std::size_t id_bytes_ = 0;
 };
 
 }  // namespace regraft::results

@@ -3,8 +3,10 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/text.hpp"
 #include "results/builder.hpp"
 #include "results/fields.hpp"
 #include "results/formats.hpp"
@@ -44,12 +46,25 @@ std::string joined_texts(const Json::array_t& items, const char* key) {
   return text;
 }
 
+// One of GoogleTest's own words, in lower case; empty where the key is absent. Any other word might
+// mean a failure.
+std::string word_at(const Json& record, const char* key,
+                    std::initializer_list<std::string_view> known, std::string_view source) {
+  std::string word = to_lower(trim(string_at(record, key)));
+  if (!word.empty() && std::ranges::find(known, word) == known.end()) {
+    throw input_error("{} has the {} \"{}\", which GoogleTest does not write", source, key,
+                      printable(truncate_utf8(string_at(record, key), 60)));
+  }
+  return word;
+}
+
 void read_json_case(const Json& record, std::string_view suite, std::string_view source,
                     ReportBuilder& builder) {
   const std::string_view name = string_at(record, "name");
   const std::string_view classname = string_at(record, "classname");
-  const std::string_view status = string_at(record, "status");
-  const std::string_view ending = string_at(record, "result");
+  const std::string status = word_at(record, "status", {"run", "notrun", "skipped"}, source);
+  const std::string ending =
+      word_at(record, "result", {"completed", "skipped", "suppressed"}, source);
   TestResult result{
       make_id(classname.empty() ? suite : classname, name.empty() ? kOutsideTests : name),
       Outcome::kPassed, parse_seconds(string_at(record, "time"))};
@@ -59,10 +74,10 @@ void read_json_case(const Json& record, std::string_view suite, std::string_view
   } else if (status.empty()) {
     throw input_error("{} only lists tests, as --gtest_list_tests does: {} has no status", source,
                       result.id.substr(0, 200));
-  } else if (status != "RUN" || ending == "SKIPPED" || ending == "SUPPRESSED") {
+  } else if (status != "run" || ending == "skipped" || ending == "suppressed") {
     result.outcome = Outcome::kSkipped;
     result.message = joined_texts(objects_at(record, "skipped", source), "message");
-    if (ending == "SKIPPED" && is_epoch(string_at(record, "timestamp"))) builder.count_unstarted();
+    if (ending == "skipped" && is_epoch(string_at(record, "timestamp"))) builder.count_unstarted();
   }
   builder.add(std::move(result));
 }

@@ -28,12 +28,12 @@ void refuse_known_binary(std::string_view bytes, std::string_view source) {
 }
 
 // Bounds the memory of the parsed tree before it is built.
-void limit_items(std::string_view text, char first, char second, std::string_view source) {
-  if (text.size() <= kMaxReportItems) return;
-  const auto items = std::ranges::count(text, first) + std::ranges::count(text, second);
-  if (std::cmp_greater(items, kMaxReportItems)) {
-    throw input_error("{} has more than {} tags, attributes or values: split it", source,
-                      kMaxReportItems);
+void limit_items(std::string_view text, char first, char second, std::size_t most,
+                 std::string_view what, std::string_view source) {
+  if (text.size() <= most) return;
+  const auto items = std::ranges::count_if(text, [=](char c) { return c == first || c == second; });
+  if (std::cmp_greater(items, most)) {
+    throw input_error("{} has more than {} {}: split it", source, most, what);
   }
 }
 
@@ -50,11 +50,11 @@ std::optional<Report> read_if_report(std::string bytes, std::string_view source)
     throw input_error("{} is empty: the tests may have crashed before writing it", source);
   }
   if (content.front() == '<') {
-    limit_items(content, '<', '=', source);
+    limit_items(content, '<', '=', kMaxReportItems, "tags and attributes", source);
     return read_junit(std::move(text), source);
   }
   if (content.front() == '{' || content.front() == '[') {
-    limit_items(content, ',', '[', source);
+    limit_items(content, ',', '[', kMaxJsonValues, "values", source);
     return read_gtest_json(content, source);
   }
   throw input_error("{} is neither JUnit XML nor GoogleTest JSON; it starts with \"{}\"", source,

@@ -11,9 +11,12 @@
 namespace regraft::results {
 
 inline constexpr std::size_t kMaxReportBytes = std::size_t{512} << 20U;
-inline constexpr std::size_t kMaxReportItems = 20'000'000;  // XML tags and attributes; JSON values.
+inline constexpr std::size_t kMaxReportItems = 20'000'000;  // XML tags and attributes.
+inline constexpr std::size_t kMaxJsonValues = 5'000'000;
 inline constexpr std::size_t kMaxResults = 5'000'000;
 inline constexpr std::size_t kMaxIdBytes = std::size_t{64} << 10U;
+// A short report can repeat a long class name for each of its tests.
+inline constexpr std::size_t kMaxBytesOfAllIds = std::size_t{256} << 20U;
 inline constexpr std::size_t kMaxMessageBytes = std::size_t{16} << 10U;  // The middle is dropped.
 inline constexpr int kMaxSuiteDepth = 64;
 

@@ -69,6 +69,8 @@ TEST(Project, NamesFileLineAndKey) {
 TEST(Project, RefusesWhatIsPastItsLimits) {
   EXPECT_TRUE(project_refused(std::string(kMaxConfigBytes + 1, '#'), "larger than the limit"));
   EXPECT_TRUE(project_refused("a = " + std::string(100'000, '['), "not valid TOML"));
+  const std::string rule = "[[wording]]\nmeans = 'product'\npattern = 'a'\n";
+  EXPECT_TRUE(project_refused(replace_all(std::string(201, '.'), ".", rule), "200 rules at most"));
   const std::string dotted = replace_all(std::string(100'000, '.'), ".", "a.");
   EXPECT_TRUE(project_refused("[" + dotted + "a]", "more than 32 parts"));
   EXPECT_EQ(parse_project("# " + dotted + "\ntrunk = '" + dotted + "'", "f").trunk, dotted);

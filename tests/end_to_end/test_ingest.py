@@ -1,12 +1,14 @@
 """`regraft ingest`: files, folders, Bazel's test logs, and what it refuses."""
 
 import codecs
+import json
 import sys
 
 import pytest
 from support.dashboard import Dashboard
 from support.repo import Repo
 from support.reports import commit, ingest, junit, record
+from support.sandbox import REGRAFT
 
 MIXED = junit("ok", ("bad", "boom"), ("shaky", "once"), "shaky")
 
@@ -46,6 +48,36 @@ def test_one_damaged_shard_refuses_the_whole_upload(box, damaged):
     box.write("out/shard-2.xml", damaged)
     assert "shard-2.xml" in ingest(box, "out").error()
     assert Dashboard(box).api("runs")["runs"] == []
+
+
+def gtest_json(suite="S", count=1, **keys):
+    tests = [{"name": "a", "status": "RUN"} | keys] * count
+    return json.dumps({"testsuites": [{"name": suite, "testsuite": tests}]})
+
+
+def test_only_googletests_own_words_are_read_in_its_json(box):
+    assert ingest(box, box.write("r.json", gtest_json(status=" Run"))).json()["counts"] == counts(1)
+    assert '"FAILED"' in ingest(box, box.write("r.json", gtest_json(result="FAILED"))).error()
+
+
+PAST_A_LIMIT = {
+    "64 deep": lambda: "<testsuite>" * 100_000 + "</testsuite>" * 100_000,
+    "deeper than 128": lambda: "[" * 100_000 + "]" * 100_000,
+    "tags and attributes": lambda: "<" * 20_000_001,
+    "5000000 values": lambda: '{"testsuites": [' + "{}," * 5_000_000 + "{}]}",
+    "longer than 64 KiB": lambda: junit("a" * 70_000),
+    "MiB of test names": lambda: gtest_json("S" * 60_000, 100_000),
+}
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("limit", PAST_A_LIMIT)
+def test_a_report_past_a_limit_is_refused_in_bounded_memory(box, limit):
+    capped = ("sh", "-c", 'ulimit -v 1000000 && exec "$@"', "sh", REGRAFT, "--json", "--db", "db")
+    where = ("--commit", commit(1), "--platform", "cuda")
+    assert (
+        limit in box.run(*capped, "ingest", box.write("r", PAST_A_LIMIT[limit]()), *where).error()
+    )
 
 
 def test_a_report_in_doubt_is_kept_and_cannot_pass(box):

@@ -9,7 +9,7 @@ import pytest
 from support.jobs import Project, lines_of, project, verdicts
 from support.sandbox import FINE, REGRESSION, UNDECIDED, need_program, skip_without
 
-AWKWARD = ["a b", "x[1-2]", "k::v", 'it\'s "so"', "-dash", "a*?.|(+)", "é"]
+AWKWARD = ["a b", "x[1-2]", "k::v", 'it\'s "so"', "-dash", "$(exit 3) `x`;&", "a*?.|(+)", "é"]
 PYTEST = f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {sys.executable} -m pytest -p no:cacheprovider"
 PYTEST_MODULE = """import json, os, signal, time, pytest
 PLAN = json.load(open("plan"))
@@ -133,9 +133,10 @@ def test_a_crash_that_base_shares_hides_no_later_test(compare, kind, death):
 @KINDS
 def test_a_time_out_names_the_test_that_hung(compare, kind):
     plan = {"first": "pass", "hangs": "hang", "later": "pass"}
-    found = compare(kind, {}, plan, UNDECIDED, ["--max-reruns", "0"], timeout="4s")
+    limit = "10s" if kind == "pytest" else "4s"  # Room to start on a busy machine.
+    found = compare(kind, {}, plan, UNDECIDED, ["--max-reruns", "0"], timeout=limit)
     assert found == {"hangs": "inconclusive"}
-    assert compare.result["tests"][0]["message"].startswith("timed out after 4")
+    assert compare.result["tests"][0]["message"].startswith("timed out after")
     assert compare.result["counts"]["passed"] == 2
 
 
