@@ -67,6 +67,13 @@ def test_an_output_that_head_no_longer_makes_is_gone(box, change):
     assert verdicts(repo.verify(change, REGRESSION)) == {"unit": "regression"}
 
 
+def test_a_header_reaches_a_build_that_does_not_track_it(box):
+    files = {"build.sh": "test out -nt a.c || cat a.h a.c > out", "test.sh": "grep good out"}
+    repo = Project(box, BUILT, files | {"a.c": "", "a.h": "good"})
+    repo.verify()
+    assert verdicts(repo.verify({"a.h": "bad"}, REGRESSION)) == {"unit": "regression"}
+
+
 def test_what_a_failed_build_left_is_not_taken_as_finished(box):
     build = "test out -nt a.c || grep good a.c > out"
     repo = Project(box, BUILT, {"build.sh": build, "a.c": "good", "test.sh": "true"})

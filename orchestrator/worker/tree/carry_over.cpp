@@ -20,6 +20,19 @@ bool is_prose(std::string_view path) {
          name.starts_with("LICENSE") || name.starts_with("CHANGELOG");
 }
 
+bool is_header(std::string_view path) {
+  return has_extension(path, {".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tpp"});
+}
+
+// A plain makefile does not know which outputs a header goes into.
+bool knows_includes(const Manifest& built) {
+  return std::ranges::any_of(built, [](const Manifest::value_type& item) {
+    const auto& [path, entry] = item;
+    return !entry.source.exists() && !entry.state.is_folder() &&
+           has_extension(path, {".ninja_deps", ".d", ".Po", ".Plo"});
+  });
+}
+
 // Whatever is not known to be a plain input may describe the build.
 bool is_plain_input(std::string_view path) {
   const std::string_view name = file_name_of(path);
@@ -32,10 +45,9 @@ bool is_plain_input(std::string_view path) {
   if (name.ends_with(".txt"))
     return !contains(name, "CMake") && !contains(name, "requirements") &&
            !contains(name, "options");
-  return is_prose(name) ||
-         has_extension(name, {".c",   ".cc",  ".cpp", ".cxx", ".cu",  ".hip", ".h",
-                              ".hh",  ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp",
-                              ".tpp", ".cl",  ".s",   ".S",   ".f90", ".rs",  ".go"});
+  return is_prose(name) || is_header(name) ||
+         has_extension(name, {".c", ".cc", ".cpp", ".cxx", ".cu", ".hip", ".cl", ".s", ".S", ".f90",
+                              ".rs", ".go"});
 }
 
 }  // namespace
@@ -45,12 +57,14 @@ CarryOver safe_carry_over(const Manifest& before, const Listing& after, std::str
     const bool was_source = entry.source.exists() && !entry.source.is_folder();
     if (was_source && !after.contains(path) && !is_prose(path)) return CarryOver::kObjects;
   }
+  const bool follows_headers = knows_includes(before);
   for (const auto& [path, entry] : after) {
     const auto known = before.find(path);
     if (entry.node.is_folder() || (known != before.end() && known->second.source == entry.node))
       continue;
     const bool is_script = path.ends_with(".py") && contains(commands, file_name_of(path));
-    if (is_script || !is_plain_input(path)) return CarryOver::kObjects;
+    const bool goes_unseen = known != before.end() && is_header(path) && !follows_headers;
+    if (is_script || goes_unseen || !is_plain_input(path)) return CarryOver::kObjects;
   }
   return CarryOver::kEverything;
 }
