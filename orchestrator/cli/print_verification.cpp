@@ -61,13 +61,16 @@ void print_failure(Terminal& terminal, const Verification& run, const TestVerdic
   }
   if (!test.quarantine.empty()) terminal.line("  quarantined: " + test.quarantine);
   if (!test.reproduce.empty()) terminal.line("  reproduce: " + test.reproduce);
-  if (test.log) terminal.line(fmt::format("  log: regraft show {} --log {}", run.run, *test.log));
+  // Of imported results, only Bazel's targets come with a log.
+  if (test.log && (run.header.kind != RunKind::kIngest || test.suite.starts_with("//"))) {
+    terminal.line(fmt::format("  log: regraft show {} --log {}", run.run, *test.log));
+  }
   terminal.line();
 }
 
 void print_platforms(Terminal& terminal, const Verification& run) {
   for (const PlatformResult& platform : run.platforms) {
-    if (platform.coverage == Coverage::kLeftOut) continue;
+    if (platform.coverage == Coverage::kLeftOut || run.header.kind == RunKind::kBisect) continue;
     terminal.line_of({fmt::format("{}: {}", platform.name, describe(platform)),
                       {platform.device.empty() ? "" : " on " + platform.device, Colour::kDim}});
   }
@@ -113,6 +116,7 @@ void print_verification(Terminal& terminal, const Verification& verification, De
                    header.base.empty() ? "" : fmt::format(" against {}", short_id(header.base))),
        {running ? "running" : name_of(verification.conclusion),
         conclusion_colour(verification.conclusion)},
+       flow::excuses_of(verification),
        verification.interruption.empty() ? ""
                                          : " (interrupted: " + verification.interruption + ")"});
 }

@@ -11,7 +11,7 @@ namespace regraft::flow {
 namespace {
 
 std::string markdown_answer(const Verification& run) {
-  const std::string counts = describe(run.counts());
+  const std::string counts = describe(run.counts()) + excuses_of(run);
   if (run.state == RunState::kRunning) return "⏳ **Running**";
   if (run.state == RunState::kInterrupted) {
     return fmt::format("⚠️ **Undecided**: the run was interrupted ({})",
@@ -103,6 +103,12 @@ std::string verification_markdown(const Verification& verification, std::string_
     text += fmt::format("\n{} more: see `regraft show {}`.\n", dropped, verification.run);
   }
   return text;
+}
+
+std::string excuses_of(const Verification& verification) {
+  const auto count = std::ranges::count_if(verification.tests, &TestVerdict::excused);
+  if (count == 0) return {};
+  return fmt::format(", with {} excused", count_of(static_cast<std::size_t>(count), "failure"));
 }
 
 }  // namespace regraft::flow

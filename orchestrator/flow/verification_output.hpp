@@ -27,4 +27,7 @@ namespace regraft::flow {
 [[nodiscard]] std::string verification_junit(const Verification& verification,
                                              store::Database& database);
 
+// ", with 2 failures excused" by waivers or quarantine; empty where there are none.
+[[nodiscard]] std::string excuses_of(const Verification& verification);
+
 }  // namespace regraft::flow

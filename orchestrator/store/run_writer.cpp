@@ -162,6 +162,7 @@ void PlatformWriter::add_attempts(const Batch& batch, std::span<const TestResult
   Transaction transaction(database_);
   std::vector<AttemptRow> rows;
   rows.reserve(results.size());
+  if (next_sequence_.empty()) next_sequence_.reserve(results.size());
   std::size_t failures = 0;
   const std::vector<std::int64_t> tests = test_rows(database_, repository_, batch.suite, results);
   for (const TestResult& result : results) {
@@ -236,10 +237,11 @@ void PlatformWriter::add_verdict(const TestVerdict& test) {
                 "   ON s.id = f.signature_id WHERE f.id = ?3), '')",
                 id_, id, failure);
   std::string quarantine;
-  if (Query found =
-          database_.query("SELECT reason FROM quarantines WHERE test_id = ? AND expires_at > ?"
-                          " AND platform IN ('', ?) ORDER BY id DESC LIMIT 1",
-                          id, now(), test.platform);
+  if (Query found = database_.query(
+          "SELECT reason FROM tests t JOIN quarantines q ON q.test_id = t.id"
+          " WHERE repository_id = ?1 AND name = ?2 AND (suite IN (?3, ?4) OR ?3 = ?4)"
+          " AND expires_at > ?5 AND platform IN ('', ?6) ORDER BY q.id DESC LIMIT 1",
+          repository_, test.id, test.suite, kImportedSuite, now(), test.platform);
       found.next()) {
     quarantine = found.text(0);
   }

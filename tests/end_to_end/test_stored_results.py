@@ -110,6 +110,24 @@ def test_failed_in_reruns_the_suite_of_a_failure_that_needs_it(box):
     assert only_test(repo.verify("--failed-in", there).json(REGRESSION))["batch_only"]
 
 
+def test_failed_in_compares_with_the_base_of_that_run(box):
+    repo = Scripted(box, {"T": "P"})
+    repo.change({"T": "F"})
+    there = record(repo, repo.commit("More", {"README": "More.\n"}), "F", "--base", repo.root)[
+        "run"
+    ]
+    assert (
+        repo.regraft("verify", "main", "--failed-in", there).json(REGRESSION)["base"] == repo.root
+    )
+
+
+def test_the_quarantine_of_an_imported_test_holds_in_its_own_suite(box):
+    repo = Scripted(box, {"T": "P"})
+    record(repo, repo.change({"T": "F"}), "F")
+    repo.regraft("quarantine", "T", "--reason", "Unreliable").json()
+    assert only_test(repo.verify().json(REGRESSION))["quarantine"] == "Unreliable"
+
+
 def test_selection_learns_from_a_regression(box):
     suites = "".join(
         f'[suite.{name}]\nkind = "command"\nrun = "{run}"\nreport = false\npaths = ["{name}/"]\n'
@@ -175,6 +193,7 @@ def test_a_waiver_covers_one_failure_of_one_head(box):
     result = repo.regraft("waive", run, "U", "--reason", "Agreed").json()
     assert result["conclusion"] == "passed"
     assert result["tests"][1]["waiver"]["author"] == "Test Maintainer <test@example.com>"
+    assert "passed, with 2 failures excused" in repo.regraft_text("show").out
     assert set(verdicts(repo.verify().json(FINE)).values()) == {"regression"}
     repo.commit("More", {"README": "More.\n"})
     repo.regraft("verify", "main", "--base", repo.root).json(REGRESSION)

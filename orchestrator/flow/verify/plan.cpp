@@ -142,12 +142,20 @@ void add_platform(const config::Platform& platform, bool required, const Runners
   plan.platforms.push_back(std::move(part));
 }
 
+// A rerun of another run's failures is compared with what that run was, if that commit is here.
+CommitId base_for(Workspace& workspace, const VerifyRequest& request, const git::Commit& head) {
+  if (!request.base.empty()) return request.base;
+  if (request.failed_in) {
+    const RunHeader there = load_verification(workspace, *request.failed_in).header;
+    if (!there.base.empty() && workspace.repository().find_commit(there.base)) return there.base;
+  }
+  return head.parents.empty() ? head.id : head.parents.front();
+}
+
 Plan start_plan(Workspace& workspace, const VerifyRequest& request) {
   git::Repository& repository = workspace.repository();
   const git::Commit head = repository.commit(request.head);
-  const CommitId base = !request.base.empty()  ? request.base
-                        : head.parents.empty() ? head.id
-                                               : head.parents.front();
+  const CommitId base = base_for(workspace, request, head);
   Plan plan{.header = {.repository = workspace.repo_name(),
                        .head = head.id,
                        .base = base,
