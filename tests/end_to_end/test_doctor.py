@@ -1,12 +1,21 @@
 """`regraft doctor`."""
 
-from support.sandbox import BAD_INPUT, FINE, UNDECIDED
+import re
+
+from support.sandbox import BAD_INPUT, FINE, ROOT, UNDECIDED
 from support.service import PROJECT
 
 
 def problems(site, status):
     checks = site.regraft("doctor").json(status)["checks"]
     return {c["check"]: c["detail"] for c in checks if c["result"] != "ok"}
+
+
+def test_the_example_site_file_reads_with_its_defaults_spelt_out(box):
+    example = (ROOT / "config/site.toml").read_text()
+    for text in (example, re.sub(r"(?m)^# (?=\w+ = )", "", example)):
+        site = box.write("site.toml", text)
+        assert box.regraft("--site", site, "--db", "a.db", "token", "list").json() == {"tokens": []}
 
 
 def test_a_sound_site_passes_and_nothing_is_written(hub, site):
