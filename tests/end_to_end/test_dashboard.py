@@ -95,6 +95,7 @@ def test_search_finds_words_that_the_signature_masks(box):
         return len(site.api("failures?q=" + quote(text))["failures"])
 
     assert [hits("node 0x7f3a00"), hits("illegaladdress"), hits("node missing")] == [1, 1, 0]
+    assert [hits("NOD nod fau at"), hits("no fa")] == [1, 0]
     assert [hits(text) for text in ('" OR', "NEAR(", "-*", "\0")] == [0, 0, 0, 0]
 
 

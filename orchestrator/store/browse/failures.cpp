@@ -1,16 +1,27 @@
 #include "store/browse/failures.hpp"
 
+#include <algorithm>
+#include <cctype>
+#include <set>
+
 #include "base/text.hpp"
 
 namespace regraft::store {
 namespace {
 
-// Each word as a quoted prefix, so that nothing a user types is FTS5's syntax.
+// A prefix is looked up by merging every word that starts with it, which a short one makes costly.
+constexpr std::size_t kShortestPrefix = 3;
+
+// Each word is quoted, so that nothing a user types is FTS5's syntax.
 std::string search_expression(std::string_view text) {
+  const std::string plain = to_lower(replace_all(text, std::string_view("\0", 1), " "));
+  const std::vector<std::string_view> words = split_words(plain);
   std::string expression;
-  const std::string plain = replace_all(text, std::string_view("\0", 1), " ");
-  for (const std::string_view word : split_words(plain)) {
-    expression += '"' + replace_all(word, "\"", "\"\"") + "\"* ";
+  for (const std::string_view word : std::set(words.begin(), words.end())) {
+    const auto in_word = [](unsigned char byte) { return byte >= 0x80 || std::isalnum(byte) != 0; };
+    const bool is_prefix = word.size() >= kShortestPrefix &&
+                           std::ranges::all_of(word.substr(word.size() - kShortestPrefix), in_word);
+    expression += '"' + replace_all(word, "\"", "\"\"") + (is_prefix ? "\"* " : "\" ");
   }
   return expression.empty() ? "\"\"" : expression;
 }
