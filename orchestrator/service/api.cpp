@@ -159,8 +159,7 @@ Job job_in_path(const ApiCall& call) {
 
 void require_current(store::Database& database, const Job& job) {
   if (job.kind != store::JobKind::kVerify || job.pull_request == 0) return;
-  const auto followed = store::Following(database, job.repo).pull_requests_into(job.branch);
-  if (std::ranges::count(followed, job.pull_request) == 0) {
+  if (!store::Following(database, job.repo).is_followed(job.pull_request)) {
     throw ApiRefusal(409, fmt::format("#{} is closed, or waits for approval", job.pull_request));
   }
 }

@@ -43,6 +43,13 @@ bool Following::follow(std::int64_t pull_request, const std::string& base_branch
              repo_, pull_request, base_branch) > 0;
 }
 
+bool Following::is_followed(std::int64_t pull_request) {
+  return database_
+      .integer("SELECT 1 FROM followed_pull_requests WHERE repo = ? AND number = ?", repo_,
+               pull_request)
+      .has_value();
+}
+
 void Following::forget_pull_request(std::int64_t pull_request) {
   database_.execute("DELETE FROM followed_pull_requests WHERE repo = ? AND number = ?", repo_,
                     pull_request);

@@ -30,6 +30,7 @@ class Following {
 
   // False where it was followed already.
   bool follow(std::int64_t pull_request, const std::string& base_branch);
+  [[nodiscard]] bool is_followed(std::int64_t pull_request);
   void forget_pull_request(std::int64_t pull_request);
   [[nodiscard]] std::vector<std::int64_t> pull_requests_into(const std::string& branch);
 

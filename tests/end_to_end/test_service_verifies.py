@@ -183,6 +183,23 @@ def test_an_outsiders_code_runs_only_at_the_approved_commit(hub, service):
     assert "Waiting for approval" in hub.said(pull)[0]
 
 
+def test_a_waiver_does_not_revive_a_run_whose_approval_has_lapsed(hub, service):
+    pull = hub.propose(
+        "Help", {"value.txt": "BROKEN\n"}, "rel", "stranger", fork="stranger/project"
+    )
+    approved = pull.sha
+    hub.comment(pull, f"/regraft approve {approved}")
+    service.settle()
+    for commit in (hub.work.commit("More", {"other.c": "x\n"}, pull.head), approved):
+        hub.work.git("branch", "-f", pull.head, commit)
+        hub.push_to_fork(pull)
+        service.settle()
+    hub.comment(pull, "/regraft waive check it is meant to")
+    service.settle()
+    assert set(hub.states(approved).values()) == {"pending"}
+    assert "Waiting for approval" in hub.said(pull)[0]
+
+
 def test_an_outsiders_run_shares_no_folder_with_trusted_ones(box, hub, service):
     record = {"check.sh": f"pwd >> {box.dir}/folders\n"}
     hub.propose("Ours", record, "rel")

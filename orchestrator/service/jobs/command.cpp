@@ -70,7 +70,7 @@ class Obedience {
   std::string waive(const WaiveOrder& order) {
     const auto verify = find_verify_job(context_.database, job_.repo, job_.pull_request);
     if (!pull_ || !verify || verify->state != JobState::kDone || !verify->run ||
-        verify->head != pull_->head_commit) {
+        verify->head != pull_->head_commit || !context_.following.is_followed(pull_->number)) {
       return "There is no finished run of the latest commit to waive a failure in.";
     }
     store::Transaction transaction(context_.database);
