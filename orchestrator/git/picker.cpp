@@ -3,6 +3,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "git/merge/renames.hpp"
+#include "git/prefetch.hpp"
+#include "git/tree_diff.hpp"
 
 namespace regraft::git {
 namespace {
@@ -20,6 +22,22 @@ void fetch_parent(Repository& repository, const Commit& child) {
   }
   throw external_error("this shallow clone lacks the parent of {}, and cannot fetch it: {}",
                        short_id(child.id), problem);
+}
+
+// Each version of the files that the change edits, unless `ours` settles them unread. With no
+// `ours`, all of them.
+void prefetch_edited_files(Repository& repository, const MergeSides& sides) {
+  if (!is_partial_clone(repository)) return;
+  std::vector<ObjectId> blobs;
+  for (const FileChange& change : diff_trees(repository.objects(), sides.base, sides.theirs)) {
+    const bool merging = !sides.ours.empty();
+    const Node ours = merging ? repository.objects().lookup(sides.ours, change.path) : Node{};
+    if (merging && (ours == change.before || ours == change.after)) continue;
+    for (const Node& node : {change.before, ours, change.after}) {
+      if (is_regular(node.mode)) blobs.push_back(node.id);
+    }
+  }
+  prefetch(repository, blobs);
 }
 
 }  // namespace
@@ -41,12 +59,16 @@ ObjectId Picker::base_tree(const Commit& source) {
 }
 
 Patch Picker::patch(const Commit& source) {
-  return make_patch(repository_.objects(), base_tree(source), source.tree);
+  const ObjectId base = base_tree(source);
+  prefetch_edited_files(repository_, {base, "", source.tree});
+  return make_patch(repository_.objects(), base, source.tree);
 }
 
 std::optional<Merged> Picker::apply_quickly(const Commit& source, const ObjectId& onto) {
   repository_.check_time();
-  return quick_merge(repository_.objects(), attributes_, {base_tree(source), onto, source.tree});
+  const MergeSides sides{base_tree(source), onto, source.tree};
+  prefetch_edited_files(repository_, sides);
+  return quick_merge(repository_.objects(), attributes_, sides);
 }
 
 Merged Picker::apply(const Commit& source, const ObjectId& onto) {

@@ -49,6 +49,19 @@ def test_what_a_clone_lacks_is_fetched(box, options):
     clone.git("fsck", "--no-dangling")
 
 
+def test_a_blobless_clone_fetches_a_picks_files_at_once(box):
+    def files(**edits):
+        return {name: numbered(name, **edits) for name in "abcdef"}
+
+    repo = Repo(box, files())
+    repo.commit("Tune", files(l25="release"), "rel")
+    source = repo.commit("Fix", files(l5="fixed"))
+    clone = clone_of(repo, "--bare", "--filter=blob:none")
+    result = pick(clone, source)
+    assert len(list(clone.path.glob("objects/pack/*.pack"))) == 2
+    assert changes(clone, result) == files(l5="fixed", l25="release")
+
+
 def test_a_shallow_clones_edge_is_not_taken_for_a_root(box):
     repo = diverged(box)
     clone = clone_of(repo, "--depth=1", "--no-single-branch")

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "git/merge/line_diff.hpp"
+#include "git/prefetch.hpp"
 
 namespace regraft::git {
 namespace {
@@ -134,6 +135,10 @@ std::vector<SuspectFinder::Version> SuspectFinder::versions_before(const Commit&
       if (words[0].starts_with(":100")) versions.back().before = words[2];
       if (words[1].starts_with("100")) versions.back().after = words[3];
     }
+    std::vector<ObjectId> blobs;
+    for (const Version& version : versions)
+      blobs.insert(blobs.end(), {version.before, version.after});
+    prefetch(picker_.repository(), blobs);
   }
   const auto own = std::ranges::find(versions, commit.id, &Version::commit);
   return {own == versions.end() ? versions.begin() : own + 1, versions.end()};
