@@ -196,6 +196,15 @@ def test_a_resolution_is_checked_remembered_and_offered(clash, box):
     assert content(clash, reused["commit"], "a.c") == numbered("a", l5="f(a + 1)", l15="old")
 
 
+def test_a_resolution_that_drops_a_file_says_so(repo, box):
+    repo.commit("Add b", {"b.c": numbered("b")})
+    tree = resolve(repo, repo.commit("Fix", FIX | {"b.c": numbered("b", l5="fixed")}))
+    box.git("-C", tree, "rm", "-q", "b.c")
+    (result,) = go_on(box, tree).json()["backports"]
+    assert changes(repo, result) == FIX
+    assert result["warnings"][-1].endswith("the resolution does not touch b.c")
+
+
 def test_a_series_stops_at_each_conflict(clash, box):
     clean = clash.commit("Clean", {"b.c": "b\n"})
     last = clash.commit("Last", {"a.c": numbered("a", l5="f(a + 1, api)", l25="again")})

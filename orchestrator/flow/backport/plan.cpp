@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "flow/backport/resolutions.hpp"
 #include "git/history/lineage.hpp"
 #include "git/history/prerequisites.hpp"
@@ -189,11 +190,24 @@ class BackportPlanner {
       if (merged.tree == onto) {
         plan.result.present.push_back({"resolution", source.id});
       } else {
+        note_left_out(source, onto, merged.tree, plan.result);
         plan.steps.push_back({source.id, merged.tree});
       }
       return true;
     }
     return false;
+  }
+
+  // A file's part of the fix is easily lost in resolving.
+  void note_left_out(const git::Entry& source, const git::ObjectId& onto,
+                     const git::ObjectId& resolved, Backport& result) {
+    git::Repository& repository = picker_.repository();
+    const std::vector<std::string> left_out =
+        git::files_left_out(picker_.patch(repository.commit(source.id)),
+                            git::make_patch(repository.objects(), onto, resolved));
+    if (left_out.empty()) return;
+    result.warnings.push_back(fmt::format("unlike {}, the resolution does not touch {}",
+                                          short_id(source.id), join(left_out, ", ")));
   }
 
   // A series that was squashed onto the branch conflicts commit by commit.

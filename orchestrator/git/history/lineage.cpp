@@ -4,6 +4,8 @@
 #include <cctype>
 #include <set>
 
+#include "git/tree_diff.hpp"
+
 namespace regraft::git {
 namespace {
 
@@ -86,6 +88,16 @@ double likeness(const Patch& patch, const Patch& other) {
     if (same != theirs.end() && (same->second > 0) == (count > 0)) ++shared;
   }
   return telling == 0 ? 0 : static_cast<double>(shared) / static_cast<double>(telling);
+}
+
+std::vector<std::string> files_left_out(const Patch& patch, const Patch& other) {
+  std::set<std::string_view> names;
+  for (const auto& [path, lines] : other.files) names.insert(file_name(path));
+  std::vector<std::string> left_out;
+  for (const auto& [path, lines] : patch.files) {
+    if (!names.contains(file_name(path))) left_out.push_back(path);
+  }
+  return left_out;
 }
 
 bool is_telling(std::string_view line) {

@@ -25,6 +25,8 @@ inline constexpr double kHalfAlike = 0.5;
 
 // The share of the lines that the first adds or removes which the second does too.
 [[nodiscard]] double likeness(const Patch& patch, const Patch& other);
+// The paths of the first whose file names the second does not touch.
+[[nodiscard]] std::vector<std::string> files_left_out(const Patch& patch, const Patch& other);
 // More than punctuation and white space.
 [[nodiscard]] bool is_telling(std::string_view line);
 

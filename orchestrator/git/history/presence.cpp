@@ -1,12 +1,10 @@
 #include "git/history/presence.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "git/history/lineage.hpp"
-#include "git/tree_diff.hpp"
 
 namespace regraft::git {
 namespace {
@@ -90,12 +88,7 @@ Presence PresenceJudge::judge_conflict(const Match& match, const ObjectId& onto)
   if (match.copy == match.source) return {match};
   const Patch wanted = picker_.patch(repository.commit(match.source));
   const Patch copied = picker_.patch(copy);
-  std::set<std::string_view> names;
-  for (const auto& [path, lines] : copied.files) names.insert(file_name(path));
-  std::vector<std::string> left_out;
-  for (const auto& [path, lines] : wanted.files) {
-    if (!names.contains(file_name(path))) left_out.push_back(path);
-  }
+  const std::vector<std::string> left_out = files_left_out(wanted, copied);
   if (!left_out.empty())
     return {.match = match,
             .warning = describe_copy(match) + ", which does not touch " + join(left_out, ", ")};
