@@ -82,7 +82,8 @@ def build_faults(options: argparse.Namespace) -> list[Fault]:
     mirror_sources(scratch)
     definitions = [f"-D{text}" for text in [f"REGRAFT_BACKEND={options.backend}", *options.define]]
     configure = ["cmake", "-S", "regressions", "-B", "build", "-DREGRAFT_WERROR=OFF"]
-    run_step([*configure, *definitions], scratch)
+    unity = ["-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0"]
+    run_step([*configure, *unity, *definitions], scratch)
     listing = (scratch / "build/regressions.txt").read_text().splitlines()
     registered = {folder: (program, suite) for folder, program, suite in map(str.split, listing)}
 

@@ -50,7 +50,7 @@ def error_ratio(library: Library, logarithmic: bool, *inputs: torch.Tensor) -> f
     exact = eager(logarithmic, *(tensor.double() for tensor in inputs))
     error = relative_error(result, exact)
     if result.dtype == torch.float64:
-        return error / (4 * torch.finfo(torch.float64).eps)
+        return error / (4 * math.ulp(1))
     return error / max(relative_error(eager(logarithmic, *inputs), exact), 1e-300)
 
 
@@ -80,7 +80,10 @@ def compiled_softmax() -> Callable[[torch.Tensor], torch.Tensor]:
     torch.compiler.reset()
     # Tuning is not cached, so the timed process tunes for itself on a quiet card.
     options = {"autotune_local_cache": False}
-    return torch.compile(lambda x: x.softmax(1), dynamic=False, options=options)
+    compiled: Callable[[torch.Tensor], torch.Tensor] = torch.compile(
+        lambda x: x.softmax(1), dynamic=False, options=options
+    )
+    return compiled
 
 
 def fill_compile_cache(case: int) -> None:
