@@ -31,8 +31,8 @@ void prefetch(Repository& repository, const std::vector<ObjectId>& blobs) {
   // As git asks for them itself.
   static_cast<void>(
       repository.try_run({"-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--no-tags",
-                          "--no-write-fetch-head", "--no-recurse-submodules", "--filter=blob:none",
-                          "--stdin", "--", *remote},
+                          "--no-auto-gc", "--no-write-fetch-head", "--no-recurse-submodules",
+                          "--filter=blob:none", "--stdin", "--", *remote},
                          {.input = request}));
 }
 

@@ -170,6 +170,13 @@ def test_a_change_is_present_however_it_got_there(repo, matched_by, message, fil
     assert branches(repo) == {"main", "rel"}
 
 
+def test_a_copy_counts_though_the_release_was_merged_back(repo):
+    source = repo.commit("Fix", FIX)
+    repo.commit(copied("Adapted", source), BETTER, "rel")
+    repo.git("merge", "-q", "--strategy=ours", "-m", "Merge the release", "rel")
+    assert backport(repo, source)["matched_by"] == "origin_line"
+
+
 def test_an_inherited_change_is_present_though_trunk_replaced_it(repo):
     source = repo.commit("Add", {"b.c": numbered("b")})
     repo.commit("Drop it again", {"b.c": None})

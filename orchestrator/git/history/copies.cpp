@@ -24,9 +24,10 @@ bool copy_stands(const Entry& copy, const Entry& source) {
 CopyFinder::CopyFinder(const History& history, Picker& picker)
     : history_(history), picker_(picker) {
   for (const Entry& entry : history.entries()) {
+    // Trunk has the branch's copies too, where releases are merged back.
+    if (entry.on_branch) note_origins(entry, entry.origins, entry.on_trunk ? 0 : kMaxOriginHops);
     if (entry.on_trunk) continue;
     own_.push_back(&entry);
-    note_origins(entry, entry.origins, kMaxOriginHops);
     for (const std::int64_t number : subject_numbers(entry.subject))
       by_number_.emplace(number, &entry);
     if (entry.landing) by_number_.emplace(entry.landing->pull.number, &entry);
