@@ -66,5 +66,5 @@ def test_colour_and_progress_show_only_on_a_terminal(box):
 
 
 def test_the_reference_is_up_to_date(box):
-    box.run(ROOT / "build/bin/regraft-reference", "markdown", "cli.md").expect()
+    box.run(REGRAFT.with_name("regraft-reference"), "markdown", "cli.md").expect()
     assert (box.dir / "cli.md").read_text() == (ROOT / "docs/cli.md").read_text(), "./dev format"
