@@ -1,10 +1,13 @@
 """Runs tests/browser, which drives the dashboard in Chromium."""
 
+import tempfile
+
 from support.sandbox import REGRAFT, ROOT, need_program, skip_without
 
 
 def test_the_dashboard_in_a_browser(box):
     env = {"REGRAFT": str(REGRAFT), "CHROMIUM": need_program("chromium")}
+    env["TMPDIR"] = tempfile.gettempdir()  # The sandbox's is too long for a socket's path.
     node = need_program("node")
     if not (ROOT / "node_modules/playwright-core").exists():
         skip_without("playwright-core, from `./dev install servers`")

@@ -251,7 +251,7 @@ def test_a_sandboxed_test_finds_nothing_of_its_parent(box, sandboxed):
     looks = {
         "environment": "env | grep canary",
         "processes": "cat /proc/[0-9]*/environ | grep -a canary",
-        "parent": "grep -la -e '--ba[s]e' /proc/[0-9]*/cmdline",
+        "parent": "cat /proc/[0-9]*/cmdline | grep -qa -e '--ba[s]e'",
         "database": f"test -e {box.dir}/regraft.db",
         "site": f"test -e {box.dir}/site.toml",
         "state": f"test -e {box.dir}/state/locks",
