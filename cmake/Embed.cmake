@@ -19,6 +19,8 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
       COMMENT "Embedding ${folder}/"
       VERBATIM)
     target_sources(${target} PRIVATE ${output})
+    # The linter reads the folder's unit before this file has been written.
+    set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   endfunction()
   return()
 endif()

@@ -129,7 +129,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       request_.headers[to_lower(std::string(field.name_string()))] = std::string(field.value());
     }
     admission_ = server_.options.admit(request_);
-    if (admission_.answer) return send(std::move(*admission_.answer));
+    if (admission_.answer) return send(*admission_.answer);
     const std::uint64_t length = parser_->content_length().value_or(0);
     if (length > admission_.body_limit) return refuse_large_body();
     request_.body.reserve(std::min<std::uint64_t>(length, kSmallBodyBytes));  // A claim is cheap.
@@ -186,7 +186,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void hand_over() {
     enter(Phase::kWorking, std::chrono::hours(1));
     const Reply reply = [&context = server_.context, weak = weak_from_this()](Response response) {
-      asio::post(context, [weak, answer = std::move(response)]() mutable {
+      asio::post(context, [weak, answer = std::move(response)] {
         const auto self = weak.lock();
         if (self && self->phase_ == Phase::kWorking) self->send(answer);
       });
