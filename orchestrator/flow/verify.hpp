@@ -18,7 +18,8 @@ struct VerifyRequest {
   CommitId base{};  // Empty: head's first parent, or head itself where it has none.
   // Nothing: the CLI's choice for head. The service passes one that it trusts.
   std::optional<config::Project> project{};
-  // Suites that only head's own configuration defines. They leave the run undecided.
+  // What only head's own configuration defines. Either leaves the run undecided.
+  std::vector<std::string> unapproved_platforms{};
   std::vector<std::string> unapproved_suites{};
   // False for an outsider's code: it shares no build folder, and never becomes history.
   bool trusted = true;

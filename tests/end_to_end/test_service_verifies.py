@@ -226,6 +226,18 @@ def test_configuration_comes_from_the_base_until_approved(hub, service):
     assert "2 passed" in hub.said(grows)[0]
 
 
+def test_a_platform_that_only_head_defines_awaits_approval(hub, service):
+    config = PROJECT[".regraft.toml"] + '[platform.new]\nbuild = "true"\n'
+    pull = hub.propose("Add a platform", {".regraft.toml": config}, base="rel")
+    service.settle()
+    assert hub.states(pull.sha) == PASSED | {"regraft": "error"}
+    assert "only head defines it" in hub.said(pull)[0]
+
+    hub.comment(pull, re.search("/regraft approve .*", hub.said(pull)[0])[0])
+    service.settle()
+    assert hub.states(pull.sha) == PASSED | {"regraft/new": "success"}
+
+
 def test_a_build_cannot_read_the_services_secrets(box):
     """With no runner in the site file, as an operator would first try it."""
     need_program("bwrap")

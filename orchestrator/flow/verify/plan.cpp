@@ -178,9 +178,12 @@ Plan start_plan(Workspace& workspace, const VerifyRequest& request) {
   plan.header.config_digest = plan.project.digest;
   plan.project.max_reruns = request.max_reruns.value_or(plan.project.max_reruns);
   plan.project.rerun_time = request.rerun_time.value_or(plan.project.rerun_time);
+  const std::string unapproved = "only head defines it, and no maintainer has approved it";
+  for (const std::string& platform : request.unapproved_platforms) {
+    plan.left_out.push_back({platform, "", unapproved, true});
+  }
   for (const std::string& suite : request.unapproved_suites) {
-    plan.left_out.push_back(
-        {"", suite, "only head defines it, and no maintainer has approved it", true});
+    plan.left_out.push_back({"", suite, unapproved, true});
   }
   return plan;
 }

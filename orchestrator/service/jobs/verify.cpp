@@ -36,12 +36,14 @@ void choose_pull_request_project(JobContext& context, flow::VerifyRequest& reque
   if (!heads) return;
   config::Project widened = *request.project;
   const std::vector<std::string> new_suites = add_new_entries(widened.suites, heads->suites);
-  if (new_suites.empty()) return;
+  const std::vector<std::string> new_platforms =
+      add_new_entries(widened.platforms, heads->platforms);
+  if (new_suites.empty() && new_platforms.empty()) return;
   if (!context.following.is_approved(context.job.pull_request, context.job.head)) {
     request.unapproved_suites = new_suites;
+    request.unapproved_platforms = new_platforms;
     return;
   }
-  add_new_entries(widened.platforms, heads->platforms);
   widened.digest = sha256_hex(widened.digest + heads->digest);
   request.project = std::move(widened);
 }
@@ -96,9 +98,9 @@ store::JobState run_verify(JobContext& context) {
   request.on_started = [&](RunId run) { announce_run(context, *request.project, run); };
   const Verification verification = flow::verify(context.workspace, request);
   const std::string remark =
-      request.unapproved_suites.empty()
+      request.unapproved_suites.empty() && request.unapproved_platforms.empty()
           ? ""
-          : "To run the suites that this adds, somebody with write permission can comment:\n\n" +
+          : "To run what this adds, somebody with write permission can comment:\n\n" +
                 code_block("/regraft approve " + job.head);
   tell_verdict(context.database, job, verification, context.workspace.site().service.public_url,
                remark);
