@@ -24,9 +24,11 @@ class TrackedFiles {
                                     : git::Args{"ls-tree", "-r", "-z", "--name-only", "HEAD"})),
         paths_(split(listing_, '\0')) {}
 
-  [[nodiscard]] bool has(const std::vector<std::string>& patterns) const {
-    return std::ranges::any_of(
-        paths_, [&](std::string_view path) { return glob_match_any(patterns, path); });
+  [[nodiscard]] bool has(const std::vector<std::string>& patterns,
+                         const std::vector<std::string>& except = {}) const {
+    return std::ranges::any_of(paths_, [&](std::string_view path) {
+      return glob_match_any(patterns, path) && !glob_match_any(except, path);
+    });
   }
 
   // Of the patterns, those that some file matches.
@@ -49,6 +51,27 @@ class TrackedFiles {
   std::vector<std::string_view> paths_;
 };
 
+// Beside CTest, Python scripts that are named like tests may be run some other way, so there the
+// repository must configure or import pytest.
+bool uses_pytest(const TrackedFiles& files, bool has_ctest) {
+  if (files.has({"pytest.ini", "**/conftest.py"}) ||
+      files.say(R"(^\[(tool[.:])?pytest)", {"pyproject.toml", "setup.cfg", "tox.ini"})) {
+    return true;
+  }
+  if (!has_ctest) return files.has({"test*/**/test_*.py", "test_*.py"});
+  return files.say(R"(^(import|from) pytest\b)", {":(glob)test*/**/test_*.py", ":(glob)test_*.py"});
+}
+
+// The test folders, and the tests that stand beside their sources.
+std::vector<std::string> test_paths_of(const TrackedFiles& files) {
+  const std::vector<std::string> folders = files.used({"test/**", "tests/**", "unittests/**"});
+  std::vector<std::string> paths = folders.empty() ? files.used({"**/test_*.py"}) : folders;
+  for (const std::string pattern : {"**/*_test.cc", "**/*_test.cpp", "**/*_test.cu"}) {
+    if (files.has({pattern}, folders)) paths.push_back(pattern);
+  }
+  return paths;
+}
+
 void survey_files(git::Repository& repository, config::Survey& survey) {
   const TrackedFiles files(repository);
   const git::Args cmake_files = {"*CMakeLists.txt", "*.cmake"};
@@ -56,8 +79,6 @@ void survey_files(git::Repository& repository, config::Survey& survey) {
   survey.cmake = files.has({"CMakeLists.txt"});
   survey.ctest =
       survey.cmake && files.say(R"(^[^#]*(enable_testing *\(|include *\( *CTest))", cmake_files);
-  survey.pytest = files.has({"pytest.ini", "**/conftest.py", "test*/**/test_*.py", "test_*.py"}) ||
-                  files.say(R"(^\[(tool[.:])?pytest)", {"pyproject.toml", "setup.cfg", "tox.ini"});
   survey.make = !survey.cmake && files.has(makefiles);
   // A catch-all rule passes a target on to a folder's makefile.
   const bool forwards = survey.make && files.say(R"(^(\.DEFAULT|%) *:)", makefiles);
@@ -68,14 +89,11 @@ void survey_files(git::Repository& repository, config::Survey& survey) {
       survey.make_test = target;
     }
   }
+  survey.pytest = uses_pytest(files, survey.ctest);
   survey.cuda = files.has({"**/*.cu"});
   survey.hip = files.has({"**/*.hip"}) ||
                files.say(R"(^[^#]*(enable_language|find_package) *\( *hip\b)", cmake_files);
-  survey.test_paths = files.used({"test/**", "tests/**", "unittests/**"});
-  if (survey.test_paths.empty()) {
-    survey.test_paths =
-        files.used({"**/*_test.cc", "**/*_test.cpp", "**/*_test.cu", "**/test_*.py"});
-  }
+  survey.test_paths = test_paths_of(files);
   survey.ignore_paths = files.used({"doc/**", "docs/**", "*.md"});
 }
 

@@ -124,6 +124,20 @@ def test_init_follows_a_makefile_that_passes_targets_on(box):
     assert written["suite"]["make"]["run"] == "make test"
 
 
+def test_init_tells_helper_scripts_from_a_pytest_suite(box):
+    """Laid out like ninja-build/ninja."""
+    scripts = dict.fromkeys(["misc/output_test.py", "tests/a/test_a.py"], "import unittest\n")
+    sources = {"CMakeLists.txt": "include(CTest)\n", "src/a_test.cc": "", "tests/b_test.cpp": ""}
+    repo = Repo(box, scripts | sources)
+    written = tomllib.loads(repo.regraft_text("init", "--print").expect().out)
+    assert list(written["suite"]) == ["ctest"]
+    assert written["test_paths"] == ["tests/**", "**/*_test.cc"]
+
+    repo.commit("Use pytest", {"tests/test_b.py": "import pytest\n"})
+    written = tomllib.loads(repo.regraft_text("init", "--print").expect().out)
+    assert list(written["suite"]) == ["ctest", "pytest"]
+
+
 def test_init_finds_gpus_pytest_and_the_upstream(box):
     repo = Repo(box, {"k.cu": "", "tests/test_a.py": "", "docs/a.md": ""})
     repo.git("remote", "add", "upstream", "https://me:secret@example.invalid/a/b.git")
