@@ -168,15 +168,29 @@ def test_ending_the_coordinator_leaves_no_process(box, number):
     assert stalled.repo.query("SELECT faults FROM runners") == [(0,)]
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL, signal.SIGSTOP])
-def test_work_moves_when_a_worker_dies_or_falls_silent(box, number):
-    patience = "3s" if number == signal.SIGSTOP else "60s"
-    stalled = Stalled(box, {"name": "first", "silence_timeout": patience}, {"name": "second"})
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_work_moves_when_a_worker_dies(box, number):
+    stalled = Stalled(box, {"name": "first"}, {"name": "second"})
     os.kill(stalled.worker, number)
     result = stalled.result()
     assert (verdicts(result), result["platforms"][0]["runner"]) == ({}, "second")
     stalled.expect_nothing_left()
     assert stalled.repo.query("SELECT name, faults FROM runners") == [("first", 1), ("second", 0)]
+
+
+def test_work_moves_when_a_worker_falls_silent(box):
+    """The job stops its own worker. One that a busy machine silences sooner ends the same way."""
+    pids = box.dir / "pids"
+    run = f"""[ -n "$FREEZES" ] || exit 0
+setsid sh -c 'trap "" TERM; echo $0 $1 $$ > {pids}; kill -STOP $0; exec sleep 600' $PPID $$ &
+sleep 600"""
+    first = behind('exec env FREEZES=1 "$@"', "first", silence_timeout="2s")
+    repo = Project(box, project(run), options=site(box, first, {"name": "second"}))
+    result = repo.verify()
+    assert (verdicts(result), result["platforms"][0]["runner"]) == ({}, "second")
+    started = " ".join(lines_of(pids)).split()
+    wait_until(lambda: not any(map(is_alive, started)), "processes to end")
+    assert repo.query("SELECT name, faults FROM runners") == [("first", 1), ("second", 0)]
 
 
 def test_a_daemon_does_not_outlive_its_command(box):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.jobs import Project, lines_of, project, verdicts
+from support.repo import Repo
 from support.sandbox import FINE, REGRESSION, UNDECIDED, need_program, skip_without
 
 AWKWARD = ["a b", "x[1-2]", "k::v", 'it\'s "so"', "-dash", "$(exit 3) `x`;&", "a*?.|(+)", "é"]
@@ -131,13 +132,21 @@ def test_a_crash_that_base_shares_hides_no_later_test(compare, kind, death):
 
 
 @KINDS
-def test_a_time_out_names_the_test_that_hung(compare, kind):
-    plan = {"first": "pass", "hangs": "hang", "later": "pass"}
-    limit = "10s" if kind == "pytest" else "4s"  # Room to start on a busy machine.
-    found = compare(kind, {}, plan, UNDECIDED, ["--max-reruns", "0"], timeout=limit)
-    assert found == {"hangs": "inconclusive"}
-    assert compare.result["tests"][0]["message"].startswith("timed out after")
-    assert compare.result["counts"]["passed"] == 2
+def test_a_time_out_names_the_test_that_hung(box, gtest, kind):
+    """The limit also covers the framework's start, so it grows until the machine keeps up."""
+    framework = {"gtest": gtest, "ctest": Ctest(), "pytest": Pytest()}[kind]
+    repo = Repo(box, framework.files({}))
+    repo.commit("Hang", framework.files({"first": "pass", "hangs": "hang", "later": "pass"}))
+    wanted = ({framework.id("hangs"): "inconclusive"}, 2)
+    for limit in ("2s", "8s", "30s", "2m"):
+        config = box.write("limit.toml", project(framework.run, kind=kind, timeout=limit))
+        options = ["--config", config, "--db", box.dir / f"{limit}.db", "--max-reruns", "0"]
+        reply = repo.regraft("verify", "main", "--base", "main~", *options, timeout=900)
+        result = json.loads(reply.out)
+        if (found := (verdicts(result), result["counts"]["passed"])) == wanted:
+            break
+    assert (found, reply.status) == (wanted, UNDECIDED)
+    assert result["tests"][0]["message"].startswith("timed out after")
 
 
 @KINDS

@@ -124,10 +124,14 @@ def test_incremental_builds_can_be_turned_off(box):
 
 
 def test_a_build_that_hangs_is_stopped(box):
-    config = project("true", {"prepare": "sh prepare.sh", "build_timeout": "3s"})
-    repo = Project(box, config, {"prepare.sh": "true"})
-    (test,) = repo.verify({"prepare.sh": "sleep 600"}, REGRESSION)["tests"]
-    assert "`prepare` timed out after 3" in test["message"]
+    """Base is built first, with no hurry, so only the build that hangs meets the limit."""
+    platform = {"prepare": "sh prepare.sh"}
+    repo = Project(box, project("true", platform), {"prepare.sh": "true"})
+    repo.verify({"prepare.sh": "false"}, REGRESSION)
+    repo.git("reset", "-q", "--hard", "main~")
+    hurried = box.write("hurried.toml", project("true", platform | {"build_timeout": "200ms"}))
+    (test,) = repo.verify({"prepare.sh": "sleep 600"}, REGRESSION, ["--config", hurried])["tests"]
+    assert "`prepare` timed out after 200ms" in test["message"]
 
 
 def test_jobs_cannot_reach_the_repository_through_git(box):
