@@ -26,8 +26,6 @@ bool ObjectStore::is_id(std::string_view text) const {
   return text.size() == 2 * raw_id_size(hash_) && is_hex(text);
 }
 
-ObjectId ObjectStore::empty_tree() const { return hash_object(hash_, make_object("tree", "")); }
-
 // Only the object folder is opened, so the way that the repository stores references, its index
 // and its work trees do not matter.
 std::optional<Object> ObjectStore::read_with_libgit2(const ObjectId& id) {

@@ -26,7 +26,6 @@ class ObjectStore {
   ~ObjectStore();
 
   [[nodiscard]] bool is_id(std::string_view text) const;
-  [[nodiscard]] ObjectId empty_tree() const;
 
   [[nodiscard]] std::optional<Object> find(const ObjectId& id);
   // The same, but a partial clone fetches nothing for it.

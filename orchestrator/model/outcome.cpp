@@ -28,11 +28,4 @@ std::string_view name_of(Conclusion conclusion) {
   return name_in<Conclusion, 3>({"passed", "regression", "undecided"}, conclusion);
 }
 
-std::optional<Verdict> parse_verdict(std::string_view name) {
-  for (const Verdict verdict : kVerdicts) {
-    if (name_of(verdict) == name) return verdict;
-  }
-  return std::nullopt;
-}
-
 }  // namespace regraft

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <string_view>
 
 namespace regraft {
@@ -39,6 +38,5 @@ enum class Conclusion { kPassed = 0, kRegression = 1, kUndecided = 2 };
 [[nodiscard]] std::string_view name_of(Side side);
 [[nodiscard]] std::string_view name_of(Verdict verdict);
 [[nodiscard]] std::string_view name_of(Conclusion conclusion);
-[[nodiscard]] std::optional<Verdict> parse_verdict(std::string_view name);
 
 }  // namespace regraft

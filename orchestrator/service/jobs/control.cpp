@@ -20,6 +20,15 @@ constexpr std::size_t kMaxVerdictBytes = 50'000;  // The comment has other secti
 constexpr int kQuietFailures = 4;                 // Half a minute of trouble is not worth a word.
 constexpr const char* kSuperseded = "Superseded by a newer push";
 
+// The sections of our main comment, in the order in which they appear.
+store::SectionKey verdict_section(forge::Number number) { return {number, "1 verdict"}; }
+
+store::SectionKey backport_section(forge::Number number, const std::string& job_key) {
+  return {number, "2 backport " + job_key};
+}
+
+store::SectionKey reply_section(forge::Number number) { return {number, "3 reply"}; }
+
 // Ends, as errors, those of the commit's statuses that are still pending.
 void settle_statuses(store::CommitStatuses statuses, const CommitId& commit,
                      const std::string& why) {
@@ -44,14 +53,6 @@ void start_verification(store::Database& database, const Job& job) {
 }
 
 }  // namespace
-
-store::SectionKey verdict_section(forge::Number number) { return {number, "1 verdict"}; }
-
-store::SectionKey backport_section(forge::Number number, const std::string& job_key) {
-  return {number, "2 backport " + job_key};
-}
-
-store::SectionKey reply_section(forge::Number number) { return {number, "3 reply"}; }
 
 void tell(store::Database& database, const Job& job, const std::string& markdown) {
   if (job.pull_request == 0) return;

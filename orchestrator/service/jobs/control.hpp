@@ -12,11 +12,6 @@
 
 namespace regraft::service {
 
-// The sections of our main comment, in the order in which they appear.
-[[nodiscard]] store::SectionKey verdict_section(forge::Number number);
-[[nodiscard]] store::SectionKey backport_section(forge::Number number, const std::string& job_key);
-[[nodiscard]] store::SectionKey reply_section(forge::Number number);
-
 // Sets the section that belongs to a backport, a verification or a command, if it has a place.
 void tell(store::Database& database, const store::Job& job, const std::string& markdown);
 
