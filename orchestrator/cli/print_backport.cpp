@@ -142,7 +142,8 @@ std::string commit_line(const CommitSummary& commit) {
 Colour colour_of(BackportStatus status) {
   if (status == BackportStatus::kConflict || status == BackportStatus::kReverted)
     return Colour::kRed;
-  return status == BackportStatus::kWontFix ? Colour::kDim : Colour::kGreen;
+  return status == BackportStatus::kWontFix || status == BackportStatus::kClosed ? Colour::kDim
+                                                                                 : Colour::kGreen;
 }
 
 }  // namespace regraft::cli

@@ -80,7 +80,7 @@ store::FailureFilter Request::failure_filter() const {
 }
 
 store::BackportFilter Request::backport_filter() const {
-  return {repository.id, url.get("onto"), search(), chosen(url, "status", BackportStatus::kWontFix),
+  return {repository.id, url.get("onto"), search(), chosen(url, "status", BackportStatus::kClosed),
           cursor(store::kNewest)};
 }
 

@@ -39,6 +39,8 @@ State state_of(const store::BackportRow& backport) {
       return backport.run ? state_of(*backport.run) : State{"waiting", "not verified"};
     case BackportStatus::kWontFix:
       return {"skipped", "won't fix"};
+    case BackportStatus::kClosed:
+      return {"skipped", "closed"};
     default:
       return named(name_of(backport.status));
   }

@@ -53,12 +53,13 @@ class BranchAudit {
   void add_request(const git::Entry& commit, const store::StoredBackport& request) {
     const Backport& backport = request.backport;
     const std::string& where = request.url.empty() ? backport.branch : request.url;
-    const std::string asked = fmt::format("Asked for by {}; {}", request.requested_by,
-                                          where.empty() ? "it conflicted" : "waiting in " + where);
+    std::string stands = where.empty() ? "it conflicted" : "waiting in " + where;
+    if (backport.status == BackportStatus::kClosed) stands = where + " was closed unmerged";
+    const std::string asked = fmt::format("Asked for by {}; {}", request.requested_by, stands);
     if (const auto listed = rows_.find(&commit); listed != rows_.end() && listed->second) {
       Missing& row = *listed->second;
       if (row.reason != MissingReason::kRequested && !where.empty()) {
-        row.note += (row.note.empty() ? "waiting in " : "; waiting in ") + where;
+        row.note += (row.note.empty() ? "" : "; ") + stands;
       }
     }
     propose(commit, {{}, MissingReason::kRequested, commit.summary(), asked + "."});

@@ -5,8 +5,8 @@
 namespace regraft {
 
 std::string_view name_of(BackportStatus status) {
-  static constexpr std::array kNames = {"picked",   "present", "conflict",
-                                        "reverted", "landed",  "wont_fix"};
+  static constexpr std::array kNames = {"picked", "present",  "conflict", "reverted",
+                                        "landed", "wont_fix", "closed"};
   return kNames.at(static_cast<std::size_t>(status));
 }
 

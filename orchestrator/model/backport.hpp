@@ -19,6 +19,7 @@ enum class BackportStatus {
   kReverted = 3,  // Trunk took the change back.
   kLanded = 4,    // Asked for, and since seen on the branch.
   kWontFix = 5,
+  kClosed = 6,  // Picked, but its pull request was closed unmerged.
 };
 
 enum class MissingReason { kFollowUp = 0, kRevert = 1, kRequested = 2 };

@@ -56,14 +56,14 @@ std::vector<CommitSummary> load_backport_sources(Database& database, std::int64_
 std::int64_t save_backport(Database& database, const std::string& repository,
                            const Backport& backport, const std::string& requested_by) {
   Transaction transaction(database);
-  // What was picked, or conflicted, and is present now has landed (4), and keeps its evidence.
+  // A request that was open and is present now has landed (4), and keeps its evidence.
   const std::int64_t id = database
                               .integer(R"(
     INSERT INTO backports (change_id, onto, status, base_commit, branch, head_commit, requested_by,
                            created_at, updated_at)
     VALUES (?1, ?2, ?3, ?4, NULLIF(?5, ''), NULLIF(?6, ''), ?7, ?8, ?8)
     ON CONFLICT (change_id, onto) DO UPDATE SET
-      status = IIF(?3 = 1 AND status IN (0, 2, 4), 4, ?3),
+      status = IIF(?3 = 1 AND status IN (0, 2, 4, 6), 4, ?3),
       base_commit = IIF(?3 = 1, base_commit, ?4),
       branch = IIF(?3 = 1, branch, excluded.branch),
       head_commit = IIF(?3 = 1, head_commit, excluded.head_commit),
@@ -93,6 +93,12 @@ void set_backport_status(Database& database, std::int64_t backport, BackportStat
   database.execute(
       "UPDATE backports SET status = ?1, updated_at = ?2 WHERE id = ?3 AND status != ?1", status,
       now(), backport);
+}
+
+void set_backport_closed(Database& database, std::int64_t backport, bool closed) {
+  database.execute("UPDATE backports SET status = ?, updated_at = ? WHERE id = ? AND status = ?",
+                   closed ? BackportStatus::kClosed : BackportStatus::kPicked, now(), backport,
+                   closed ? BackportStatus::kPicked : BackportStatus::kClosed);
 }
 
 std::vector<StoredBackport> load_backports(Database& database, const std::string& repository) {

@@ -230,6 +230,30 @@ def test_a_merged_backport_is_shown_as_landed(hub, site, watch):
     assert [each["status"] for each in site.get("/api/v1/backports")["backports"]] == ["landed"]
 
 
+def test_a_backport_closed_unmerged_needs_nobody_and_can_still_land(hub, service):
+    def stands():
+        service.settle()
+        [row] = service.get("/api/v1/backports")["backports"]
+        return row["status"], "Backport to rel" in service.request("GET", "/").body.decode()
+
+    source = hub.propose("Fix", {"value.txt": "BROKEN\n"})
+    hub.merge(source)
+    hub.label(source, "backport rel")
+    assert stands() == ("picked", True)
+    [backport] = hub.backports()
+    hub.close(backport)
+    assert stands() == ("closed", False)
+    assert service.get("/api/v1/backports?status=closed")["backports"]
+    [missing] = service.query("SELECT evidence FROM missing_commits")
+    assert missing["evidence"].endswith(f"/{backport.number} was closed unmerged.")
+
+    hub.reopen(backport)
+    assert stands() == ("picked", True)
+    hub.git("update-ref", "refs/heads/rel", backport.sha)  # As a bot lands it.
+    hub.close(backport)
+    assert stands() == ("landed", False)
+
+
 def test_a_later_fix_or_revert_on_trunk_is_told_once(hub, service):
     source = hub.propose("Fix", {"value.txt": "two\n"})
     landed = hub.merge(source)

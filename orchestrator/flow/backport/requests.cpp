@@ -20,8 +20,10 @@ std::vector<store::StoredBackport> open_requests_for(Workspace& workspace,
                                                      const std::string& onto) {
   auto requests = store::load_backports(workspace.database(), workspace.repo_name());
   std::erase_if(requests, [&](const store::StoredBackport& request) {
-    return request.backport.onto != onto || (request.backport.status != BackportStatus::kPicked &&
-                                             request.backport.status != BackportStatus::kConflict);
+    const BackportStatus status = request.backport.status;
+    const bool is_open = status == BackportStatus::kPicked || status == BackportStatus::kConflict ||
+                         status == BackportStatus::kClosed;
+    return request.backport.onto != onto || !is_open;
   });
   return requests;
 }

@@ -7,7 +7,8 @@
 
 namespace regraft::flow {
 
-// Those that were picked or conflicted, and that the branch was last seen without.
+// Those that were picked or conflicted, and that the branch was last seen without. Closing a
+// pull request settles nothing: the fix may land another way, or be forgotten.
 [[nodiscard]] std::vector<store::StoredBackport> open_requests_for(Workspace& workspace,
                                                                    const std::string& onto);
 // The sources of these that the repository has, for a Target's history.

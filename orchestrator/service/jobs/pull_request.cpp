@@ -9,6 +9,7 @@
 #include "service/jobs/follow_ups.hpp"
 #include "service/jobs/mirror.hpp"
 #include "service/triggers.hpp"
+#include "store/backports.hpp"
 #include "store/commit_statuses.hpp"
 #include "store/publications.hpp"
 
@@ -140,10 +141,16 @@ void follow_verification(JobContext& context, const PullRequest& pull, Repeat re
 JobState run_pull_request(JobContext& context) {
   const auto pull = context.forge.pull_request(context.job.pull_request);
   if (!pull) throw input_error("the forge shows us no pull request #{}", context.job.pull_request);
+  if (const auto backport =
+          store::backport_of_pull_request(context.database, context.repo.name, pull->number)) {
+    store::set_backport_closed(context.database, *backport,
+                               pull->state == PullRequest::State::kClosed);
+  }
   follow_verification(context, *pull, Repeat::kIfMoved);
   follow_backports(context, *pull);
   // A watched branch's own push does this: it is how a backport comes to be shown as landed.
-  if (pull->state == PullRequest::State::kMerged &&
+  // A bot lands a pull request by pushing its commits and closing it.
+  if (pull->state != PullRequest::State::kOpen &&
       !glob_match_any(context.repo.watch, pull->base_branch) &&
       find_verify_job(context.database, context.repo.name, pull->number) &&
       fetch_tip(context, pull->base_branch)) {

@@ -164,6 +164,10 @@ class FakeGithub:
         pull.closed_at = timestamp()
         self._changed(pull, "closed")
 
+    def reopen(self, pull):
+        pull.closed_at = None
+        self._changed(pull, "reopened")
+
     def label(self, pull, name, by="maintainer"):
         event = {"event": "labeled", "label": {"name": name}, "actor": {"login": by}}
         pull.events.append(event | {"created_at": timestamp()})
