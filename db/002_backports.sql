@@ -17,7 +17,8 @@ CREATE TABLE backports (
   id INTEGER PRIMARY KEY,
   change_id INTEGER NOT NULL REFERENCES changes (id) ON DELETE CASCADE,
   onto TEXT NOT NULL,
-  status INTEGER NOT NULL,  -- 0 picked, 1 present, 2 conflict, 3 reverted, 4 landed, 5 won't fix.
+  -- 0 picked, 1 present, 2 conflict, 3 reverted, 4 landed, 5 won't fix, 6 closed.
+  status INTEGER NOT NULL,
   base_commit TEXT NOT NULL,
   branch TEXT,
   head_commit TEXT,

@@ -112,7 +112,8 @@ class Sandbox:
         with log.open("wb") as output:
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
             process = subprocess.Popen(
-                [str(word) for word in argv],
+                # A shell that runs the tests in the background has them ignore these signals.
+                ["env", "--default-signal=INT,HUP", *map(str, argv)],
                 cwd=self.dir,
                 env=self.env | (env or {}),
                 start_new_session=True,
