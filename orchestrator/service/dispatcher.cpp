@@ -1,5 +1,8 @@
 #include "service/dispatcher.hpp"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include "service/polling.hpp"
 #include "service/triggers.hpp"
 
@@ -10,6 +13,12 @@ constexpr UnixTime kRetentionSeconds = UnixTime{7} * 24 * 3600;
 // Lets a burst of deliveries share the sync that dispatching costs.
 constexpr Duration kGatherPause{10};
 
+// A stored delivery can wait, and a forge that wants its 202 cannot. A refusal only costs latency.
+void lower_priority_of_this_thread() {
+  constexpr int kNiceness = 10;
+  static_cast<void>(setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), kNiceness));
+}
+
 }  // namespace
 
 Dispatcher::Dispatcher(flow::WorkspaceOptions options, store::Inbox& inbox, Doorbell& delivered,
@@ -19,6 +28,7 @@ Dispatcher::Dispatcher(flow::WorkspaceOptions options, store::Inbox& inbox, Door
       delivered_(delivered),
       jobs_changed_(jobs_changed),
       thread_([this] {
+        lower_priority_of_this_thread();
         poll_database(options_.database, delivered_, stopping_, [this](store::Database& database) {
           do_rounds(database);
           return dispatch(database) && stopping_.sleep(kGatherPause);

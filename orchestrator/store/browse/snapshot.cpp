@@ -5,6 +5,8 @@
 namespace regraft::store {
 
 Snapshot::Snapshot(Database& database) : database_(database) {
+  // A test's history touches a page of every run, and mapped pages need no copying.
+  database_.execute_script("PRAGMA mmap_size = 2000000000");
   database_.execute("BEGIN DEFERRED");
 }
 
