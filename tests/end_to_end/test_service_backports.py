@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from support.repo import numbered
+from support.sandbox import REGRAFT
 
 
 def picked(hub, pull):
@@ -168,10 +169,9 @@ def test_a_conflict_names_files_prerequisites_and_a_command_that_works(box, hub,
     [command] = [line for line in answer.splitlines() if line.endswith("--resolve")]
     hub.work.git("remote", "add", "origin", hub.clone_url)
     shell = f'cd repo && regraft() {{ "$0" "$@"; }} && {command}'
-    box.run("sh", "-c", shell, service.process.args[0], env={"GITHUB_TOKEN": hub.token})
-    work_tree = re.findall("^worktree (.*)", hub.work.git("worktree", "list", "--porcelain"), re.M)[
-        1
-    ]
+    box.run("sh", "-c", shell, REGRAFT, env={"GITHUB_TOKEN": hub.token})
+    listing = hub.work.git("worktree", "list", "--porcelain")
+    work_tree = re.findall("^worktree (.*)", listing, re.M)[1]
     assert "<<<<<<<" in Path(work_tree, "f.c").read_text()
 
     hub.comment(source, "/backport rel --with-prerequisites")
