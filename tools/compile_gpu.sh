@@ -7,7 +7,7 @@ source tools/common.sh
 (($#)) || set -- cuda hip
 for backend in "$@"; do
   # Device code is optimised whatever the host's flags, and nothing here is timed.
-  options=(-DREGRAFT_BACKEND="$backend" -DREGRAFT_BUILD_ORCHESTRATOR=OFF -DCMAKE_CXX_FLAGS_RELEASE=-O0)
+  options=(-DREGRAFT_BACKEND="$backend" -DREGRAFT_BUILD_ORCHESTRATOR=OFF -DREGRAFT_WERROR=ON -DCMAKE_CXX_FLAGS_RELEASE=-O0)
   case $backend in
     cuda)
       have nvcc || fail "nvcc is not on PATH: install the CUDA Toolkit, 12 or later"

@@ -5,7 +5,7 @@
 
 set(REGRAFT_BACKEND emulated CACHE STRING "Where the kernels run: emulated, cuda or hip")
 set_property(CACHE REGRAFT_BACKEND PROPERTY STRINGS emulated cuda hip)
-option(REGRAFT_WERROR "Treat compiler warnings as errors" ON)
+option(REGRAFT_WERROR "Treat compiler warnings as errors" ${CMAKE_COMPILE_WARNING_AS_ERROR})
 
 if(REGRAFT_BACKEND STREQUAL "cuda")
   set(REGRAFT_CUDA_ARCHS 80 90 CACHE STRING "Compute capabilities; the last also gets PTX")

@@ -24,7 +24,7 @@ std::atomic<bool>& debug_flag() {
 }
 
 std::string describe(const Extent& extent) {
-  return "(" + std::to_string(extent.x) + "," + std::to_string(extent.y) + "," +
+  return std::string("(") + std::to_string(extent.x) + "," + std::to_string(extent.y) + "," +
          std::to_string(extent.z) + ")";
 }
 
