@@ -6,9 +6,9 @@
 #include "cli/print_backport.hpp"
 #include "cli/print_verification.hpp"
 #include "cli/verify_options.hpp"
+#include "flow/backport/resolve.hpp"
 #include "flow/backport_output.hpp"
-#include "flow/origin_publisher.hpp"
-#include "flow/resolve.hpp"
+#include "flow/publish/origin_publisher.hpp"
 
 namespace regraft::cli {
 namespace {

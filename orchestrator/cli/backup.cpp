@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "flow/upkeep.hpp"
+#include "flow/upkeep/upkeep.hpp"
 
 namespace regraft::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "flow/bisect.hpp"
+#include "flow/bisect/bisect.hpp"
 
 #include <nlohmann/json.hpp>
 

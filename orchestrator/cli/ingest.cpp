@@ -1,4 +1,4 @@
-#include "flow/ingest.hpp"
+#include "flow/ingest/ingest.hpp"
 
 #include <nlohmann/json.hpp>
 

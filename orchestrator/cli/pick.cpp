@@ -1,4 +1,4 @@
-#include "flow/pick.hpp"
+#include "flow/pick/pick.hpp"
 
 #include <poll.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "flow/upkeep.hpp"
+#include "flow/upkeep/upkeep.hpp"
 
 namespace regraft::cli {
 namespace {

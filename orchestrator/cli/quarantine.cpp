@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "flow/known_tests.hpp"
-#include "flow/waive.hpp"
+#include "flow/waive/waive.hpp"
 #include "store/excuses.hpp"
 
 namespace regraft::cli {

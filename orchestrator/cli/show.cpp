@@ -6,7 +6,7 @@
 #include "cli/print_verification.hpp"
 #include "cli/run_files.hpp"
 #include "flow/known_tests.hpp"
-#include "flow/verify.hpp"
+#include "flow/verify/verify.hpp"
 #include "store/logs.hpp"
 #include "store/run_reader.hpp"
 

@@ -1,4 +1,4 @@
-#include "flow/verify.hpp"
+#include "flow/verify/verify.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
-#include "flow/verify.hpp"
+#include "flow/verify/verify.hpp"
 
 namespace regraft::cli {
 

@@ -1,4 +1,4 @@
-#include "flow/waive.hpp"
+#include "flow/waive/waive.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/print_verification.hpp"

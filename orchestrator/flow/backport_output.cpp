@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "flow/pick.hpp"
+#include "flow/pick/pick.hpp"
 #include "flow/verification_output.hpp"
 
 namespace regraft::flow {

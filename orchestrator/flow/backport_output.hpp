@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "base/json.hpp"
-#include "flow/backport_status.hpp"
-#include "flow/backport_verify.hpp"
-#include "flow/missing.hpp"
+#include "flow/backport/status.hpp"
+#include "flow/backport/verify.hpp"
+#include "flow/missing/missing.hpp"
 
 namespace regraft::flow {
 

@@ -8,7 +8,7 @@
 #include "dashboard/api.hpp"
 #include "dashboard/assets.hpp"
 #include "dashboard/url.hpp"
-#include "flow/ingest.hpp"
+#include "flow/ingest/ingest.hpp"
 #include "forge/replies.hpp"
 #include "service/access.hpp"
 #include "service/jobs/control.hpp"

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "flow/probe.hpp"
-#include "flow/publish.hpp"
+#include "flow/publish/publish.hpp"
 #include "flow/runners.hpp"
 #include "forge/connect.hpp"
 #include "git/repository.hpp"

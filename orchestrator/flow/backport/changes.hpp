@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "flow/backport.hpp"
+#include "flow/backport/backport.hpp"
 #include "git/branches.hpp"
 
 namespace regraft::flow {

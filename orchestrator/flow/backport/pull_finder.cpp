@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "flow/backport.hpp"
+#include "flow/backport/backport.hpp"
 #include "flow/backport/forge_lookup.hpp"
 #include "forge/connect.hpp"
 #include "git/history/lineage.hpp"

@@ -1,7 +1,7 @@
 #include "flow/verify/live_run.hpp"
 
 #include "base/error.hpp"
-#include "flow/verify.hpp"
+#include "flow/verify/verify.hpp"
 #include "store/open.hpp"
 #include "store/run_writer.hpp"
 #include "triage/conclusion.hpp"

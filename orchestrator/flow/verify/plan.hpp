@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "flow/runners.hpp"
-#include "flow/verify.hpp"
 #include "flow/verify/lineage.hpp"
+#include "flow/verify/verify.hpp"
 
 namespace regraft::flow {
 

@@ -77,9 +77,9 @@ class PlatformCheck {
     for (int moves = 0;; ++moves) {
       try {
         workspace_.progress().step(fmt::format("{}: waiting for a runner", name_));
-        Rig rig(workspace_, runners.lease(request), writer_, wording_, name_,
-                has_choice && moves < kMaxMoves);
-        return check_on(rig, group);
+        Executor executor(workspace_, runners.lease(request), writer_, wording_, name_,
+                          has_choice && moves < kMaxMoves);
+        return check_on(executor, group);
       } catch (const RunnerFault& fault) {
         if (moves == kMaxMoves) return give_up(group, fault.what());
         workspace_.progress().warn(fmt::format("{}: {}; starting again", name_, fault.what()));
@@ -100,17 +100,17 @@ class PlatformCheck {
   }
 
   // Nothing is kept until the last attempt is made: a runner's fault voids the whole comparison.
-  void check_on(Rig& rig, const SuiteGroup& group) {
-    const std::optional<TestVerdict> build = judge_build(rig);
+  void check_on(Executor& executor, const SuiteGroup& group) {
+    const std::optional<TestVerdict> build = judge_build(executor);
     if (build && blocks(*build)) {
       broken_ = findings_.tested = true;
       return add_build(*build);
     }
     std::deque<SuiteTrial> trials;
     for (const SuitePlan* suite : group)
-      trials.emplace_back(plan_, *suite, rig, history_).run_head();
+      trials.emplace_back(plan_, *suite, executor, history_).run_head();
     dismiss_tests_of_other_suites(trials, plan_.named_tests);
-    const Duration start = rig.running_time();
+    const Duration start = executor.running_time();
     const Duration deadline = start + plan_.project.rerun_time - rerun_time_;
     for (SuiteTrial& trial : trials) trial.settle(deadline);
     std::vector<Omission> unproved;
@@ -122,15 +122,15 @@ class PlatformCheck {
       trial.settle(deadline);
     }
 
-    rerun_time_ += rig.running_time() - start;
+    rerun_time_ += executor.running_time() - start;
     left_out_.insert(left_out_.end(), unproved.begin(), unproved.end());
     if (build) add_build(*build);
     for (SuiteTrial& trial : trials) collect(trial);
   }
 
   // Nothing when head builds at once.
-  std::optional<TestVerdict> judge_build(Rig& rig) const {
-    const std::optional<triage::Attempt> failure = rig.build(Side::kHead, {plan_.header.head});
+  std::optional<TestVerdict> judge_build(Executor& executor) const {
+    const std::optional<triage::Attempt> failure = executor.build(Side::kHead, {plan_.header.head});
     if (!failure) return std::nullopt;
     TestVerdict test{.id = std::string(kBuildTest),
                      .platform = name_,
@@ -144,12 +144,12 @@ class PlatformCheck {
     if (failure->result.outcome == Outcome::kInfrastructure) {
       return with(Verdict::kInfrastructure, "The runner failed during the build.");
     }
-    test.base.add(rig.build(Side::kBase, {plan_.header.base}).has_value());
+    test.base.add(executor.build(Side::kBase, {plan_.header.base}).has_value());
     if (test.base.failures > 0)
       return with(Verdict::kInconclusive, "Neither head nor base builds.");
     if (failure->result.duration < part_.platform.build_timeout && plan_.project.max_reruns > 0) {
-      rig.forget(Side::kHead);
-      test.head.add(rig.build(Side::kHead, {plan_.header.head}).has_value());
+      executor.forget(Side::kHead);
+      test.head.add(executor.build(Side::kHead, {plan_.header.head}).has_value());
     }
     return test.head.always_failed()
                ? with(Verdict::kRegression, "Head does not build, and base does.")

@@ -33,23 +33,23 @@ triage::Budget budget_of(const Plan& plan, const config::Suite& suite) {
 
 }  // namespace
 
-SuiteTrial::SuiteTrial(const Plan& plan, const SuitePlan& suite, Rig& rig,
+SuiteTrial::SuiteTrial(const Plan& plan, const SuitePlan& suite, Executor& executor,
                        const store::BaseHistory& history)
     : plan_(plan),
       suite_(suite),
-      rig_(rig),
+      executor_(executor),
       history_(history),
       casebook_(budget_of(plan, suite.suite),
                 [&](const std::string& test) { return history.of(suite.suite.name, test); }) {}
 
 bool SuiteTrial::attempt(Rerun rerun, const std::vector<std::string>& tests) {
   const Side side = rerun.subject == Subject::kHead ? Side::kHead : Side::kBase;
-  if (rig_.build(side, source_of(rerun.subject, plan_))) {
+  if (executor_.build(side, source_of(rerun.subject, plan_))) {
     casebook_.note_unbuildable(rerun.subject);
     return false;
   }
   const bool whole = rerun.setting == Setting::kBatch;
-  triage::Execution execution = rig_.run(side, suite_.suite, whole ? suite_.tests : tests);
+  triage::Execution execution = executor_.run(side, suite_.suite, whole ? suite_.tests : tests);
   const bool cannot_start = execution.attempts.empty() ||
                             (!suite_.suite.report &&
                              execution.attempts.front().diagnosis.meaning == Meaning::kEnvironment);
@@ -93,7 +93,7 @@ void SuiteTrial::repeat_failures_seen_elsewhere(Duration deadline) {
         if (side.total().runs <= round && !side.absent() && !side.unbuildable)
           tests.push_back(test);
       }
-      if (!tests.empty() && rig_.running_time() < deadline)
+      if (!tests.empty() && executor_.running_time() < deadline)
         attempt({subject, Setting::kAlone}, tests);
     }
   }
@@ -104,7 +104,7 @@ void SuiteTrial::settle(Duration deadline) {
   const auto serve = [&](std::span<const Rerun> round) {
     bool served = false;
     for (const Rerun rerun : round) {
-      if (rig_.running_time() >= deadline) return false;
+      if (executor_.running_time() >= deadline) return false;
       const std::vector<std::string> tests = casebook_.take(rerun);
       if (tests.empty()) continue;
       attempt(rerun, tests);

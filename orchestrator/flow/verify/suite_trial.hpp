@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "flow/verify/executor.hpp"
 #include "flow/verify/plan.hpp"
-#include "flow/verify/rig.hpp"
 #include "store/history.hpp"
 #include "triage/casebook.hpp"
 
@@ -15,13 +15,14 @@ namespace regraft::flow {
 
 class SuiteTrial {
  public:
-  SuiteTrial(const Plan& plan, const SuitePlan& suite, Rig& rig, const store::BaseHistory& history);
+  SuiteTrial(const Plan& plan, const SuitePlan& suite, Executor& executor,
+             const store::BaseHistory& history);
 
   void run_head();
   // Runs the suite on base, with head's tests laid over it where the change has any.
   // Returns why that showed nothing, or an empty text.
   [[nodiscard]] std::string prove();
-  // Reruns until each test has its verdict, or the rig's running time reaches `deadline`.
+  // Reruns until each test has its verdict, or the executor's running time reaches `deadline`.
   void settle(Duration deadline);
 
   [[nodiscard]] const SuitePlan& plan() const { return suite_; }
@@ -35,7 +36,7 @@ class SuiteTrial {
 
   const Plan& plan_;
   const SuitePlan& suite_;
-  Rig& rig_;
+  Executor& executor_;
   const store::BaseHistory& history_;
   triage::Casebook casebook_;
 };

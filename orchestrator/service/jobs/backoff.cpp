@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "flow/publish.hpp"
+#include "flow/publish/publish.hpp"
 #include "forge/forge.hpp"
 
 namespace regraft::service {

@@ -4,8 +4,8 @@
 
 #include "base/markdown.hpp"
 #include "base/text.hpp"
-#include "flow/backport.hpp"
-#include "flow/publish.hpp"
+#include "flow/backport/backport.hpp"
+#include "flow/publish/publish.hpp"
 #include "flow/publish_text.hpp"
 #include "service/jobs/control.hpp"
 #include "service/jobs/mirror.hpp"

@@ -2,7 +2,7 @@
 
 #include "base/markdown.hpp"
 #include "base/text.hpp"
-#include "flow/waive.hpp"
+#include "flow/waive/waive.hpp"
 #include "service/jobs/control.hpp"
 #include "service/jobs/pull_request.hpp"
 #include "service/triggers.hpp"

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/markdown.hpp"
-#include "flow/missing.hpp"
+#include "flow/missing/missing.hpp"
 #include "git/history/message.hpp"
 #include "service/jobs/mirror.hpp"
 #include "store/publications.hpp"

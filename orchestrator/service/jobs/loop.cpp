@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "flow/publish.hpp"
+#include "flow/publish/publish.hpp"
 #include "flow/runners.hpp"
 #include "forge/connect.hpp"
 #include "service/jobs/backoff.hpp"

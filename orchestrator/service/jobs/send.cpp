@@ -1,6 +1,6 @@
 // Sending the outbox to the forge.
 
-#include "flow/publish.hpp"
+#include "flow/publish/publish.hpp"
 #include "flow/publish_text.hpp"
 #include "service/jobs/context.hpp"
 #include "store/commit_statuses.hpp"

@@ -1,6 +1,6 @@
 // Verifying a pull request or a push.
 
-#include "flow/verify.hpp"
+#include "flow/verify/verify.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "flow/ingest.hpp"
+#include "flow/ingest/ingest.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -8,9 +8,9 @@
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "flow/report_files.hpp"
+#include "flow/ingest/report_files.hpp"
 #include "flow/verification_output.hpp"
-#include "flow/verify.hpp"
+#include "flow/verify/verify.hpp"
 #include "git/repository.hpp"
 #include "results/report.hpp"
 

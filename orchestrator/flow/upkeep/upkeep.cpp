@@ -1,4 +1,4 @@
-#include "flow/upkeep.hpp"
+#include "flow/upkeep/upkeep.hpp"
 
 #include <set>
 

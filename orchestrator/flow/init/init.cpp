@@ -1,4 +1,4 @@
-#include "flow/init.hpp"
+#include "flow/init/init.hpp"
 
 #include <re2/re2.h>
 

@@ -1,4 +1,4 @@
-#include "flow/backport.hpp"
+#include "flow/backport/backport.hpp"
 
 #include "flow/backport/finish.hpp"
 

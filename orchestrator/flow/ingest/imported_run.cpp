@@ -1,4 +1,4 @@
-#include "flow/imported_run.hpp"
+#include "flow/ingest/imported_run.hpp"
 
 #include <algorithm>
 #include <memory_resource>

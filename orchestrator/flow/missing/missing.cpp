@@ -1,4 +1,4 @@
-#include "flow/missing.hpp"
+#include "flow/missing/missing.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,9 +1,9 @@
-#include "flow/waive.hpp"
+#include "flow/waive/waive.hpp"
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "flow/verify.hpp"
 #include "flow/verify/live_run.hpp"
+#include "flow/verify/verify.hpp"
 #include "store/excuses.hpp"
 
 namespace regraft::flow {

@@ -1,4 +1,4 @@
-#include "flow/resolve.hpp"
+#include "flow/backport/resolve.hpp"
 
 #include "base/text.hpp"
 #include "flow/backport/finish.hpp"

@@ -1,4 +1,4 @@
-#include "flow/verify/commit_prober.hpp"
+#include "flow/bisect/commit_prober.hpp"
 
 #include <algorithm>
 
@@ -61,12 +61,12 @@ void CommitProber::attempt(const CommitId& commit) {
   std::string why_not;
   std::optional<triage::Attempt> made;
   try {
-    if (!rig_)
-      rig_.emplace(workspace_, runners_.lease(lease_), writer_, wording_, lease_.platform.name,
-                   true);
+    if (!executor_)
+      executor_.emplace(workspace_, runners_.lease(lease_), writer_, wording_, lease_.platform.name,
+                        true);
     made = run_test(commit, why_not);
   } catch (const RunnerFault& fault) {
-    rig_.reset();
+    executor_.reset();
     if (lease_.avoid.size() == kMaxMoves) throw;
     workspace_.progress().warn(fault.what());
     lease_.avoid.push_back(fault.runner());
@@ -90,12 +90,12 @@ std::optional<triage::Attempt> CommitProber::run_test(const CommitId& commit,
   Source source{commit};
   if (request_.with_tests && commit != request_.bad)
     source = {commit, request_.bad, project_.test_paths};
-  const std::optional<triage::Attempt>& broken = rig_->build(Side::kHead, source);
+  const std::optional<triage::Attempt>& broken = executor_->build(Side::kHead, source);
   if (suite_ == nullptr) return broken.value_or(triage::Attempt{});
   why_not = "it does not build";
   if (broken) return std::nullopt;
 
-  const triage::Execution execution = rig_->run(
+  const triage::Execution execution = executor_->run(
       Side::kHead, *suite_, in_batch_ ? std::vector<std::string>{} : std::vector{request_.test});
   if (request_.test == kSuiteTest) return execution.problem.value_or(triage::Attempt{});
   std::optional<triage::Attempt> made;

@@ -1,4 +1,4 @@
-#include "flow/backport_verify.hpp"
+#include "flow/backport/verify.hpp"
 
 #include <algorithm>
 #include <atomic>

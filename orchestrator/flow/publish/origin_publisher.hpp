@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "config/site_repo.hpp"
-#include "flow/backport_verify.hpp"
+#include "flow/backport/verify.hpp"
 #include "forge/forge.hpp"
 
 namespace regraft::flow {

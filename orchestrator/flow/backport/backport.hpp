@@ -1,5 +1,5 @@
 // Backporting: find what landed, pick it onto a new local branch for each target, and record it.
-// flow/backport_verify.hpp then verifies the results.
+// flow/backport/verify.hpp then verifies the results.
 #pragma once
 
 #include <string>

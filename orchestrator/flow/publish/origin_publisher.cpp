@@ -1,6 +1,6 @@
-#include "flow/origin_publisher.hpp"
+#include "flow/publish/origin_publisher.hpp"
 
-#include "flow/publish.hpp"
+#include "flow/publish/publish.hpp"
 #include "flow/publish_text.hpp"
 #include "flow/verification_output.hpp"
 #include "forge/connect.hpp"

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "flow/bisect.hpp"
+#include "flow/bisect/bisect.hpp"
 #include "flow/runners.hpp"
-#include "flow/verify/rig.hpp"
+#include "flow/verify/executor.hpp"
 #include "triage/evidence.hpp"
 
 namespace regraft::flow {
@@ -43,7 +43,7 @@ class CommitProber {
   LeaseRequest lease_;
   store::PlatformWriter writer_;
   triage::Wording wording_;
-  std::optional<Rig> rig_;
+  std::optional<Executor> executor_;
   std::map<CommitId, BisectProbe> probes_;
   triage::SignatureCounts at_bad_;
   bool in_batch_ = false;

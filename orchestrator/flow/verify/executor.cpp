@@ -1,4 +1,4 @@
-#include "flow/verify/rig.hpp"
+#include "flow/verify/executor.hpp"
 
 #include <algorithm>
 
@@ -7,8 +7,8 @@
 
 namespace regraft::flow {
 
-Rig::Rig(Workspace& workspace, SessionPtr session, store::PlatformWriter& writer,
-         const triage::Wording& wording, std::string platform, bool can_move)
+Executor::Executor(Workspace& workspace, SessionPtr session, store::PlatformWriter& writer,
+                   const triage::Wording& wording, std::string platform, bool can_move)
     : workspace_(workspace),
       session_(std::move(session)),
       writer_(writer),
@@ -19,14 +19,14 @@ Rig::Rig(Workspace& workspace, SessionPtr session, store::PlatformWriter& writer
   writer.set_device(session_->runner(), devices.empty() ? Device{} : devices.front());
 }
 
-store::Batch Rig::begin(store::BatchKind kind, Side side, const Source& source,
-                        const std::string& suite) {
+store::Batch Executor::begin(store::BatchKind kind, Side side, const Source& source,
+                             const std::string& suite) {
   workspace_.cancel().check();
   return writer_.begin_batch({kind, side, source.commit, suite, !source.overlay.empty()});
 }
 
-std::vector<triage::NotableLine> Rig::logged(const store::Batch& batch,
-                                             const std::function<void(const OutputSink&)>& work) {
+std::vector<triage::NotableLine> Executor::logged(
+    const store::Batch& batch, const std::function<void(const OutputSink&)>& work) {
   LiveLog log(workspace_.database(), batch.id);
   triage::LogScanner scanner(wording_);
   const Stopwatch clock;
@@ -44,8 +44,8 @@ std::vector<triage::NotableLine> Rig::logged(const store::Batch& batch,
   return scanner.finish();
 }
 
-void Rig::record(const store::Batch& batch, const std::vector<triage::Attempt>& attempts,
-                 Duration duration, std::string_view ending) {
+void Executor::record(const store::Batch& batch, const std::vector<triage::Attempt>& attempts,
+                      Duration duration, std::string_view ending) {
   std::vector<TestResult> results;
   std::vector<std::string> signatures;
   const triage::Attempt* fault = nullptr;
@@ -65,7 +65,7 @@ void Rig::record(const store::Batch& batch, const std::vector<triage::Attempt>& 
   if (can_move_) throw RunnerFault(session_->runner(), fault->diagnosis.signature);
 }
 
-const std::optional<triage::Attempt>& Rig::build(Side side, const Source& source) {
+const std::optional<triage::Attempt>& Executor::build(Side side, const Source& source) {
   Tree& held = tree(side);
   if (held.source && held.source->commit == source.commit &&
       held.source->overlay == source.overlay) {
@@ -92,11 +92,11 @@ const std::optional<triage::Attempt>& Rig::build(Side side, const Source& source
   return held.failure;
 }
 
-void Rig::forget(Side side) { tree(side) = {}; }
+void Executor::forget(Side side) { tree(side) = {}; }
 
-triage::Interpretation Rig::run_once(Side side, const config::Suite& suite,
-                                     const std::vector<std::string>& tests,
-                                     std::vector<std::string>& absent) {
+triage::Interpretation Executor::run_once(Side side, const config::Suite& suite,
+                                          const std::vector<std::string>& tests,
+                                          std::vector<std::string>& absent) {
   const Source& source = tree(side).source.value();
   workspace_.progress().step(
       fmt::format("{}: running {} on {} {}", platform_,
@@ -124,7 +124,8 @@ triage::Interpretation Rig::run_once(Side side, const config::Suite& suite,
   return seen;
 }
 
-triage::Execution Rig::run(Side side, const config::Suite& suite, std::vector<std::string> tests) {
+triage::Execution Executor::run(Side side, const config::Suite& suite,
+                                std::vector<std::string> tests) {
   constexpr int kMaxProcesses = 200;
   constexpr int kMaxTimeouts = 5;  // Together they may take this many of the suite's `timeout`.
   const Duration deadline = running_time_ + kMaxTimeouts * suite.timeout;

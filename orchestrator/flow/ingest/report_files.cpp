@@ -1,4 +1,4 @@
-#include "flow/report_files.hpp"
+#include "flow/ingest/report_files.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "flow/publish.hpp"
+#include "flow/publish/publish.hpp"
 
 #include <re2/re2.h>
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "flow/backport.hpp"
+#include "flow/backport/backport.hpp"
 
 namespace regraft::flow {
 

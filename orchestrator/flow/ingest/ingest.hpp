@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/json.hpp"
-#include "flow/imported_run.hpp"
+#include "flow/ingest/imported_run.hpp"
 #include "flow/workspace.hpp"
 
 namespace regraft::flow {

@@ -1,4 +1,4 @@
-#include "flow/backport_status.hpp"
+#include "flow/backport/status.hpp"
 
 #include <algorithm>
 #include <set>

@@ -1,9 +1,9 @@
-#include "flow/bisect.hpp"
+#include "flow/bisect/bisect.hpp"
 
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "flow/verify/commit_prober.hpp"
+#include "flow/bisect/commit_prober.hpp"
 #include "flow/verify/live_run.hpp"
 #include "flow/verify/plan.hpp"
 #include "triage/culprit.hpp"

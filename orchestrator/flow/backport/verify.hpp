@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "flow/verify.hpp"
+#include "flow/verify/verify.hpp"
 #include "model/backport.hpp"
 
 namespace regraft::flow {

@@ -14,12 +14,12 @@
 
 namespace regraft::flow {
 
-class Rig {
+class Executor {
  public:
   // With `can_move`, output that shows a broken machine throws RunnerFault, so that the work goes
   // elsewhere; without, it is an attempt with the outcome `infrastructure`.
-  Rig(Workspace& workspace, SessionPtr session, store::PlatformWriter& writer,
-      const triage::Wording& wording, std::string platform, bool can_move);
+  Executor(Workspace& workspace, SessionPtr session, store::PlatformWriter& writer,
+           const triage::Wording& wording, std::string platform, bool can_move);
 
   // Makes a side hold this source, unless it does. Returns the failure where it does not build.
   const std::optional<triage::Attempt>& build(Side side, const Source& source);
