@@ -114,7 +114,7 @@ HttpReply exchange(CURL* handle, const HttpRequest& request, Duration timeout,
 
 }  // namespace
 
-std::string HttpReply::header(const std::string& name) const {
+std::string header_of(const Headers& headers, const std::string& name) {
   const auto found = headers.find(name);
   return found == headers.end() ? std::string() : found->second;
 }

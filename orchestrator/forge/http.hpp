@@ -12,6 +12,11 @@ namespace regraft::forge {
 
 inline constexpr std::size_t kMaxReplyBytes = std::size_t{32} << 20U;
 
+using Headers = std::map<std::string, std::string>;  // Names in lower case.
+
+// Empty when absent.
+[[nodiscard]] std::string header_of(const Headers& headers, const std::string& name);
+
 struct HttpRequest {
   std::string method;
   std::string url;
@@ -23,12 +28,13 @@ struct HttpReply {
   int status = 0;  // 0: no reply came, and `failure` says why.
   std::string failure{};
   bool sent = true;  // False where the request certainly did not reach the server.
-  std::map<std::string, std::string> headers{};  // Names in lower case.
+  Headers headers{};
   std::string body{};
 
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
-  // Empty when absent.
-  [[nodiscard]] std::string header(const std::string& name) const;
+  [[nodiscard]] std::string header(const std::string& name) const {
+    return header_of(headers, name);
+  }
 };
 
 using Transport = std::function<HttpReply(const HttpRequest&)>;

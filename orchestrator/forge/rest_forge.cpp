@@ -16,6 +16,17 @@ constexpr std::array kStatusWords = {"pending", "success", "failure", "error"};
 
 }  // namespace
 
+RestOptions rest_options(const config::SiteRepo& repo, const Connection& connection) {
+  return {.api_url = repo.api_url,
+          .transport = curl_transport(repo.api_timeout, connection.cancel),
+          .headers = {"Accept: application/json"},
+          .token = [token = connection.token](bool /*renew*/) { return token; },
+          .credential_name = repo.token_env,
+          .write_interval = repo.write_interval.value_or(Duration::zero()),
+          .patience = connection.patience,
+          .cancel = connection.cancel};
+}
+
 std::string RestForge::path(std::string_view tail) const {
   return fmt::format("/repos/{}{}", name_, tail);
 }

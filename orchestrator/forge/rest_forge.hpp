@@ -1,11 +1,10 @@
-// What GitHub's and Gitea's APIs have in common, and the two forges built on it.
+// What GitHub's and Gitea's APIs have in common.
 #pragma once
 
-#include <memory>
 #include <mutex>
 
 #include "forge/forge.hpp"
-#include "forge/github_app.hpp"
+#include "forge/provider.hpp"
 #include "forge/rest.hpp"
 
 namespace regraft::forge {
@@ -46,9 +45,7 @@ class RestForge : public Forge {
   std::string login_;
 };
 
-// `app` is null for a plain token.
-[[nodiscard]] std::unique_ptr<Forge> make_github(std::string name, RestOptions options,
-                                                 std::shared_ptr<GithubApp> app);
-[[nodiscard]] std::unique_ptr<Forge> make_gitea(std::string name, RestOptions options);
+// With the connection's token, if it has one. Each call makes a transport of its own.
+[[nodiscard]] RestOptions rest_options(const config::SiteRepo& repo, const Connection& connection);
 
 }  // namespace regraft::forge

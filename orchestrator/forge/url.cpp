@@ -4,7 +4,9 @@
 #include <re2/re2.h>
 
 #include <cctype>
+#include <charconv>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace regraft::forge {
@@ -56,6 +58,21 @@ std::string percent_encode(std::string_view text) {
     }
   }
   return encoded;
+}
+
+std::string decode_form_value(std::string_view text) {
+  std::string decoded;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    auto byte = static_cast<unsigned char>(text[at] == '+' ? ' ' : text[at]);
+    if (byte == '%') {
+      const std::string_view digits = text.substr(at + 1, 2);
+      const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr;
+      if (end - digits.data() != 2) throw input_error("a % is not followed by two hex digits");
+      at += 2;
+    }
+    decoded += static_cast<char>(byte);
+  }
+  return decoded;
 }
 
 std::optional<std::string> next_page_query(std::string_view link_header) {

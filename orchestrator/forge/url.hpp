@@ -23,6 +23,9 @@ struct RemoteUrl {
 // For one path component or query value.
 [[nodiscard]] std::string percent_encode(std::string_view text);
 
+// Reads `+` and `%20` alike. A bad escape is an input error.
+[[nodiscard]] std::string decode_form_value(std::string_view text);
+
 // The query of the `rel="next"` entry in a Link header.
 [[nodiscard]] std::optional<std::string> next_page_query(std::string_view link_header);
 

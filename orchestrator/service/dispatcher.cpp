@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "forge/provider.hpp"
 #include "service/polling.hpp"
 #include "service/triggers.hpp"
 
@@ -44,7 +45,9 @@ Dispatcher::~Dispatcher() {
 bool Dispatcher::dispatch(store::Database& database) {
   std::vector<store::Job> jobs;
   const auto last = inbox_.visit_unread([&](const store::Delivery& delivery) {
-    if (auto job = job_for_event(delivery, read_payload(delivery.body))) {
+    const auto event =
+        forge::decode_stored(options_.site.repos, delivery.repo, delivery.event, delivery.body);
+    if (auto job = event ? job_for_event(delivery, *event) : std::nullopt) {
       jobs.push_back(std::move(*job));
     }
   });

@@ -3,39 +3,24 @@
 #include <algorithm>
 #include <map>
 
-#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "service/log.hpp"
-#include "service/payload.hpp"
 
 namespace regraft::service {
 namespace {
 
 constexpr std::size_t kMaxBatch = 256;
-constexpr std::size_t kMaxGuidBytes = 100;
+constexpr std::size_t kMaxEnvelopeBytes = 100;
 
-// Gitea sends GitHub's headers beside its own; older versions send only their own.
-std::string forge_header(const Request& request, const std::string& name) {
-  const std::string gitea = request.header("x-gitea-" + name);
-  return (gitea.empty() ? request.header("x-github-" + name) : gitea).substr(0, kMaxGuidBytes);
-}
-
-std::string claimed_digest(const Request& request) {
-  const std::string signature = request.header("x-hub-signature-256");
-  if (signature.starts_with("sha256=")) return to_lower(signature.substr(7));
-  return to_lower(request.header("x-gitea-signature"));
-}
-
-std::vector<std::string> repos_that_signed(const Request& request,
+std::vector<std::string> repos_that_signed(const forge::Provider& forge, const Request& request,
                                            const std::vector<WebhookSecret>& secrets) {
-  const std::string claimed = claimed_digest(request);
   std::vector<std::string> repos;
   std::map<std::string_view, bool> matches;  // An App's repositories share one secret.
   for (const auto& [repo, secret] : secrets) {
     if (!matches.contains(secret)) {
-      matches[secret] = equal_in_constant_time(claimed, hmac_sha256_hex(secret, request.body));
+      matches[secret] = forge.is_signed(request.headers, request.body, secret);
     }
     if (matches[secret]) repos.push_back(repo);
   }
@@ -64,28 +49,27 @@ std::string webhook_secret(const config::SiteRepo& repo) {
   return secret;
 }
 
-std::variant<store::Delivery, Response> screen_delivery(Request request,
+std::variant<store::Delivery, Response> screen_delivery(const forge::Provider& forge,
+                                                        Request request,
                                                         const std::vector<WebhookSecret>& secrets) {
-  const std::vector<std::string> signers = repos_that_signed(request, secrets);
+  const std::vector<std::string> signers = repos_that_signed(forge, request, secrets);
   if (signers.empty()) return error_response(401, "the signature matches no webhook secret");
-  const std::string event = forge_header(request, "event");
+  const auto [event, id] = forge.read_envelope(request.headers);
   if (event.empty()) return error_response(400, "no header names the event");
-  Payload payload;
+  forge::Webhook webhook;
   try {
-    payload = read_payload(request.body);
+    webhook = forge.decode(event, request.body);
   } catch (const Error& error) {
     return error_response(400, error.what());
   }
-  if (payload.repo.empty()) {
-    // An App or an organisation also hears of events that belong to no repository.
-    const bool needs_one = event == "push" || event == "pull_request" || event == "issue_comment";
-    return needs_one ? error_response(400, "the payload names no repository") : accepted();
-  }
-  const auto repo = std::ranges::find(signers, to_lower(payload.repo), to_lower);
+  // An App or an organisation also hears of events that belong to no repository.
+  if (webhook.repo.empty()) return accepted();
+  const auto repo = std::ranges::find(signers, to_lower(webhook.repo), to_lower);
   if (repo == signers.end()) {
     return error_response(401, "no repository of that name has this secret in the site file");
   }
-  return store::Delivery{*repo, forge_header(request, "delivery"), event, std::move(request.body)};
+  return store::Delivery{*repo, id.substr(0, kMaxEnvelopeBytes), event.substr(0, kMaxEnvelopeBytes),
+                         std::move(request.body)};
 }
 
 Intake::Intake(std::vector<WebhookSecret> secrets, store::Inbox& inbox, Metrics& metrics,
@@ -113,7 +97,7 @@ Intake::~Intake() {
 
 void Intake::screen(Arrival arrival) {
   try {
-    auto screened = screen_delivery(std::move(arrival.request), secrets_);
+    auto screened = screen_delivery(*arrival.forge, std::move(arrival.request), secrets_);
     if (auto* delivery = std::get_if<store::Delivery>(&screened)) {
       return screened_.push({store::PackedDelivery(std::move(*delivery)), arrival.reply});
     }

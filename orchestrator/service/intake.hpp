@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "config/site_repo.hpp"
+#include "forge/provider.hpp"
 #include "service/http/message.hpp"
 #include "service/metrics.hpp"
 #include "service/work_queue.hpp"
@@ -25,7 +26,7 @@ struct WebhookSecret {
 // What to store, or the answer that takes its place. Nothing is parsed until a secret matches, and
 // then that must be the secret of the repository which the payload names. No I/O.
 [[nodiscard]] std::variant<store::Delivery, Response> screen_delivery(
-    Request request, const std::vector<WebhookSecret>& secrets);
+    const forge::Provider& forge, Request request, const std::vector<WebhookSecret>& secrets);
 
 // One thread screens while another waits for the disk. That one stores all that was screened during
 // its last commit in the next, so one sync serves many.
@@ -35,12 +36,13 @@ class Intake {
          Doorbell& stored);
   ~Intake();
 
-  void receive(Request request, Reply reply) {
-    arrived_.push({std::move(request), std::move(reply)});
+  void receive(const forge::Provider& forge, Request request, Reply reply) {
+    arrived_.push({&forge, std::move(request), std::move(reply)});
   }
 
  private:
   struct Arrival {
+    const forge::Provider* forge;
     Request request;
     Reply reply;
   };

@@ -77,7 +77,7 @@ Admission Router::admit(const Request& request, bool on_loopback) {
 
 Admission Router::route(const Request& request, bool on_loopback) {
   const std::string_view path = request.path();
-  if (path == "/webhooks/github" || path == "/webhooks/gitea") return admit_delivery(request);
+  if (const auto* forge = forge::provider_at(path)) return admit_delivery(*forge, request);
   if (const auto match = match_api("POST", path); match && request.method == "POST") {
     return admit_write(request, *match);
   }
@@ -96,13 +96,14 @@ Admission Router::route(const Request& request, bool on_loopback) {
   });
 }
 
-Admission Router::admit_delivery(const Request& request) {
+Admission Router::admit_delivery(const forge::Provider& forge, const Request& request) {
   if (request.method != "POST") return wrong_method("POST");
   if (parts_.intake == nullptr) {
     return answer_now(error_response(401, "the site file lists no repository"));
   }
-  return {.body_limit = store::kMaxDeliveryBytes, .handle = [this](Request whole, Reply reply) {
-            parts_.intake->receive(std::move(whole), std::move(reply));
+  return {.body_limit = store::kMaxDeliveryBytes,
+          .handle = [this, &forge](Request whole, Reply reply) {
+            parts_.intake->receive(forge, std::move(whole), std::move(reply));
           }};
 }
 

@@ -32,7 +32,7 @@ class Router {
   using Task = std::function<void(flow::Workspace&)>;
 
   [[nodiscard]] Admission route(const Request& request, bool on_loopback);
-  [[nodiscard]] Admission admit_delivery(const Request& request);
+  [[nodiscard]] Admission admit_delivery(const forge::Provider& forge, const Request& request);
   [[nodiscard]] Admission admit_write(const Request& request, const ApiMatch& match);
   [[nodiscard]] Response read(flow::Workspace& workspace, Request& request);
   [[nodiscard]] static Admission on_queue(WorkQueue<Task>& queue, std::size_t body_limit,

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.hpp"
 #include "flow/publish_text.hpp"
@@ -14,48 +13,35 @@ namespace {
 using store::Job;
 using store::JobKind;
 
-constexpr std::string_view kBranchPrefix = "refs/heads/";
 constexpr std::string_view kWithPrerequisites = "--with-prerequisites";
 constexpr std::string_view kWithFollowUps = "--with-follow-ups";
 constexpr std::size_t kMaxCommentBytes = std::size_t{256} << 10U;  // GitHub's own limit.
 
-// GitHub's words, then Gitea's.
-constexpr auto kPullRequestActions = std::to_array<std::string_view>(
-    {"opened", "reopened", "closed", "edited", "synchronize", "labeled", "unlabeled",
-     "synchronized", "label_updated", "label_cleared"});
-
-// The "Re-run" button of a check run.
-std::optional<Job> job_for_rerun_button(const store::Delivery& delivery, const Payload& payload) {
-  if (!payload.check_name.starts_with(flow::kPullRequestContext) || payload.check_commit.empty()) {
+std::optional<Job> job_for_rerun_button(const store::Delivery& delivery,
+                                        const RerunRequested& rerun) {
+  if (!rerun.check.empty() && !rerun.check.starts_with(flow::kPullRequestContext))
     return std::nullopt;
-  }
   return Job{.repo = delivery.repo,
              .kind = JobKind::kCommand,
              .key = "delivery " + delivery.guid,
              .summary = "Rerun a check",
-             .requested_by = payload.sender,
-             .head = payload.check_commit};
+             .requested_by = rerun.user,
+             .head = rerun.commit};
 }
 
 }  // namespace
 
-std::optional<Job> job_for_event(const store::Delivery& delivery, const Payload& payload) {
-  if (delivery.event == "push" && payload.ref.starts_with(kBranchPrefix)) {
-    return branch_job(delivery.repo, payload.ref.substr(kBranchPrefix.size()));
+std::optional<Job> job_for_event(const store::Delivery& delivery, const ForgeEvent& event) {
+  if (const auto* push = std::get_if<BranchPushed>(&event))
+    return branch_job(delivery.repo, push->branch);
+  if (const auto* pull = std::get_if<PullRequestChanged>(&event))
+    return pull_request_job(delivery.repo, pull->number);
+  if (const auto* comment = std::get_if<CommentPosted>(&event)) {
+    return job_for_comment(delivery.repo,
+                           {comment->id, comment->number, comment->author, comment->body});
   }
-  if (delivery.event == "pull_request" && payload.number > 0 &&
-      std::ranges::count(kPullRequestActions, payload.action) > 0) {
-    return pull_request_job(delivery.repo, payload.number);
-  }
-  if (delivery.event == "issue_comment" && payload.action == "created") {
-    return job_for_comment(delivery.repo, {.id = payload.comment_id,
-                                           .number = payload.number,
-                                           .author = payload.comment_author,
-                                           .body = payload.comment_body});
-  }
-  if (delivery.event == "check_run" && payload.action == "rerequested") {
-    return job_for_rerun_button(delivery, payload);
-  }
+  if (const auto* rerun = std::get_if<RerunRequested>(&event))
+    return job_for_rerun_button(delivery, *rerun);
   return std::nullopt;
 }
 

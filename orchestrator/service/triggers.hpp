@@ -8,15 +8,15 @@
 #include <string>
 
 #include "forge/values.hpp"
+#include "model/forge_event.hpp"
 #include "service/commands.hpp"
-#include "service/payload.hpp"
 #include "store/inbox.hpp"
 #include "store/jobs.hpp"
 
 namespace regraft::service {
 
 [[nodiscard]] std::optional<store::Job> job_for_event(const store::Delivery& delivery,
-                                                      const Payload& payload);
+                                                      const ForgeEvent& event);
 // Nothing where the comment holds no command.
 [[nodiscard]] std::optional<store::Job> job_for_comment(const std::string& repo,
                                                         const forge::Comment& comment);

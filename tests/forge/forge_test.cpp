@@ -3,8 +3,9 @@
 #include <deque>
 #include <nlohmann/json.hpp>
 
+#include "forge/gitea/gitea.hpp"
+#include "forge/github/github.hpp"
 #include "forge/replies.hpp"
-#include "forge/rest_forge.hpp"
 #include "forge/retry.hpp"
 #include "forge/url.hpp"
 #include "support/errors.hpp"
@@ -127,9 +128,9 @@ TEST(Github, ThePullRequestThatLandedACommitIsNotAnOpenOneThatContainsIt) {
   const Json landed = {{"number", 3}, {"merged_at", "x"}, {"merge_commit_sha", commit}};
   Script script{{replied(200, dump_json({open, later, landed})),
                  replied(200, dump_json(Json::array({open})))}};
-  const auto github = make_github("a/b", script.options(), nullptr);
-  EXPECT_EQ(github->pull_request_that_landed(commit)->number, 3);
-  EXPECT_FALSE(github->pull_request_that_landed(commit));
+  const auto client = github::make_client("a/b", script.options());
+  EXPECT_EQ(client->pull_request_that_landed(commit)->number, 3);
+  EXPECT_FALSE(client->pull_request_that_landed(commit));
 }
 
 TEST(Gitea, AForksBranchOfTheSameNameIsNotAdopted) {
@@ -139,7 +140,8 @@ TEST(Gitea, AForksBranchOfTheSameNameIsNotAdopted) {
                 {"base", {{"ref", "rel"}, {"repo", {{"full_name", "a/b"}}}}}};
   };
   Script script{{replied(200, dump_json({from(1, "stranger/b"), from(2, "a/b")}))}};
-  EXPECT_EQ(make_gitea("a/b", script.options())->find_open_pull_request("x", "rel")->number, 2);
+  EXPECT_EQ(gitea::make_client("a/b", script.options())->find_open_pull_request("x", "rel")->number,
+            2);
 }
 
 }  // namespace

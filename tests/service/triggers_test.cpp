@@ -18,13 +18,9 @@ int answer_to(const std::string& body, const std::string& signature) {
   const Request request{
       "POST", "/", {{"x-github-event", "push"}, {"x-hub-signature-256", signature}}, body};
   const auto screened =
-      screen_delivery(request, {{"a/one", "It's a Secret to Everybody"}, {"a/two", "second"}});
+      screen_delivery(*forge::provider_at("/webhooks/github"), request,
+                      {{"a/one", "It's a Secret to Everybody"}, {"a/two", "second"}});
   return std::holds_alternative<Response>(screened) ? std::get<Response>(screened).status : 202;
-}
-
-std::string job_key_of(const std::string& event, const std::string& body) {
-  const auto job = job_for_event({"a/b", "guid", event, body}, read_payload(body));
-  return job ? fmt::format("{} {}", name_of(job->kind), job->key) : "none";
 }
 
 TEST(Signatures, GithubsOwnExampleVerifies) {
@@ -42,22 +38,6 @@ TEST(Signatures, OneRepositorysSecretDoesNotSpeakForAnother) {
   EXPECT_EQ(signed_by_second(R"({"repository": {"full_name": "a/one"}})"), 401);
   EXPECT_EQ(signed_by_second(R"({"repository/full_name": "a/two"})"), 400);
   EXPECT_EQ(signed_by_second(R"({"repository": [{"full_name": "a/two"}]})"), 400);
-}
-
-TEST(Events, OnlySomeAskForWork) {
-  EXPECT_EQ(job_key_of("push", R"({"ref": "refs/heads/release/1"})"), "branch release/1");
-  EXPECT_EQ(job_key_of("push", R"({"ref": "refs/tags/v1"})"), "none");
-  EXPECT_EQ(
-      job_key_of("pull_request", R"({"action": "label_updated", "pull_request": {"number": 4}})"),
-      "pull_request 4");
-  EXPECT_EQ(job_key_of("pull_request", R"({"action": "assigned", "pull_request": {"number": 4}})"),
-            "none");
-  EXPECT_EQ(job_key_of("pull_request", R"({"action": "closed", "pull_request": {"number": "4"}})"),
-            "none");
-  const std::string rest =
-      R"(, "issue": {"number": 4}, "comment": {"id": 9, "body": "/backport x"}})";
-  EXPECT_EQ(job_key_of("issue_comment", R"({"action": "created")" + rest), "command 9");
-  EXPECT_EQ(job_key_of("issue_comment", R"({"action": "edited")" + rest), "none");
 }
 
 TEST(Commands, TheFormsThatPeopleAlreadyType) {

@@ -1,18 +1,21 @@
-// GitHub and GitHub Enterprise.
-
 #include <nlohmann/json.hpp>
 
 #include "base/encoding.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
 #include "base/text.hpp"
+#include "forge/github/app.hpp"
+#include "forge/github/github.hpp"
 #include "forge/replies.hpp"
 #include "forge/rest_forge.hpp"
 #include "forge/url.hpp"
 
-namespace regraft::forge {
+namespace regraft::forge::github {
 namespace {
 
 constexpr std::int64_t kMaxListedCommits = 250;
 constexpr std::size_t kMaxSummaryBytes = 65535;
+constexpr std::size_t kMaxKeyBytes = std::size_t{64} << 10U;
 
 // `neutral` would satisfy a required check, so an undecided run must not be given it.
 std::string_view check_conclusion(const CommitStatus& status) {
@@ -37,9 +40,9 @@ Json check_run_body(const CommitStatus& status) {
   return body;
 }
 
-class Github final : public RestForge {
+class Client final : public RestForge {
  public:
-  Github(std::string name, RestOptions options, std::shared_ptr<GithubApp> app)
+  Client(std::string name, RestOptions options, std::shared_ptr<App> app)
       : RestForge(std::move(name), std::move(options)), app_(std::move(app)) {}
 
   RepositoryInfo repository() override {
@@ -165,14 +168,42 @@ class Github final : public RestForge {
     rest().call({"POST", path("/check-runs"), dump_json(body), false});
   }
 
-  std::shared_ptr<GithubApp> app_;
+  std::shared_ptr<App> app_;  // Null for a plain token.
 };
+
+RestOptions api_options(const config::SiteRepo& repo, const Connection& connection) {
+  RestOptions options = rest_options(repo, connection);
+  options.headers = {"Accept: application/vnd.github+json", "X-GitHub-Api-Version: 2022-11-28"};
+  options.write_interval = repo.write_interval.value_or(std::chrono::seconds(1));
+  if (!repo.app_id.empty()) options.credential_name = "GitHub App " + repo.app_id;
+  return options;
+}
 
 }  // namespace
 
-std::unique_ptr<Forge> make_github(std::string name, RestOptions options,
-                                   std::shared_ptr<GithubApp> app) {
-  return std::make_unique<Github>(std::move(name), std::move(options), std::move(app));
+std::unique_ptr<Forge> make_client(std::string name, RestOptions options) {
+  return std::make_unique<Client>(std::move(name), std::move(options), nullptr);
 }
 
-}  // namespace regraft::forge
+std::unique_ptr<Forge> connect(const config::SiteRepo& repo, const Connection& connection) {
+  RestOptions options = api_options(repo, connection);
+  if (repo.app_id.empty()) return make_client(repo.name, std::move(options));
+  const auto app = std::make_shared<App>(
+      api_options(repo, connection), repo.app_id,
+      decode_text(read_file(repo.app_key_file, kMaxKeyBytes), repo.app_key_file), repo.name);
+  options.token = [app](bool renew) { return app->token(renew); };
+  return std::make_unique<Client>(repo.name, std::move(options), app);
+}
+
+std::optional<std::string> find_api(const std::string& root, const Transport& transport) {
+  const std::string api = root + "/api/v3";
+  if (transport({"GET", api + "/meta"}).header("x-github-request-id").empty()) return std::nullopt;
+  return api;
+}
+
+std::string token_variable() {
+  const bool only_gh = !environment_variable("GITHUB_TOKEN") && environment_variable("GH_TOKEN");
+  return only_gh ? "GH_TOKEN" : "GITHUB_TOKEN";
+}
+
+}  // namespace regraft::forge::github

@@ -1,15 +1,15 @@
-// Gitea.
-
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
+#include "forge/gitea/gitea.hpp"
 #include "forge/replies.hpp"
 #include "forge/rest_forge.hpp"
 #include "forge/url.hpp"
 
-namespace regraft::forge {
+namespace regraft::forge::gitea {
 namespace {
 
-class Gitea final : public RestForge {
+class Client final : public RestForge {
  public:
   using RestForge::RestForge;
 
@@ -68,8 +68,22 @@ class Gitea final : public RestForge {
 
 }  // namespace
 
-std::unique_ptr<Forge> make_gitea(std::string name, RestOptions options) {
-  return std::make_unique<Gitea>(std::move(name), std::move(options));
+std::unique_ptr<Forge> make_client(std::string name, RestOptions options) {
+  return std::make_unique<Client>(std::move(name), std::move(options));
 }
 
-}  // namespace regraft::forge
+std::unique_ptr<Forge> connect(const config::SiteRepo& repo, const Connection& connection) {
+  return make_client(repo.name, rest_options(repo, connection));
+}
+
+std::optional<std::string> find_api(const std::string& root, const Transport& transport) {
+  const std::string api = root + "/api/v1";
+  const HttpReply reply = transport({"GET", api + "/version"});
+  const bool wants_sign_in = reply.status == 403 && contains(reply.body, "Only signed in user");
+  if ((reply.ok() && reply.body.starts_with(R"({"version")")) || wants_sign_in) return api;
+  return std::nullopt;
+}
+
+std::string token_variable() { return "GITEA_TOKEN"; }
+
+}  // namespace regraft::forge::gitea

@@ -1,4 +1,4 @@
-#include "forge/github_app.hpp"
+#include "forge/github/app.hpp"
 
 #include <openssl/evp.h>
 #include <openssl/pem.h>
@@ -11,7 +11,7 @@
 #include "base/text.hpp"
 #include "forge/replies.hpp"
 
-namespace regraft::forge {
+namespace regraft::forge::github {
 namespace {
 
 constexpr UnixTime kClockDriftSeconds = 60;
@@ -58,8 +58,7 @@ RestOptions with_token(RestOptions options, std::function<std::string(bool)> tok
 
 }  // namespace
 
-GithubApp::GithubApp(RestOptions options, std::string app_id, std::string private_key,
-                     std::string repo)
+App::App(RestOptions options, std::string app_id, std::string private_key, std::string repo)
     : app_id_(std::move(app_id)),
       private_key_(std::move(private_key)),
       repo_(std::move(repo)),
@@ -70,7 +69,7 @@ GithubApp::GithubApp(RestOptions options, std::string app_id, std::string privat
   }
 }
 
-std::string GithubApp::signed_jwt() const {
+std::string App::signed_jwt() const {
   const Json claims = {
       {"iss", app_id_}, {"iat", now() - kClockDriftSeconds}, {"exp", now() + kJwtSeconds}};
   const std::string text =
@@ -78,7 +77,7 @@ std::string GithubApp::signed_jwt() const {
   return text + "." + to_base64_url(sign_rs256(private_key_, text));
 }
 
-void GithubApp::sign_in() {
+void App::sign_in() {
   const Json installation = rest_.find("/repos/" + repo_ + "/installation");
   if (installation.is_null()) {
     throw input_error("GitHub App {} is not installed on {}", app_id_, repo_);
@@ -97,33 +96,33 @@ void GithubApp::sign_in() {
   }
 }
 
-void GithubApp::ensure_signed_in() {
+void App::ensure_signed_in() {
   if (now() + kRenewalMarginSeconds >= expires_at_) sign_in();
 }
 
-std::string GithubApp::token(bool renew) {
+std::string App::token(bool renew) {
   const std::scoped_lock lock(mutex_);
   if (renew) expires_at_ = 0;
   ensure_signed_in();
   return token_;
 }
 
-std::string GithubApp::login() {
+std::string App::login() {
   const std::scoped_lock lock(mutex_);
   ensure_signed_in();
   return slug_ + "[bot]";
 }
 
-bool GithubApp::may_write(const std::string& permission) {
+bool App::may_write(const std::string& permission) {
   const std::scoped_lock lock(mutex_);
   ensure_signed_in();
   return permissions_[permission] == "write";
 }
 
-std::int64_t GithubApp::id() {
+std::int64_t App::id() {
   const std::scoped_lock lock(mutex_);
   ensure_signed_in();
   return id_;
 }
 
-}  // namespace regraft::forge
+}  // namespace regraft::forge::github

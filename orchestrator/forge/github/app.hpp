@@ -8,12 +8,12 @@
 
 #include "forge/rest.hpp"
 
-namespace regraft::forge {
+namespace regraft::forge::github {
 
-class GithubApp {
+class App {
  public:
   // `options` needs no token. A key that is not an RSA key in PEM form is an input error.
-  GithubApp(RestOptions options, std::string app_id, std::string private_key, std::string repo);
+  App(RestOptions options, std::string app_id, std::string private_key, std::string repo);
 
   // Renewed shortly before it expires, or at once when asked.
   [[nodiscard]] std::string token(bool renew);
@@ -39,4 +39,4 @@ class GithubApp {
   std::map<std::string, std::string> permissions_;
 };
 
-}  // namespace regraft::forge
+}  // namespace regraft::forge::github

@@ -1,0 +1,69 @@
+#include <re2/re2.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "forge/github/github.hpp"
+#include "forge/payload.hpp"
+#include "forge/replies.hpp"
+
+namespace regraft::forge::github {
+namespace {
+
+constexpr auto kChanges = std::to_array<std::string_view>(
+    {"opened", "reopened", "closed", "edited", "synchronize", "labeled", "unlabeled"});
+
+constexpr auto kFields = std::to_array<std::string_view>(
+    {"/sender/login", "/check_run/name", "/check_run/head_sha", "/check_suite/head_sha",
+     "/merge_group/head_ref", "/merge_group/head_sha", "/merge_group/base_ref",
+     "/merge_group/base_sha"});
+
+// `check` is a check run, or a check suite, which has no name.
+std::optional<ForgeEvent> rerun_event(const Json& payload, const Json& check) {
+  const CommitId commit = commit_at(check, "head_sha");
+  if (text_at(payload, "action") != "rerequested" || commit.empty()) return std::nullopt;
+  return RerunRequested{commit, text_at(check, "name"), text_at(payload, "sender.login")};
+}
+
+std::optional<ForgeEvent> merge_group_event(const Json& payload) {
+  static const RE2 kPullRequest(R"(/pr-(\d+)-[0-9a-f]+$)");  // gh-readonly-queue/main/pr-7-SHA
+  MergeGroup group{.branch = branch_at(payload, "merge_group.head_ref"),
+                   .head = commit_at(payload, "merge_group.head_sha"),
+                   .base_branch = branch_at(payload, "merge_group.base_ref"),
+                   .base = commit_at(payload, "merge_group.base_sha")};
+  if (group.branch.empty() || group.head.empty() || group.base_branch.empty() ||
+      group.base.empty()) {
+    return std::nullopt;
+  }
+  RE2::PartialMatch(group.branch, kPullRequest, &group.number);
+  const std::string action = text_at(payload, "action");
+  if (action == "checks_requested") return MergeGroupCreated{group};
+  if (action == "destroyed") return MergeGroupDestroyed{group};
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool is_signed(const Headers& headers, std::string_view body, std::string_view secret) {
+  constexpr std::string_view kPrefix = "sha256=";
+  const std::string signature = header_of(headers, "x-hub-signature-256");
+  return signature.starts_with(kPrefix) &&
+         is_hmac_of(signature.substr(kPrefix.size()), body, secret);
+}
+
+Envelope read_envelope(const Headers& headers) {
+  return {header_of(headers, "x-github-event"), header_of(headers, "x-github-delivery")};
+}
+
+Webhook decode(std::string_view event, std::string_view body) {
+  const Json payload = read_payload(body, kFields);
+  Webhook webhook = decode_common(event, payload, kChanges);
+  if (event == "check_run" || event == "check_suite") {
+    webhook.event = rerun_event(payload, value_at(payload, event));
+  } else if (event == "merge_group") {
+    webhook.event = merge_group_event(payload);
+  }
+  return webhook;
+}
+
+}  // namespace regraft::forge::github
