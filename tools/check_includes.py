@@ -11,7 +11,7 @@ LAYERS = (  # Lowest first. Folders of one layer do not know each other.
     {"model"},
     {"config", "protocol", "results", "triage"},
     {"forge", "git", "runner", "store"},
-    {"worker"},
+    {"report", "worker"},
     {"flow"},
     {"dashboard"},
     {"service"},

@@ -3,17 +3,18 @@
 #include "base/text.hpp"
 #include "cli/change_options.hpp"
 #include "cli/commands.hpp"
+#include "cli/origin_publisher.hpp"
 #include "cli/print_backport.hpp"
 #include "cli/print_verification.hpp"
 #include "cli/verify_options.hpp"
 #include "flow/backport/resolve.hpp"
-#include "flow/backport_output.hpp"
-#include "flow/publish/origin_publisher.hpp"
+#include "git/work_tree.hpp"
+#include "report/backport_json.hpp"
 
 namespace regraft::cli {
 namespace {
 
-ExitStatus status_of_backport(const flow::VerifiedBackport& item) {
+ExitStatus status_of_backport(const VerifiedBackport& item) {
   if (item.error) return status_of(item.error->kind());
   if (item.verification) return status_of(item.verification->conclusion);
   const BackportStatus status = item.backport.status;
@@ -57,7 +58,7 @@ class BackportCommand : public Command {
     verify_.declare(arguments);
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
     complete_request();
     if (abort_) return abort(workspace, terminal);
     if (!push_) return backport(workspace, terminal);
@@ -67,25 +68,28 @@ class BackportCommand : public Command {
   }
 
  private:
-  ExitStatus backport(flow::Workspace& workspace, Terminal& terminal) {
+  ExitStatus backport(Workspace& workspace, Terminal& terminal) {
     flow::VerifyRequest how{};
     verify_.apply(how);
 
-    std::vector<flow::VerifiedBackport> results = pick(workspace);
+    std::vector<VerifiedBackport> results = pick(workspace);
     if (!terminal.wants_json()) print_picks(terminal, results);
-    if (!skip_verify_) flow::verify_backports(workspace, results, how);
+    if (!skip_verify_) {
+      runner::SitePool runners = workspace.pool();
+      flow::verify_backports(workspace.clone(), workspace.lazy_database(), runners,
+                             workspace.cancel(), results, how);
+    }
     if (!terminal.wants_json()) print_verifications(terminal, results);
     ExitStatus status = push_ ? publish(terminal, results) : ExitStatus::kFine;
     if (terminal.wants_json()) print_as_json(terminal, results);
-    for (const flow::VerifiedBackport& item : results)
-      status = worse(status, status_of_backport(item));
+    for (const VerifiedBackport& item : results) status = worse(status, status_of_backport(item));
     return status;
   }
 
-  ExitStatus publish(Terminal& terminal, const std::vector<flow::VerifiedBackport>& results) {
+  ExitStatus publish(Terminal& terminal, const std::vector<VerifiedBackport>& results) {
     ExitStatus status = ExitStatus::kFine;
-    for (const flow::VerifiedBackport& item : results) {
-      const flow::Published& done = published_.emplace_back(publisher_->publish(item));
+    for (const VerifiedBackport& item : results) {
+      const Published& done = published_.emplace_back(publisher_->publish(item));
       if (done.error) status = worse(status, status_of(done.error->kind()));
       if (terminal.wants_json()) continue;
       if (done.pull_request) {
@@ -111,25 +115,37 @@ class BackportCommand : public Command {
     }
   }
 
-  [[nodiscard]] std::string sole_target() const {
-    return request_.targets.empty() ? "" : request_.targets.front();
+  // The conflict that is being resolved. The workspace leaves its work tree, which may be removed.
+  [[nodiscard]] flow::ResolveState leave_conflict(Workspace& workspace) const {
+    git::Repository& repository = workspace.repository();
+    flow::ResolveState state = flow::find_resolve_state(
+        repository, request_.targets.empty() ? "" : request_.targets.front());
+    if (repository.work_tree() == state.work_tree) workspace.move_to(git::main_folder(repository));
+    return state;
   }
 
-  std::vector<flow::VerifiedBackport> pick(flow::Workspace& workspace) {
+  std::vector<VerifiedBackport> pick(Workspace& workspace) {
     if (resolve_ || continue_) {
-      flow::Resolving resolving = resolve_ ? flow::start_resolving(workspace, request_)
-                                           : flow::continue_resolving(workspace, sole_target());
+      std::optional<flow::ResolveState> state;
+      if (continue_) state = leave_conflict(workspace);
+      flow::Resolving resolving =
+          !state ? flow::start_resolving(workspace.clone(), workspace.lazy_database(), request_)
+                 : flow::continue_resolving(workspace.clone(), workspace.lazy_database(),
+                                            std::move(*state));
       work_tree_ = resolving.work_tree;
       return {{std::move(resolving.backport)}};
     }
-    std::vector<flow::VerifiedBackport> results;
-    for (Backport& backport : flow::backport(workspace, request_))
+    std::vector<VerifiedBackport> results;
+    for (Backport& backport :
+         flow::backport(workspace.clone(), workspace.lazy_database(), request_))
       results.push_back({std::move(backport)});
     return results;
   }
 
-  ExitStatus abort(flow::Workspace& workspace, Terminal& terminal) const {
-    const std::string onto = flow::abort_resolving(workspace, sole_target());
+  ExitStatus abort(Workspace& workspace, Terminal& terminal) const {
+    const flow::ResolveState state = leave_conflict(workspace);
+    flow::close_resolving(workspace.repository(), state.work_tree);
+    const std::string& onto = state.named.targets.front().name;
     if (terminal.wants_json()) {
       terminal.print_json({{"aborted", onto}});
     } else {
@@ -139,10 +155,9 @@ class BackportCommand : public Command {
   }
 
   // What a suggested command must repeat to mean the same backport.
-  [[nodiscard]] std::vector<std::string> repeated_arguments() const {
+  [[nodiscard]] report::BackportArguments repeated_arguments() const {
     if (work_tree_ || continue_) return {};
-    std::vector<std::string> words = request_.changes;
-    if (!request_.trunk.empty()) words.insert(words.end(), {"--from", request_.trunk});
+    report::BackportArguments again{request_.changes, request_.trunk};
     for (const auto& [given, flag] : {std::pair{skip_verify_, "--no-verify"},
                                       {push_, "--push"},
                                       {request_.force, "--force"},
@@ -150,13 +165,13 @@ class BackportCommand : public Command {
                                       {request_.with_follow_ups, "--with-follow-ups"},
                                       {request_.with_resolutions, "--with-resolutions"},
                                       {request_.with_prerequisites, "--with-prerequisites"}}) {
-      if (given) words.emplace_back(flag);
+      if (given) again.flags.emplace_back(flag);
     }
-    return words;
+    return again;
   }
 
-  void print_picks(Terminal& terminal, const std::vector<flow::VerifiedBackport>& results) const {
-    for (const flow::VerifiedBackport& item : results) {
+  void print_picks(Terminal& terminal, const std::vector<VerifiedBackport>& results) const {
+    for (const VerifiedBackport& item : results) {
       if (&item != &results.front()) terminal.line();
       print_backport(terminal, item.backport, repeated_arguments());
     }
@@ -169,8 +184,8 @@ class BackportCommand : public Command {
   }
 
   static void print_verifications(Terminal& terminal,
-                                  const std::vector<flow::VerifiedBackport>& results) {
-    for (const flow::VerifiedBackport& item : results) {
+                                  const std::vector<VerifiedBackport>& results) {
+    for (const VerifiedBackport& item : results) {
       if (!item.verification && !item.error) continue;
       terminal.line();
       if (results.size() > 1) terminal.line(item.backport.onto + ":", Colour::kBold);
@@ -181,10 +196,10 @@ class BackportCommand : public Command {
     }
   }
 
-  void print_as_json(Terminal& terminal, const std::vector<flow::VerifiedBackport>& results) const {
+  void print_as_json(Terminal& terminal, const std::vector<VerifiedBackport>& results) const {
     Json answer = {{"backports", Json::array()}};
-    for (const flow::VerifiedBackport& item : results) {
-      answer["backports"].push_back(flow::backport_json(item));
+    for (const VerifiedBackport& item : results) {
+      answer["backports"].push_back(report::backport_json(item));
       if (item.error) answer.emplace("error", item.error->what());
     }
     for (std::size_t at = 0; at < published_.size(); ++at) {
@@ -207,8 +222,8 @@ class BackportCommand : public Command {
   bool continue_ = false;
   bool abort_ = false;
   std::optional<Path> work_tree_;
-  std::optional<flow::OriginPublisher> publisher_;
-  std::vector<flow::Published> published_;  // With --push, one for each target.
+  std::optional<OriginPublisher> publisher_;
+  std::vector<Published> published_;  // With --push, one for each target.
 };
 
 }  // namespace

@@ -17,8 +17,8 @@ class BackupCommand : public Command {
     arguments.add({.name = "FILE", .help = "Where the copy goes", .required = true}, file_);
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
-    const std::uintmax_t bytes = flow::back_up(workspace, file_);
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
+    const std::uintmax_t bytes = flow::back_up(workspace.lazy_database(), file_);
     if (terminal.wants_json()) {
       terminal.print_json({{"file", file_}, {"bytes", bytes}});
     } else {

@@ -69,7 +69,7 @@ class BisectCommand : public Command {
     arguments.add({"--max-runs", "N", "The budget of test runs (default 500)"}, max_runs_);
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
     constexpr std::int64_t kMostRuns = 100'000;
     if (max_runs_ == 0 || max_runs_ > kMostRuns)
       throw input_error("--max-runs must be from 1 to {}", kMostRuns);
@@ -77,7 +77,9 @@ class BisectCommand : public Command {
     request_.good = repository.resolve(good_);
     request_.bad = repository.resolve(bad_);
     request_.max_runs = static_cast<int>(max_runs_.value_or(request_.max_runs));
-    const flow::Bisection result = flow::bisect(workspace, request_);
+    runner::SitePool runners = workspace.pool();
+    const flow::Bisection result = flow::bisect(workspace.clone(), workspace.lazy_database(),
+                                                runners, workspace.cancel(), request_);
     terminal.wants_json() ? terminal.print_json(bisection_json(result))
                           : print_bisection(terminal, repository, result);
     return result.candidates.empty() ? ExitStatus::kUndecided : ExitStatus::kFine;

@@ -7,9 +7,11 @@
 #include "cli/arguments.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/terminal.hpp"
-#include "flow/workspace.hpp"
+#include "service/workspace.hpp"
 
 namespace regraft::cli {
+
+using service::Workspace;
 
 class Command {
  public:
@@ -24,7 +26,7 @@ class Command {
   [[nodiscard]] virtual Help help() const = 0;
   virtual void declare(Arguments& arguments) = 0;
   // An Error that escapes is printed, as JSON too, and becomes the exit status.
-  [[nodiscard]] virtual ExitStatus run(flow::Workspace& workspace, Terminal& terminal) = 0;
+  [[nodiscard]] virtual ExitStatus run(Workspace& workspace, Terminal& terminal) = 0;
 };
 
 using CommandPtr = std::unique_ptr<Command>;

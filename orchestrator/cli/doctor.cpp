@@ -17,7 +17,7 @@ class Doctor final : public Command {
 
   void declare(Arguments& /*arguments*/) override {}
 
-  [[nodiscard]] ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+  [[nodiscard]] ExitStatus run(Workspace& workspace, Terminal& terminal) override {
     // In the order of Finding::Grade.
     constexpr std::array kWords = {"ok", "warning", "failed", "failed"};
     constexpr std::array kColours = {Colour::kGreen, Colour::kYellow, Colour::kRed, Colour::kRed};

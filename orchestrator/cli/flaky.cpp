@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/print_verification.hpp"
-#include "flow/known_tests.hpp"
+#include "flow/history/known_tests.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -60,11 +60,12 @@ class FlakyCommand : public Command {
                   query_.repository);
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
     constexpr std::int64_t kPlenty = 1'000'000;
     query_.days = static_cast<int>(std::min(days_.value_or(query_.days), kPlenty));
     if (limit_) query_.limit = static_cast<std::size_t>(std::min(*limit_, kPlenty));
-    query_.repository = flow::stored_repository(workspace, query_.repository);
+    query_.repository = flow::stored_repository(workspace.lazy_database(), workspace.repo_name(),
+                                                query_.repository);
     const std::vector<store::FlakyTest> tests = store::flaky_tests(workspace.database(), query_);
     terminal.wants_json() ? terminal.print_json(flaky_json(tests))
                           : print_flaky(terminal, tests, query_.days);

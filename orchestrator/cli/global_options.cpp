@@ -15,11 +15,11 @@ void GlobalOptions::declare(Arguments& arguments) {
   arguments.flag("--json", json, "Print JSON alone on standard output");
 }
 
-flow::WorkspaceOptions GlobalOptions::to_workspace() const {
+service::WorkspaceOptions GlobalOptions::to_workspace() const {
   if (!std::filesystem::is_directory(directory)) {
     throw input_error("-C {}: no such folder", directory);
   }
-  flow::WorkspaceOptions options{.directory = directory, .config = config};
+  service::WorkspaceOptions options{.directory = directory, .config = config};
   // An absolute path also keeps SQLite from reading a name such as ":memory:" as an order.
   if (!database.empty()) options.database = std::filesystem::absolute(database);
   if (!site.empty()) {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/arguments.hpp"
-#include "flow/workspace.hpp"
+#include "service/workspace.hpp"
 
 namespace regraft::cli {
 
@@ -17,7 +17,7 @@ struct GlobalOptions {
 
   void declare(Arguments& arguments);
   // Reads the site file.
-  [[nodiscard]] flow::WorkspaceOptions to_workspace() const;
+  [[nodiscard]] service::WorkspaceOptions to_workspace() const;
 };
 
 }  // namespace regraft::cli

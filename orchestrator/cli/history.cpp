@@ -4,8 +4,8 @@
 #include "base/encoding.hpp"
 #include "cli/commands.hpp"
 #include "cli/print_verification.hpp"
-#include "flow/known_tests.hpp"
-#include "flow/verification_output.hpp"
+#include "flow/history/known_tests.hpp"
+#include "report/verification.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -21,7 +21,7 @@ Json history_json(const std::vector<store::HistoryEntry>& entries) {
                     {"emulated", entry.emulated},
                     {"suite", entry.suite},
                     {"verdict", name_of(entry.verdict)},
-                    {"head", flow::tally_json(entry.head)},
+                    {"head", report::tally_json(entry.head)},
                     {"signature", entry.signature.empty() ? Json() : Json(entry.signature)}});
   }
   return {{"history", list}};
@@ -60,11 +60,13 @@ class HistoryCommand : public Command {
     arguments.add({"--repo", "NAME", "Which repository, where the database holds several"}, repo_);
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
     const std::int64_t limit = limit_.value_or(30);
     std::vector<store::HistoryEntry> entries;
-    for (const store::KnownTest& test :
-         flow::known_tests(workspace, flow::stored_repository(workspace, repo_), test_, suite_)) {
+    for (const store::KnownTest& test : flow::known_tests(
+             workspace.database(),
+             flow::stored_repository(workspace.lazy_database(), workspace.repo_name(), repo_),
+             test_, suite_)) {
       std::ranges::move(store::test_history(workspace.database(), test, platform_, limit),
                         std::back_inserter(entries));
     }

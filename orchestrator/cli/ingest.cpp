@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/print_verification.hpp"
+#include "report/verification.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -32,12 +33,17 @@ class Ingest : public Command {
                   request_.key);
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
-    const flow::Ingestion ingestion =
-        flow::ingest(workspace, request_, std::vector<Path>(files_.begin(), files_.end()));
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
+    git::Repository* repository = workspace.find_repository();
+    if (request_.repo.empty()) request_.repo = workspace.repo_name();
+    if (const auto project = git::find_project(repository, workspace.options().config))
+      request_.wording = project->wording;
+    const Ingestion ingestion =
+        flow::ingest(repository, workspace.lazy_database(), terminal, workspace.cancel(), request_,
+                     std::vector<Path>(files_.begin(), files_.end()));
     for (const std::string& warning : ingestion.warnings) terminal.warn(warning);
     if (terminal.wants_json()) {
-      terminal.print_json(flow::ingestion_json(ingestion));
+      terminal.print_json(report::ingestion_json(ingestion));
     } else {
       print(ingestion, terminal);
     }
@@ -45,8 +51,8 @@ class Ingest : public Command {
   }
 
  private:
-  void print(const flow::Ingestion& ingestion, Terminal& terminal) const {
-    const flow::ImportedRun& run = ingestion.stored;
+  void print(const Ingestion& ingestion, Terminal& terminal) const {
+    const ImportedRun& run = ingestion.stored;
     if (ingestion.judged) print_verification(terminal, *ingestion.judged);
     terminal.line(fmt::format("{} run {}: {} passed, {} failed, {} flaky, {} skipped",
                               run.repeated ? "Already recorded as" : "Recorded", run.run,

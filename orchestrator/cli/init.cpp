@@ -20,10 +20,13 @@ class InitCommand : public Command {
     arguments.flag("--force", force_, "Replace an existing file");
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
-    const config::Survey survey = flow::survey_repository(workspace);
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
+    const config::Survey survey = flow::survey_repository(workspace.repository());
     const std::string text = config::starter_project(survey);
-    const std::string file = print_ ? "" : flow::write_project(workspace, text, force_).string();
+    const std::string file = print_ ? ""
+                                    : flow::write_project(workspace.repository(),
+                                                          workspace.options().config, text, force_)
+                                          .string();
     if (terminal.wants_json()) {
       terminal.print_json({{"file", print_ ? Json() : Json(file)},
                            {"text", text},

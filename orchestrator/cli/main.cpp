@@ -15,7 +15,7 @@ ExitStatus run_words(const std::vector<std::string>& words, Terminal& terminal) 
     terminal.line(trim(invocation.text));
     return ExitStatus::kFine;
   }
-  flow::Workspace workspace(invocation.options.to_workspace(), terminal, Cancel::on_signal());
+  Workspace workspace(invocation.options.to_workspace(), terminal, Cancel::on_signal());
   return invocation.command->run(workspace, terminal);
 }
 

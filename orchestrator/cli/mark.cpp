@@ -3,7 +3,8 @@
 #include "cli/change_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/print_backport.hpp"
-#include "flow/backport_output.hpp"
+#include "flow/backport/status.hpp"
+#include "report/backport_json.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -24,20 +25,21 @@ class MarkCommand : public Command {
     arguments.add({"--note", "TEXT", "Why"}, note_);
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
     if (int{present_} + int{wont_fix_} + int{clear_} != 1) {
       throw input_error("choose one of --present, --wont-fix and --clear");
     }
     std::optional<Mark> mark;
     if (!clear_) mark = present_ ? Mark::kPresent : Mark::kWontFix;
-    const std::vector<flow::Marked> marked = flow::mark_changes(
-        workspace, {changes_.changes(), changes_.targets, changes_.trunk, mark, note_});
+    const std::vector<Marked> marked =
+        flow::mark_changes(workspace.clone(), workspace.lazy_database(),
+                           {changes_.changes(), changes_.targets, changes_.trunk, mark, note_});
     if (terminal.wants_json()) {
-      terminal.print_json(flow::marked_json(marked, mark));
+      terminal.print_json(report::marked_json(marked, mark));
       return ExitStatus::kFine;
     }
     const char* word = clear_ ? "no mark" : present_ ? "present" : "won't fix";
-    for (const flow::Marked& row : marked) {
+    for (const Marked& row : marked) {
       terminal.line(fmt::format("{}: {}: {}", row.onto, word, commit_line(row.commit)));
     }
     return ExitStatus::kFine;

@@ -4,7 +4,8 @@
 #include "cli/change_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/print_backport.hpp"
-#include "flow/backport_output.hpp"
+#include "flow/missing/missing.hpp"
+#include "report/backport_json.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -36,10 +37,11 @@ class MissingCommand : public Command {
     declare_trunk(arguments, request_.trunk);
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
-    const flow::MissingReport report = flow::find_missing(workspace, request_);
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
+    const MissingReport report =
+        flow::find_missing(workspace.clone(), workspace.lazy_database(), request_);
     if (terminal.wants_json()) {
-      terminal.print_json(flow::missing_json(report));
+      terminal.print_json(report::missing_json(report));
     } else if (report.rows.empty()) {
       terminal.line(fmt::format(
           "No follow-up or revert on {}, and no requested backport, is missing from {}.",

@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/print_backport.hpp"
-#include "flow/backport_output.hpp"
+#include "report/backport_json.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -59,7 +59,7 @@ class PickCommand : public Command {
     arguments.flag("--signoff", sign_off_, "Add your Signed-off-by line");
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
     if (from_input_ ? !revisions_.empty() || !onto_.empty() : revisions_.empty() || onto_.empty()) {
       throw input_error("pick takes either REV... --onto REV, or --stdin");
     }
@@ -68,7 +68,7 @@ class PickCommand : public Command {
       answer_input(session, workspace.cancel(), terminal);
       return ExitStatus::kFine;
     }
-    const flow::Pick pick = session.pick(revisions_, onto_);
+    const Pick pick = session.pick(revisions_, onto_);
     print_outcome(terminal, pick);
     if (!terminal.wants_json()) {
       print_conflicts(terminal, pick.conflicts);
@@ -78,8 +78,8 @@ class PickCommand : public Command {
   }
 
  private:
-  static void print_outcome(Terminal& terminal, const flow::Pick& pick) {
-    if (terminal.wants_json()) return terminal.print_json(flow::pick_json(pick));
+  static void print_outcome(Terminal& terminal, const Pick& pick) {
+    if (terminal.wants_json()) return terminal.print_json(report::pick_json(pick));
     Row line = {Cell(name_of(pick.status), colour_of(pick.status))};
     if (!pick.commit.empty()) line.emplace_back(" " + pick.commit);
     if (pick.conflicting) line.emplace_back(" in " + commit_line(*pick.conflicting));
@@ -87,7 +87,7 @@ class PickCommand : public Command {
   }
 
   static void answer_line(flow::PickSession& session, Terminal& terminal, std::string_view line) {
-    std::optional<flow::Pick> pick;
+    std::optional<Pick> pick;
     std::string problem;
     try {
       if (line.size() > kMaxPickLineBytes) {

@@ -70,16 +70,10 @@ void print_prerequisites(Terminal& terminal, const Backport& backport) {
 }
 
 void print_next_steps(Terminal& terminal, const Backport& backport,
-                      std::vector<std::string> words) {
-  words.insert(words.begin(), {"regraft", "backport"});
-  if (backport.onto.starts_with('-')) {
-    words.push_back("--onto=" + backport.onto);
-  } else {
-    words.insert(words.end(), {"--onto", backport.onto});
-  }
-  const auto suggest = [&](std::string_view purpose, std::string_view option) {
+                      const report::BackportArguments& again) {
+  const auto suggest = [&](std::string_view purpose, const std::string& flag) {
     terminal.line_of({fmt::format("  {}: ", purpose),
-                      Cell(fmt::format("{} {}", shell_join(words), option), Colour::kBold)});
+                      Cell(report::backport_command(again, backport.onto, {flag}), Colour::kBold)});
   };
   if (backport.status == BackportStatus::kReverted) suggest("To pick it all the same", "--force");
   if (backport.status == BackportStatus::kPicked && !backport.follow_ups.empty()) {
@@ -119,7 +113,7 @@ void print_pick_warnings(Terminal& terminal, const std::vector<std::string>& war
 }
 
 void print_backport(Terminal& terminal, const Backport& backport,
-                    const std::vector<std::string>& again) {
+                    const report::BackportArguments& again) {
   Row heading = {Cell(backport.onto + ": ", Colour::kBold),
                  Cell(name_of(backport.status), colour_of(backport.status))};
   if (!backport.branch.empty()) {
@@ -132,7 +126,7 @@ void print_backport(Terminal& terminal, const Backport& backport,
   print_commit_list(terminal, "Trunk took it back in:", backport.reverted_by);
   print_pick_warnings(terminal, backport.warnings);
   print_commit_list(terminal, "Trunk has later fixes of it:", backport.follow_ups);
-  if (!again.empty()) print_next_steps(terminal, backport, again);
+  if (!again.changes.empty()) print_next_steps(terminal, backport, again);
 }
 
 std::string commit_line(const CommitSummary& commit) {

@@ -6,6 +6,7 @@
 
 #include "cli/terminal.hpp"
 #include "model/backport.hpp"
+#include "report/command.hpp"
 
 namespace regraft::cli {
 
@@ -13,9 +14,9 @@ void print_conflicts(Terminal& terminal, const std::vector<Conflict>& conflicts)
 void print_pick_warnings(Terminal& terminal, const std::vector<std::string>& warnings);
 
 // `again` are the arguments that ask for the same change, for the commands that it suggests.
-// With none it suggests no command.
+// With no change it suggests no command.
 void print_backport(Terminal& terminal, const Backport& backport,
-                    const std::vector<std::string>& again);
+                    const report::BackportArguments& again);
 
 [[nodiscard]] std::string commit_line(const CommitSummary& commit);
 [[nodiscard]] Colour colour_of(BackportStatus status);

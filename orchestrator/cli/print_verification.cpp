@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
-#include "flow/verification_output.hpp"
+#include "report/verification.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -116,13 +116,13 @@ void print_verification(Terminal& terminal, const Verification& verification, De
                    header.base.empty() ? "" : fmt::format(" against {}", short_id(header.base))),
        {running ? "running" : name_of(verification.conclusion),
         conclusion_colour(verification.conclusion)},
-       flow::excuses_of(verification),
+       report::excuses_of(verification),
        verification.interruption.empty() ? ""
                                          : " (interrupted: " + verification.interruption + ")"});
 }
 
 void report_verification(Terminal& terminal, const Verification& verification, Detail detail) {
-  if (terminal.wants_json()) return terminal.print_json(flow::verification_json(verification));
+  if (terminal.wants_json()) return terminal.print_json(report::verification_json(verification));
   print_verification(terminal, verification, detail);
 }
 

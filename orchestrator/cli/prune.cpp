@@ -23,11 +23,12 @@ class PruneCommand : public Command {
     arguments.flag("--dry-run", retention_.dry_run, "Count what would go, and delete nothing");
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
     if (!retention_.logs && !retention_.runs) {
       throw input_error("say how long to keep things, with --logs AGE or --runs AGE");
     }
-    const flow::Pruned pruned = flow::prune(workspace, retention_);
+    const flow::Pruned pruned =
+        flow::prune(workspace.lazy_database(), terminal, workspace.cancel(), retention_);
     if (terminal.wants_json()) {
       terminal.print_json({{"runs", pruned.runs}, {"logs", pruned.logs}});
     } else {

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "flow/known_tests.hpp"
+#include "flow/history/known_tests.hpp"
 #include "flow/waive/waive.hpp"
 #include "store/excuses.hpp"
 
@@ -48,10 +48,12 @@ class QuarantineCommand : public Command {
     arguments.add({"--repo", "NAME", "Which repository, where the database holds several"}, repo_);
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
-    const std::string repository = flow::stored_repository(workspace, repo_);
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
+    const std::string repository =
+        flow::stored_repository(workspace.lazy_database(), workspace.repo_name(), repo_);
     if (!entry_.test.empty()) {
-      const auto tests = flow::known_tests(workspace, repository, entry_.test, entry_.suite);
+      const auto tests =
+          flow::known_tests(workspace.database(), repository, entry_.test, entry_.suite);
       lift_ ? lift(workspace, tests) : add(workspace, tests);
     } else if (lift_ || length_ || !entry_.reason.empty()) {
       throw input_error("name the test");
@@ -61,8 +63,8 @@ class QuarantineCommand : public Command {
   }
 
  private:
-  void add(flow::Workspace& workspace, const std::vector<store::KnownTest>& tests) {
-    if (entry_.author.empty()) entry_.author = flow::current_author(workspace);
+  void add(Workspace& workspace, const std::vector<store::KnownTest>& tests) {
+    if (entry_.author.empty()) entry_.author = flow::current_author(workspace.find_repository());
     flow::check_excuse(entry_.author, entry_.reason);
     entry_.created_at = now();
     entry_.expires_at =
@@ -72,7 +74,7 @@ class QuarantineCommand : public Command {
       store::add_quarantine(workspace.database(), test.row, entry_);
   }
 
-  void lift(flow::Workspace& workspace, const std::vector<store::KnownTest>& tests) const {
+  void lift(Workspace& workspace, const std::vector<store::KnownTest>& tests) const {
     std::int64_t lifted = 0;
     for (const store::KnownTest& test : tests) {
       lifted += store::lift_quarantine(workspace.database(), test.row, entry_.platform);

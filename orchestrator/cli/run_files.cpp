@@ -1,7 +1,8 @@
 #include "cli/run_files.hpp"
 
 #include "base/error.hpp"
-#include "flow/verification_output.hpp"
+#include "base/files.hpp"
+#include "report/verification.hpp"
 
 namespace regraft::cli {
 
@@ -20,10 +21,9 @@ void RunFiles::clear() const {
   }
 }
 
-void RunFiles::write(flow::Workspace& workspace, const Verification& verification) const {
-  if (!junit_.empty())
-    write_file(junit_, flow::verification_junit(verification, workspace.database()));
-  if (!markdown_.empty()) write_file(markdown_, flow::verification_markdown(verification));
+void RunFiles::write(store::Database& database, const Verification& verification) const {
+  if (!junit_.empty()) write_file(junit_, report::verification_junit(verification, database));
+  if (!markdown_.empty()) write_file(markdown_, report::verification_markdown(verification));
 }
 
 }  // namespace regraft::cli

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "cli/arguments.hpp"
-#include "flow/workspace.hpp"
 #include "model/verification.hpp"
+#include "store/database.hpp"
 
 namespace regraft::cli {
 
@@ -14,7 +14,7 @@ class RunFiles {
   void declare(Arguments& arguments);
   // Empties the files, so that a bad path is refused before the work and no old result outlives it.
   void clear() const;
-  void write(flow::Workspace& workspace, const Verification& verification) const;
+  void write(store::Database& database, const Verification& verification) const;
 
  private:
   std::string junit_;

@@ -3,12 +3,12 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "flow/probe.hpp"
+#include "runner/probe.hpp"
 
 namespace regraft::cli {
 namespace {
 
-Json probe_json(const flow::RunnerProbe& probe) {
+Json probe_json(const runner::RunnerProbe& probe) {
   Json devices = Json::array();
   for (const Device& device : probe.devices) {
     devices.push_back({{"vendor", device.vendor},
@@ -31,9 +31,9 @@ Json probe_json(const flow::RunnerProbe& probe) {
           {"notes", probe.notes}};
 }
 
-void print_probes(const std::vector<flow::RunnerProbe>& probes, Terminal& terminal) {
+void print_probes(const std::vector<runner::RunnerProbe>& probes, Terminal& terminal) {
   std::vector<Row> rows;
-  for (const flow::RunnerProbe& probe : probes) {
+  for (const runner::RunnerProbe& probe : probes) {
     const std::string devices =
         probe.devices.empty() && !probe.host.empty() ? "no GPU" : describe(probe.devices);
     rows.push_back({probe.name,
@@ -42,7 +42,7 @@ void print_probes(const std::vector<flow::RunnerProbe>& probes, Terminal& termin
                     std::to_string(probe.slots), join(probe.labels, " "), probe.host, devices});
   }
   terminal.table({"runner", "state", "reached by", "slots", "labels", "host", "devices"}, rows);
-  for (const flow::RunnerProbe& probe : probes) {
+  for (const runner::RunnerProbe& probe : probes) {
     if (!probe.ok()) {
       terminal.line(fmt::format("{}: {}", probe.name, probe.problem), Colour::kRed);
     } else if (probe.devices.empty()) {
@@ -65,22 +65,22 @@ class RunnersCommand : public Command {
                   wait_);
   }
 
-  [[nodiscard]] ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+  [[nodiscard]] ExitStatus run(Workspace& workspace, Terminal& terminal) override {
     request_.patience = wait_.value_or(request_.patience);
-    const auto probes = flow::probe_runners(workspace, request_);
+    const auto probes = workspace.probe_runners(request_);
     if (terminal.wants_json()) {
       Json list = Json::array();
-      for (const flow::RunnerProbe& probe : probes) list.push_back(probe_json(probe));
+      for (const runner::RunnerProbe& probe : probes) list.push_back(probe_json(probe));
       terminal.print_json({{"runners", list}});
     } else {
       print_probes(probes, terminal);
     }
-    return std::ranges::all_of(probes, &flow::RunnerProbe::ok) ? ExitStatus::kFine
-                                                               : ExitStatus::kUndecided;
+    return std::ranges::all_of(probes, &runner::RunnerProbe::ok) ? ExitStatus::kFine
+                                                                 : ExitStatus::kUndecided;
   }
 
  private:
-  flow::ProbeRequest request_;
+  runner::ProbeRequest request_;
   std::optional<Duration> wait_;
 };
 

@@ -20,7 +20,7 @@ class Serve final : public Command {
                   listen_);
   }
 
-  [[nodiscard]] ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+  [[nodiscard]] ExitStatus run(Workspace& workspace, Terminal& terminal) override {
     const auto show_address = [&](const std::string& address) {
       const std::string url = "http://" + address + "/";
       if (terminal.wants_json()) {

@@ -5,7 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/print_verification.hpp"
 #include "cli/run_files.hpp"
-#include "flow/known_tests.hpp"
+#include "flow/history/known_tests.hpp"
 #include "flow/verify/verify.hpp"
 #include "store/logs.hpp"
 #include "store/run_reader.hpp"
@@ -57,12 +57,14 @@ class ShowCommand : public Command {
     files_.declare(arguments);
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
-    store::Database& database = flow::existing_database(workspace);
-    if (!run_) run_ = store::latest_run(database, flow::stored_repository(workspace, repo_));
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
+    store::Database& database = flow::existing_database(workspace.lazy_database());
+    if (!run_)
+      run_ = store::latest_run(database, flow::stored_repository(workspace.lazy_database(),
+                                                                 workspace.repo_name(), repo_));
     if (!run_) throw input_error("there is no run yet: `regraft verify` records one");
-    const Verification verification = flow::load_verification(workspace, *run_);
-    files_.write(workspace, verification);
+    const Verification verification = flow::load_verification(workspace.lazy_database(), *run_);
+    files_.write(workspace.database(), verification);
     if (log_) {
       print_log(database, terminal);
     } else if (list_logs_) {

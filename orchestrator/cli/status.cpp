@@ -5,7 +5,8 @@
 #include "cli/change_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/print_backport.hpp"
-#include "flow/backport_output.hpp"
+#include "flow/backport/status.hpp"
+#include "report/backport_json.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -61,10 +62,11 @@ class StatusCommand : public Command {
     declare_trunk(arguments, request_.trunk);
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
-    const std::vector<store::StoredBackport> backports = flow::backport_status(workspace, request_);
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
+    const std::vector<store::StoredBackport> backports =
+        flow::backport_status(workspace.clone(), workspace.lazy_database(), request_);
     if (terminal.wants_json()) {
-      terminal.print_json(flow::backport_status_json(backports));
+      terminal.print_json(report::backport_status_json(backports));
     } else if (backports.empty()) {
       terminal.line("No backport has been asked for. Try `regraft backport COMMIT --onto BRANCH`.");
     } else {

@@ -46,7 +46,7 @@ class Token final : public Command {
                   lifetime_);
   }
 
-  [[nodiscard]] ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+  [[nodiscard]] ExitStatus run(Workspace& workspace, Terminal& terminal) override {
     if (action_ == "list") {
       print_tokens(store::list_tokens(workspace.database()), terminal);
     } else if (action_ != "create" && action_ != "revoke") {
@@ -60,7 +60,7 @@ class Token final : public Command {
   }
 
  private:
-  void create(flow::Workspace& workspace, Terminal& terminal) {
+  void create(Workspace& workspace, Terminal& terminal) {
     if (lifetime_) {
       token_.expires_at = now() + std::chrono::ceil<std::chrono::seconds>(*lifetime_).count();
     }
@@ -70,7 +70,7 @@ class Token final : public Command {
     terminal.wants_json() ? terminal.print_json(created) : terminal.line(secret);
   }
 
-  void revoke(flow::Workspace& workspace, Terminal& terminal) const {
+  void revoke(Workspace& workspace, Terminal& terminal) const {
     if (!store::remove_token(workspace.database(), token_.name)) {
       throw input_error("there is no token named '{}'", token_.name);
     }

@@ -7,8 +7,8 @@
 #include "cli/print_verification.hpp"
 #include "cli/run_files.hpp"
 #include "cli/verify_options.hpp"
-#include "flow/verification_output.hpp"
 #include "flow/verify/plan.hpp"
+#include "report/verification.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -29,7 +29,7 @@ Json plan_json(const flow::Plan& plan) {
   return {{"head", plan.header.head},
           {"base", plan.header.base},
           {"platforms", platforms},
-          {"left_out", flow::omissions_json(plan.left_out)}};
+          {"left_out", report::omissions_json(plan.left_out)}};
 }
 
 void print_plan(Terminal& terminal, const flow::Plan& plan) {
@@ -79,16 +79,19 @@ class VerifyCommand : public Command {
     files_.declare(arguments);
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
     const flow::VerifyRequest request = request_for(workspace.repository());
+    runner::SitePool runners = workspace.pool();
     if (dry_run_) {
-      const flow::Plan plan = flow::plan_verification(workspace, flow::Runners(workspace), request);
+      const flow::Plan plan =
+          flow::plan_verification(workspace.clone(), workspace.lazy_database(), runners, request);
       terminal.wants_json() ? terminal.print_json(plan_json(plan)) : print_plan(terminal, plan);
       return ExitStatus::kFine;
     }
     files_.clear();
-    const Verification verification = flow::verify(workspace, request);
-    files_.write(workspace, verification);
+    const Verification verification = flow::verify(workspace.clone(), workspace.lazy_database(),
+                                                   runners, workspace.cancel(), request);
+    files_.write(workspace.database(), verification);
     report_verification(terminal, verification);
     return status_of(verification.conclusion);
   }

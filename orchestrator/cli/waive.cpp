@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/print_verification.hpp"
-#include "flow/known_tests.hpp"
+#include "flow/history/known_tests.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -25,10 +25,11 @@ class WaiveCommand : public Command {
     arguments.add({"--author", "NAME", "Who accepts it (default: git's user)"}, request_.author);
   }
 
-  ExitStatus run(flow::Workspace& workspace, Terminal& terminal) override {
+  ExitStatus run(Workspace& workspace, Terminal& terminal) override {
     request_.run = run_.value_or(0);
-    if (request_.author.empty()) request_.author = flow::current_author(workspace);
-    report_verification(terminal, flow::waive(workspace, request_));
+    if (request_.author.empty())
+      request_.author = flow::current_author(workspace.find_repository());
+    report_verification(terminal, flow::waive(workspace.lazy_database(), request_));
     return ExitStatus::kFine;
   }
 

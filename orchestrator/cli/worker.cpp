@@ -15,7 +15,7 @@ class WorkerCommand : public Command {
 
   void declare(Arguments& /*arguments*/) override {}
 
-  [[nodiscard]] ExitStatus run(flow::Workspace& workspace, Terminal& /*terminal*/) override {
+  [[nodiscard]] ExitStatus run(Workspace& workspace, Terminal& /*terminal*/) override {
     if (isatty(STDIN_FILENO) != 0) {
       throw input_error(
           "a worker talks to another regraft through a pipe, not a terminal; "

@@ -3,7 +3,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "flow/verification_output.hpp"
+#include "report/verification.hpp"
 #include "store/run_reader.hpp"
 #include "store/runners.hpp"
 
@@ -34,7 +34,7 @@ Json paged(const char* key, std::vector<T> items, int limit, ToJson to_json, Cur
 }
 
 Json run_summary_json(const Verification& run) {
-  Json json = flow::verification_json(run);
+  Json json = report::verification_json(run);
   json.erase("tests");
   json.erase("left_out");
   return json;
@@ -106,7 +106,7 @@ Json group_json(const store::FailureGroup& group) {
           {"verdicts", std::move(verdicts)}};
 }
 
-Json runner_record_json(const store::RunnerRecord& runner) {
+Json runner_record_json(const RunnerRecord& runner) {
   return {{"name", runner.name},
           {"launcher", runner.launcher},
           {"labels", runner.labels},
@@ -125,7 +125,7 @@ Json get_runs(const Request& request) {
 }
 
 Json get_run(const Request& request) {
-  return flow::verification_json(found(store::read_run(request.database, request.id), "run"));
+  return report::verification_json(found(store::read_run(request.database, request.id), "run"));
 }
 
 Json get_backports(const Request& request) {
@@ -189,12 +189,11 @@ Json get_failure(const Request& request) {
 Json get_runners(const Request& request) {
   const int limit = page_limit(request.url);
   const std::string after = request.url.get("cursor");
-  std::vector<store::RunnerRecord> runners;
-  for (store::RunnerRecord& runner : store::list_runners(request.database)) {
+  std::vector<RunnerRecord> runners;
+  for (RunnerRecord& runner : store::list_runners(request.database)) {
     if (runner.name > after && std::ssize(runners) <= limit) runners.push_back(std::move(runner));
   }
-  return paged("runners", std::move(runners), limit, runner_record_json,
-               &store::RunnerRecord::name);
+  return paged("runners", std::move(runners), limit, runner_record_json, &RunnerRecord::name);
 }
 
 constexpr auto kReadRoutes = std::to_array<ApiRoute>({

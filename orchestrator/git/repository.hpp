@@ -46,6 +46,10 @@ class Repository {
   [[nodiscard]] static std::unique_ptr<Repository> open(const Path& directory,
                                                         const Cancel& cancel = {},
                                                         const Environment& environment = {});
+  // The same repository, for another thread. This alone may be called from any thread.
+  [[nodiscard]] std::unique_ptr<Repository> reopen() const {
+    return open(home(), cancel_, environment_);
+  }
   ~Repository();
 
   [[nodiscard]] const Path& git_dir() const { return git_dir_; }

@@ -7,7 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.hpp"
 #include "model/commit_id.hpp"
+#include "model/verification.hpp"
 
 namespace regraft {
 
@@ -96,6 +98,21 @@ struct Backport {
   std::int64_t id = 0;  // Its row in the table `backports`.
 };
 
+struct Pick {
+  BackportStatus status = BackportStatus::kPresent;  // Picked, present or conflict.
+  CommitId commit{};                                 // These two are empty unless picked.
+  std::string tree{};
+  std::optional<CommitSummary> conflicting{};
+  std::vector<Conflict> conflicts{};
+  std::vector<std::string> warnings{};
+};
+
+struct VerifiedBackport {
+  Backport backport;
+  std::optional<Verification> verification{};
+  std::optional<Error> error{};  // Why one that was picked has no verification.
+};
+
 struct Missing {
   CommitSummary commit;
   MissingReason reason = MissingReason::kFollowUp;
@@ -103,6 +120,17 @@ struct Missing {
   std::string evidence{};  // The words of its message that say so.
   bool applies = false;    // Alone, with no conflict.
   std::string note{};      // What else a maintainer should know.
+};
+
+struct MissingReport {
+  std::string onto;
+  std::string trunk;
+  std::vector<Missing> rows{};  // Oldest first.
+};
+
+struct Marked {
+  std::string onto;
+  CommitSummary commit;
 };
 
 }  // namespace regraft

@@ -10,6 +10,7 @@
 #include "dashboard/url.hpp"
 #include "flow/ingest/ingest.hpp"
 #include "forge/replies.hpp"
+#include "report/verification.hpp"
 #include "service/access.hpp"
 #include "service/jobs/control.hpp"
 #include "service/triggers.hpp"
@@ -88,9 +89,10 @@ Response post_report(const ApiCall& call) {
     throw input_error("the query needs `repo`, `commit` and `platform`");
   }
   require_repo(call, request.repo);
-  const flow::Ingestion stored = flow::ingest(
-      call.workspace, request, flow::Upload{"the report", std::move(call.request.body)});
-  return json_response(201, dump_json(flow::ingestion_json(stored)));
+  const Ingestion stored =
+      flow::ingest(nullptr, call.workspace.lazy_database(), call.workspace.cancel(), request,
+                   flow::Upload{"the report", std::move(call.request.body)});
+  return json_response(201, dump_json(report::ingestion_json(stored)));
 }
 
 std::vector<std::string> names_at(const Json& body, const std::string& key, std::size_t limit,

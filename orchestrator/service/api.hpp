@@ -9,8 +9,8 @@
 #include <string_view>
 
 #include "base/error.hpp"
-#include "flow/workspace.hpp"
 #include "service/http/message.hpp"
+#include "service/workspace.hpp"
 #include "store/tokens.hpp"
 
 namespace regraft::service {
@@ -30,7 +30,7 @@ class ApiRefusal : public Error {
 };
 
 struct ApiCall {
-  flow::Workspace& workspace;
+  Workspace& workspace;
   Request& request;
   std::int64_t id;        // The path's {id}.
   store::ApiToken token;  // For a write.

@@ -8,8 +8,8 @@
 #include "base/error.hpp"
 #include "base/markdown.hpp"
 #include "base/text.hpp"
-#include "flow/publish_text.hpp"
 #include "git/branches.hpp"
+#include "report/forge_text.hpp"
 
 namespace regraft::service {
 namespace {
@@ -155,7 +155,7 @@ bool read_command(const std::string& line, Commands& commands) {
 
 Commands parse_commands(std::string_view comment) {
   Commands commands;
-  if (flow::has_comment_marker(comment)) return commands;
+  if (report::has_comment_marker(comment)) return commands;
   std::size_t count = 0;
   for (const std::string& line : own_lines(comment)) {
     if (read_command(line, commands) && ++count > kMaxCommands) {

@@ -22,7 +22,7 @@ void lower_priority_of_this_thread() {
 
 }  // namespace
 
-Dispatcher::Dispatcher(flow::WorkspaceOptions options, store::Inbox& inbox, Doorbell& delivered,
+Dispatcher::Dispatcher(WorkspaceOptions options, store::Inbox& inbox, Doorbell& delivered,
                        Doorbell& jobs_changed)
     : options_(std::move(options)),
       inbox_(inbox),

@@ -4,15 +4,15 @@
 #include <optional>
 #include <thread>
 
-#include "flow/workspace.hpp"
 #include "service/work_queue.hpp"
+#include "service/workspace.hpp"
 #include "store/inbox.hpp"
 
 namespace regraft::service {
 
 class Dispatcher {
  public:
-  Dispatcher(flow::WorkspaceOptions options, store::Inbox& inbox, Doorbell& delivered,
+  Dispatcher(WorkspaceOptions options, store::Inbox& inbox, Doorbell& delivered,
              Doorbell& jobs_changed);
   ~Dispatcher();
 
@@ -20,7 +20,7 @@ class Dispatcher {
   [[nodiscard]] bool dispatch(store::Database& database);
   void do_rounds(store::Database& database);
 
-  flow::WorkspaceOptions options_;
+  WorkspaceOptions options_;
   store::Inbox& inbox_;
   Doorbell& delivered_;
   Doorbell& jobs_changed_;

@@ -3,11 +3,11 @@
 #include <re2/re2.h>
 
 #include "base/text.hpp"
-#include "flow/probe.hpp"
 #include "flow/publish/publish.hpp"
-#include "flow/runners.hpp"
 #include "forge/connect.hpp"
 #include "git/repository.hpp"
+#include "runner/pool.hpp"
+#include "runner/probe.hpp"
 #include "service/intake.hpp"
 #include "service/jobs/mirror.hpp"
 #include "service/log.hpp"
@@ -42,10 +42,10 @@ Diagnosis examine_permissions(forge::Forge& forge) {
 
 class Examination {
  public:
-  explicit Examination(flow::Workspace& workspace) : workspace_(workspace) {}
+  explicit Examination(Workspace& workspace) : workspace_(workspace) {}
 
   std::vector<Finding> run() {
-    flow::WorkspaceOptions options;
+    WorkspaceOptions options;
     const bool has_state = check("site", "database", [&] {
       options = service_options(workspace_);
       const store::Transaction can_write(workspace_.database());
@@ -95,7 +95,7 @@ class Examination {
     return {join(remarks, "; "), Grade::kWarning};
   }
 
-  void examine_repo(const config::SiteRepo& repo, flow::WorkspaceOptions options) {
+  void examine_repo(const config::SiteRepo& repo, WorkspaceOptions options) {
     add_secret(environment_variable(repo.token_env).value_or(""));
     check(repo.name, "webhook secret", [&] { return examine_secret(repo); });
     std::unique_ptr<forge::Forge> forge;
@@ -109,7 +109,7 @@ class Examination {
     const TempDir scratch;  // The service may be using its own mirror.
     options.directory = scratch.path();
     options.git_environment = flow::git_credentials(repo.clone_url, forge->token());
-    flow::Workspace clone(options, workspace_.progress(), workspace_.cancel());
+    Workspace clone(options, workspace_.progress(), workspace_.cancel());
     const bool fetched = check(repo.name, "git", [&] {
       prepare_mirror(scratch.path(), repo.clone_url);
       const std::string ref = "refs/heads/" + forge->repository().default_branch;
@@ -120,12 +120,12 @@ class Examination {
     if (fetched) check(repo.name, ".regraft.toml", [&] { return examine_project(clone); });
   }
 
-  static Diagnosis examine_project(flow::Workspace& clone) {
+  static Diagnosis examine_project(Workspace& clone) {
     const auto project = clone.project_at(clone.repository().resolve("probe"));
     if (!project)
       return {"the default branch has none; a branch without its own is not verified",
               Grade::kWarning};
-    const flow::Runners runners(clone);
+    const runner::SitePool runners = clone.pool();
     std::vector<std::string> stranded;
     for (const config::Platform& platform : project->platforms) {
       if (!platform.optional && !runners.any_fits(platform.needs))
@@ -139,9 +139,9 @@ class Examination {
             count_of(project->suites.size(), "suite")};
   }
 
-  void examine_runners(const flow::WorkspaceOptions& options) {
-    flow::Workspace unattended(options, workspace_.progress(), workspace_.cancel());
-    for (const flow::RunnerProbe& probe : flow::probe_runners(unattended)) {
+  void examine_runners(const WorkspaceOptions& options) {
+    Workspace unattended(options, workspace_.progress(), workspace_.cancel());
+    for (const runner::RunnerProbe& probe : unattended.probe_runners()) {
       check(probe.name, "runner", [&]() -> Diagnosis {
         if (!probe.ok()) return {probe.problem, Grade::kOutage};
         return {fmt::format("{}, {}; labels: {}", probe.launcher,
@@ -151,14 +151,12 @@ class Examination {
     }
   }
 
-  flow::Workspace& workspace_;
+  Workspace& workspace_;
   std::vector<Finding> findings_;
 };
 
 }  // namespace
 
-std::vector<Finding> examine_site(flow::Workspace& workspace) {
-  return Examination(workspace).run();
-}
+std::vector<Finding> examine_site(Workspace& workspace) { return Examination(workspace).run(); }
 
 }  // namespace regraft::service

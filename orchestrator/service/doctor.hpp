@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "flow/workspace.hpp"
+#include "service/workspace.hpp"
 
 namespace regraft::service {
 
@@ -18,6 +18,6 @@ struct Finding {
   std::string detail{};
 };
 
-[[nodiscard]] std::vector<Finding> examine_site(flow::Workspace& workspace);
+[[nodiscard]] std::vector<Finding> examine_site(Workspace& workspace);
 
 }  // namespace regraft::service

@@ -47,7 +47,7 @@ Router::~Router() {
 }
 
 void Router::work_on(WorkQueue<Task>& queue) {
-  flow::Workspace workspace(parts_.options, quiet_, stopping_);
+  Workspace workspace(parts_.options, quiet_, stopping_);
   for (auto tasks = queue.take(1); !tasks.empty(); tasks = queue.take(1)) {
     std::exchange(tasks.front(), nullptr)(workspace);  // Frees the body before the next wait.
   }
@@ -56,7 +56,7 @@ void Router::work_on(WorkQueue<Task>& queue) {
 Admission Router::on_queue(WorkQueue<Task>& queue, std::size_t body_limit, Handler handler) {
   const auto handle = [&queue, handler = std::move(handler)](Request arrived, Reply reply) {
     queue.push([handler, request = std::move(arrived),
-                reply = std::move(reply)](flow::Workspace& workspace) mutable {
+                reply = std::move(reply)](Workspace& workspace) mutable {
       try {
         reply(handler(workspace, request));
       } catch (const std::exception& problem) {
@@ -91,9 +91,8 @@ Admission Router::route(const Request& request, bool on_loopback) {
     return answer_now(error_response(
         421, "to be reached under this host name, set `public_url` in the site file's [service]"));
   }
-  return on_queue(reads_, 0, [this](flow::Workspace& workspace, Request& whole) {
-    return read(workspace, whole);
-  });
+  return on_queue(reads_, 0,
+                  [this](Workspace& workspace, Request& whole) { return read(workspace, whole); });
 }
 
 Admission Router::admit_delivery(const forge::Provider& forge, const Request& request) {
@@ -110,8 +109,7 @@ Admission Router::admit_delivery(const forge::Provider& forge, const Request& re
 Admission Router::admit_write(const Request& request, const ApiMatch& match) {
   Access access = check_access(tokens_, request, match.route->scope);
   if (access.refusal) return answer_now(std::move(*access.refusal));
-  const auto write = [this, match, token = access.token](flow::Workspace& workspace,
-                                                         Request& whole) {
+  const auto write = [this, match, token = access.token](Workspace& workspace, Request& whole) {
     Response response = match.route->answer({workspace, whole, match.id, token});
     log(Level::kInfo, "api_write", {{"path", std::string(whole.path())}, {"token", token.name}});
     parts_.jobs_changed.ring();
@@ -120,7 +118,7 @@ Admission Router::admit_write(const Request& request, const ApiMatch& match) {
   return on_queue(writes_, match.route->body_limit, write);
 }
 
-Response Router::read(flow::Workspace& workspace, Request& request) {
+Response Router::read(Workspace& workspace, Request& request) {
   if (request.path() == "/metrics") {
     const std::int64_t unread = parts_.inbox == nullptr ? 0 : parts_.inbox->count_unread();
     return {200, "text/plain; version=0.0.4; charset=utf-8",

@@ -5,17 +5,17 @@
 #include <thread>
 #include <vector>
 
-#include "flow/workspace.hpp"
 #include "service/api.hpp"
 #include "service/intake.hpp"
+#include "service/workspace.hpp"
 
 namespace regraft::service {
 
 class Router {
  public:
   struct Parts {
-    flow::WorkspaceOptions options;  // With `database` set.
-    store::Inbox* inbox;             // These two are null with no repository to look after.
+    WorkspaceOptions options;  // With `database` set.
+    store::Inbox* inbox;       // These two are null with no repository to look after.
     Intake* intake;
     Metrics& metrics;
     Doorbell& jobs_changed;
@@ -28,13 +28,13 @@ class Router {
   [[nodiscard]] Admission admit(const Request& request, bool on_loopback);
 
  private:
-  using Handler = std::function<Response(flow::Workspace&, Request&)>;
-  using Task = std::function<void(flow::Workspace&)>;
+  using Handler = std::function<Response(Workspace&, Request&)>;
+  using Task = std::function<void(Workspace&)>;
 
   [[nodiscard]] Admission route(const Request& request, bool on_loopback);
   [[nodiscard]] Admission admit_delivery(const forge::Provider& forge, const Request& request);
   [[nodiscard]] Admission admit_write(const Request& request, const ApiMatch& match);
-  [[nodiscard]] Response read(flow::Workspace& workspace, Request& request);
+  [[nodiscard]] Response read(Workspace& workspace, Request& request);
   [[nodiscard]] static Admission on_queue(WorkQueue<Task>& queue, std::size_t body_limit,
                                           Handler handler);
   void work_on(WorkQueue<Task>& queue);

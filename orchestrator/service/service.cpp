@@ -47,8 +47,8 @@ FileLock lock_state(const Path& state_dir) {
 
 // All that exists only where there are repositories to look after.
 struct Automation {
-  Automation(const flow::WorkspaceOptions& options, std::vector<WebhookSecret> secrets,
-             Metrics& metrics, Doorbell& jobs_changed)
+  Automation(const WorkspaceOptions& options, std::vector<WebhookSecret> secrets, Metrics& metrics,
+             Doorbell& jobs_changed)
       : lock(lock_state(options.site.state_dir)),
         inbox(Path(options.site.state_dir) / "inbox.db"),
         intake(std::move(secrets), inbox, metrics, delivered),
@@ -76,8 +76,8 @@ void announce(const Server& server, const config::Site& site) {
 
 }  // namespace
 
-flow::WorkspaceOptions service_options(flow::Workspace& workspace) {
-  flow::WorkspaceOptions options = workspace.options();
+WorkspaceOptions service_options(Workspace& workspace) {
+  WorkspaceOptions options = workspace.options();
   if (options.database.empty() && options.site.state_dir.empty() &&
       workspace.find_repository() == nullptr) {
     throw input_error(
@@ -92,12 +92,12 @@ flow::WorkspaceOptions service_options(flow::Workspace& workspace) {
   return options;
 }
 
-void serve(flow::Workspace& workspace, const std::string& listen,
+void serve(Workspace& workspace, const std::string& listen,
            const std::function<void(const std::string&)>& on_listening) {
   const config::Site& site = workspace.site();
   ServerOptions http = server_options(listen, site.service);
   std::vector<WebhookSecret> secrets = webhook_secrets(site);
-  const flow::WorkspaceOptions options = service_options(workspace);
+  const WorkspaceOptions options = service_options(workspace);
   // Other processes of this user then cannot read our environment or memory through /proc.
   if (!secrets.empty() && prctl(PR_SET_DUMPABLE, 0) != 0) throw os_error("prctl", errno);
 

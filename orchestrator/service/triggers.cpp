@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "flow/publish_text.hpp"
+#include "report/forge_text.hpp"
 
 namespace regraft::service {
 namespace {
@@ -19,7 +19,7 @@ constexpr std::size_t kMaxCommentBytes = std::size_t{256} << 10U;  // GitHub's o
 
 std::optional<Job> job_for_rerun_button(const store::Delivery& delivery,
                                         const RerunRequested& rerun) {
-  if (!rerun.check.empty() && !rerun.check.starts_with(flow::kPullRequestContext))
+  if (!rerun.check.empty() && !rerun.check.starts_with(report::kPullRequestContext))
     return std::nullopt;
   return Job{.repo = delivery.repo,
              .kind = JobKind::kCommand,

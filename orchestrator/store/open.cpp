@@ -96,4 +96,13 @@ Database open(const std::string& file, const Schema& schema) {
   return database;
 }
 
+Database& LazyDatabase::open() {
+  if (!database_) database_.emplace(store::open(file_));
+  return *database_;
+}
+
+Database* LazyDatabase::find() {
+  return database_ || std::filesystem::exists(file_) ? &open() : nullptr;
+}
+
 }  // namespace regraft::store

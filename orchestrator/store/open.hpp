@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,5 +23,22 @@ struct Schema {
 // Creates the file and its folder if need be. A file from a newer version, or one that is not this
 // kind of store, is refused untouched. Safe while other processes open the same file.
 [[nodiscard]] Database open(const std::string& file, const Schema& schema = main_schema());
+
+// The main store, opened when first needed, so that a command which is refused early, or only
+// reads, leaves no file behind. One thread's; another makes its own from `file()`.
+class LazyDatabase {
+ public:
+  explicit LazyDatabase(std::string file) : file_(std::move(file)) {}
+
+  [[nodiscard]] const std::string& file() const { return file_; }
+  // Creates the file if need be.
+  [[nodiscard]] Database& open();
+  // Null where there is no file.
+  [[nodiscard]] Database* find();
+
+ private:
+  std::string file_;
+  std::optional<Database> database_;
+};
 
 }  // namespace regraft::store

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "dashboard/pages/pages.hpp"
 #include "dashboard/words.hpp"
+#include "report/command.hpp"
 
 namespace regraft::dashboard {
 namespace {
@@ -52,15 +53,11 @@ void add_commits(View& page, std::string_view heading, const std::vector<CommitS
 }
 
 std::string backport_command(const store::BackportRow& backport, bool with_prerequisites) {
-  std::vector<std::string> words{"regraft", "backport"};
-  if (with_prerequisites) {
-    for (const CommitSummary& commit : backport.prerequisites)
-      words.emplace_back(short_id(commit.id));
-  }
-  for (const CommitSummary& commit : backport.sources) words.emplace_back(short_id(commit.id));
-  words.insert(words.end(), {"--onto", backport.onto});
-  if (!with_prerequisites) words.emplace_back("--resolve");
-  return shell_join(words);
+  report::BackportArguments again;
+  for (const CommitSummary& commit : backport.sources)
+    again.changes.emplace_back(short_id(commit.id));
+  return report::backport_command(again, backport.onto,
+                                  {with_prerequisites ? "--with-prerequisites" : "--resolve"});
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ View work_view(State state, std::string_view what, std::optional<RunId> run, Uni
       .set("when", time_view(time));
 }
 
-State runner_state(const store::RunnerRecord& runner) {
+State runner_state(const RunnerRecord& runner) {
   if (runner.is_set_aside()) return {"failed", "set aside"};
   if (runner.faults > 0) return {"infrastructure", "faulting"};
   return runner.seen_at ? State{"passed", "answered"} : State{"none", "not seen"};
@@ -70,8 +70,8 @@ bool add_queue(View& page, const Request& request) {
 
 void add_runners(View& page, store::Database& database) {
   auto runners = store::list_runners(database);
-  std::ranges::stable_sort(runners, std::greater(), &store::RunnerRecord::faults);
-  for (const store::RunnerRecord& runner : runners | std::views::take(kRunnersShown)) {
+  std::ranges::stable_sort(runners, std::greater(), &RunnerRecord::faults);
+  for (const RunnerRecord& runner : runners | std::views::take(kRunnersShown)) {
     View view;
     view.set("name", clip(runner.name))
         .set("state", state_view(runner_state(runner)))

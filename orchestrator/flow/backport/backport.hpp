@@ -6,8 +6,9 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "flow/workspace.hpp"
+#include "flow/clone/clone.hpp"
 #include "model/backport.hpp"
+#include "store/open.hpp"
 
 namespace regraft::forge {
 class Forge;
@@ -41,6 +42,7 @@ using regraft::Backport;
 
 // One result for each target, in order. Bad input is refused before any branch is made.
 // Asking again gives the same branch, and the same commit while the target stands still.
-[[nodiscard]] std::vector<Backport> backport(Workspace& workspace, const BackportRequest& request);
+[[nodiscard]] std::vector<Backport> backport(const Clone& clone, store::LazyDatabase& store,
+                                             const BackportRequest& request);
 
 }  // namespace regraft::flow

@@ -30,55 +30,55 @@ std::string landed_title(const git::Commit& commit) {
   return commit.subject();
 }
 
-ChangePart pull_request_part(Workspace& workspace, PullFinder& finder, const git::PullName& name) {
+ChangePart pull_request_part(const Clone& clone, PullFinder& finder, const git::PullName& name) {
   const FoundPull pull = finder.find(name);
   const std::string owner = pull.repo.substr(0, pull.repo.find('/'));
   ChangePart part{
       {git::as_ref_name(fmt::format("{}{}pr-{}", owner, owner.empty() ? "" : "-", name.number)),
        pull.title, name.number, pull.repo}};
-  git::Picker picker(workspace.repository());
+  git::Picker picker(clone.repository);
   for (const CommitId& landed : pull.landed) {
     for (CommitId& id : git::commits_landed_by(picker, landed))
       part.commits.push_back(std::move(id));
   }
   if (pull.title.empty()) {
-    part.change.title = landed_title(workspace.repository().commit(pull.landed.back()));
+    part.change.title = landed_title(clone.repository.commit(pull.landed.back()));
   }
   return part;
 }
 
 // Looks on trunk's remote, then upstream, then asks each for the commit itself.
-void fetch_revision(Workspace& workspace, const std::string& revision,
+void fetch_revision(const Clone& clone, const std::string& revision,
                     std::optional<git::Branch>& trunk) {
-  git::Repository& repository = workspace.repository();
+  git::Repository& repository = clone.repository;
   const auto lacking = [&] { return !repository.find_commit(revision); };
   if (!git::is_hex(revision) || revision.size() < 7 || !lacking()) return;
   if (trunk && !trunk->remote.empty()) {
-    try_fetch(workspace, [&] {
+    try_fetch(clone, [&] {
       trunk = git::fetch_branch(repository, trunk->remote, trunk->name).value_or(*trunk);
     });
   }
   std::vector<std::string> remotes;
   for (const git::Remote& remote : repository.remotes()) remotes.push_back(remote.name);
-  if (const auto upstream = find_upstream(workspace); upstream && lacking()) {
-    try_fetch(workspace, [&] {
-      static_cast<void>(fetch_upstream(workspace, *upstream, trunk ? trunk->name : "main"));
+  if (const auto upstream = find_upstream(clone); upstream && lacking()) {
+    try_fetch(clone, [&] {
+      static_cast<void>(fetch_upstream(clone, *upstream, trunk ? trunk->name : "main"));
     });
     if (upstream->remote.empty()) remotes.push_back(upstream->url);
   }
   for (const std::string& remote : remotes) {
     if (repository.objects().is_id(revision) && lacking()) {
-      try_fetch(workspace, [&] { repository.fetch(remote, {revision}); });
+      try_fetch(clone, [&] { repository.fetch(remote, {revision}); });
     }
   }
 }
 
-ChangePart commits_part(Workspace& workspace, const std::string& text,
+ChangePart commits_part(const Clone& clone, const std::string& text,
                         std::optional<git::Branch>& trunk) {
-  git::Repository& repository = workspace.repository();
+  git::Repository& repository = clone.repository;
   const git::Range range = git::parse_range(text).value_or(git::Range{text, text});
-  fetch_revision(workspace, range.to, trunk);
-  if (range.from != range.to) fetch_revision(workspace, range.from, trunk);
+  fetch_revision(clone, range.to, trunk);
+  if (range.from != range.to) fetch_revision(clone, range.from, trunk);
   if (text.size() < 7 && parse_integer(text) && !repository.find_commit(text)) {
     throw input_error("unknown revision '{0}': for a pull request write '#{0}' or --pr {0}", text);
   }
@@ -107,28 +107,28 @@ Change combined_change(const std::map<std::string, ChangePart>& parts) {
 }
 
 // A fix that only the upstream has is reverted, and followed up, there.
-void prefer_upstream_trunk(Workspace& workspace, NamedChange& named) {
-  git::Repository& repository = workspace.repository();
+void prefer_upstream_trunk(const Clone& clone, NamedChange& named) {
+  git::Repository& repository = clone.repository;
   const auto holds_all = [&](const git::Branch& trunk) {
     std::vector<std::string> revisions = named.commits;
     revisions.push_back("^" + trunk.commit);
     return repository.rev_list({"--max-count=1"}, revisions).empty();
   };
-  const std::optional<Upstream> upstream = find_upstream(workspace);
+  const std::optional<Upstream> upstream = find_upstream(clone);
   if (!upstream || holds_all(named.trunk)) return;
-  try_fetch(workspace, [&] {
-    const git::Branch theirs = fetch_upstream(workspace, *upstream, named.trunk.name);
+  try_fetch(clone, [&] {
+    const git::Branch theirs = fetch_upstream(clone, *upstream, named.trunk.name);
     if (holds_all(theirs)) named.trunk = theirs;
   });
 }
 
-std::vector<git::Branch> distinct_targets(Workspace& workspace,
+std::vector<git::Branch> distinct_targets(const Clone& clone,
                                           const std::vector<std::string>& names) {
   if (names.empty()) throw input_error("name a branch with --onto");
   if (names.size() > kMaxTargets) throw input_error("more than {} target branches", kMaxTargets);
   std::vector<git::Branch> targets;
   for (const std::string& name : names) {
-    git::Branch target = find_target(workspace, name);
+    git::Branch target = find_target(clone, name);
     const auto twin = std::ranges::find(targets, target.name, &git::Branch::name);
     if (twin == targets.end()) {
       targets.push_back(std::move(target));
@@ -142,32 +142,32 @@ std::vector<git::Branch> distinct_targets(Workspace& workspace,
 
 }  // namespace
 
-NamedChange resolve_change(Workspace& workspace, const BackportRequest& request) {
+NamedChange resolve_change(const Clone& clone, const BackportRequest& request) {
   if (request.changes.empty()) {
     throw input_error("name a commit, a range or a pull request, before --onto and its branches");
   }
   if (request.changes.size() > kMaxNamedChanges) {
     throw input_error("more than {} changes: name a range", kMaxNamedChanges);
   }
-  NamedChange named{.change = {}, .targets = distinct_targets(workspace, request.targets)};
-  std::optional<git::Branch> trunk = find_trunk(workspace, request.trunk);
+  NamedChange named{.change = {}, .targets = distinct_targets(clone, request.targets)};
+  std::optional<git::Branch> trunk = find_trunk(clone, request.trunk);
   std::vector<CommitId> tips;
   for (const git::Branch& target : named.targets) {
     tips.push_back(target.commit);
     // Deepening comes first, since what is named may lie beyond a shallow clone's edge.
-    if (trunk && workspace.repository().is_shallow()) {
-      static_cast<void>(join_histories(workspace, *trunk, target));
+    if (trunk && clone.repository.is_shallow()) {
+      static_cast<void>(join_histories(clone, *trunk, target));
     }
   }
 
   std::map<std::string, ChangePart> parts;
   for (const std::string& text : request.changes) {
     const std::optional<git::PullName> pull = git::parse_pull_name(text);
-    if (pull && !trunk) trunk = require_trunk(workspace, request.trunk);
+    if (pull && !trunk) trunk = require_trunk(clone, request.trunk);
     ChangePart part = [&] {
-      if (!pull) return commits_part(workspace, text, trunk);
-      PullFinder finder(workspace, *trunk, tips, request.forge);
-      return pull_request_part(workspace, finder, *pull);
+      if (!pull) return commits_part(clone, text, trunk);
+      PullFinder finder(clone, *trunk, tips, request.forge);
+      return pull_request_part(clone, finder, *pull);
     }();
     named.commits.insert(named.commits.end(), part.commits.begin(), part.commits.end());
     parts.emplace(std::string(part.change.key), std::move(part));
@@ -184,7 +184,7 @@ NamedChange resolve_change(Workspace& workspace, const BackportRequest& request)
     throw input_error("more than {} commits to pick", git::kMaxSources);
   }
   named.trunk = *trunk;
-  if (request.trunk.empty()) prefer_upstream_trunk(workspace, named);
+  if (request.trunk.empty()) prefer_upstream_trunk(clone, named);
   return named;
 }
 

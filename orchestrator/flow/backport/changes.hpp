@@ -19,6 +19,6 @@ struct NamedChange {
 };
 
 // Reads `changes`, `targets`, `trunk` and `forge` of the request, and fetches what is lacking.
-[[nodiscard]] NamedChange resolve_change(Workspace& workspace, const BackportRequest& request);
+[[nodiscard]] NamedChange resolve_change(const Clone& clone, const BackportRequest& request);
 
 }  // namespace regraft::flow

@@ -109,11 +109,12 @@ CommitId write_steps(git::Repository& repository, const BackportPlan& plan, bool
   return tip;
 }
 
-std::vector<Backport> finish_backports(Workspace& workspace, std::vector<BackportPlan> plans,
+std::vector<Backport> finish_backports(const Clone& clone, store::LazyDatabase& store,
+                                       std::vector<BackportPlan> plans,
                                        const BackportRequest& request) {
-  git::Repository& repository = workspace.repository();
-  store::Database& database = workspace.database();
-  const FileLock lock = FileLock::acquire(workspace.state_dir() / "branches.lock");
+  git::Repository& repository = clone.repository;
+  store::Database& database = store.open();
+  const FileLock lock = FileLock::acquire(repository.common_dir() / "regraft/branches.lock");
 
   std::string updates;  // One transaction, which fails if a branch has moved meanwhile.
   for (BackportPlan& plan : plans) {
@@ -142,7 +143,7 @@ std::vector<Backport> finish_backports(Workspace& workspace, std::vector<Backpor
       request.requested_by.empty() ? git::committer_name(repository) : request.requested_by;
   std::vector<Backport> backports;
   for (BackportPlan& plan : plans) {
-    plan.result.id = store::save_backport(database, workspace.repo_name(), plan.result, asker);
+    plan.result.id = store::save_backport(database, clone.name, plan.result, asker);
     backports.push_back(std::move(plan.result));
   }
   return backports;

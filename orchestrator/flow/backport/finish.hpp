@@ -12,7 +12,7 @@ namespace regraft::flow {
                                    bool sign_off);
 
 // A branch that is in the way is an input error, and then none is moved.
-[[nodiscard]] std::vector<Backport> finish_backports(Workspace& workspace,
+[[nodiscard]] std::vector<Backport> finish_backports(const Clone& clone, store::LazyDatabase& store,
                                                      std::vector<BackportPlan> plans,
                                                      const BackportRequest& request);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "flow/backport/trunk.hpp"
+#include "flow/clone/clone.hpp"
 #include "git/picker.hpp"
 
 namespace regraft::flow {
@@ -18,9 +18,9 @@ bool is_rebase_of(const git::Commit& landed, const forge::PullCommit& written) {
 }
 
 // One parent does not prove a squash: the commits before it may be the pull request's too.
-std::vector<CommitId> rebased_run(Workspace& workspace, const git::Commit& last,
+std::vector<CommitId> rebased_run(const Clone& clone, const git::Commit& last,
                                   std::vector<forge::PullCommit> written) {
-  git::Repository& repository = workspace.repository();
+  git::Repository& repository = clone.repository;
   git::Picker picker(repository);
   std::erase_if(written, [](const forge::PullCommit& commit) { return commit.parents.size() > 1; });
   std::vector<CommitId> run;
@@ -36,7 +36,7 @@ std::vector<CommitId> rebased_run(Workspace& workspace, const git::Commit& last,
   }
   if (run.empty()) return {last.id};
   if (!written.empty()) {
-    workspace.progress().warn(fmt::format(
+    clone.progress.warn(fmt::format(
         "the pull request has {} more than landed under their own names; they were squashed, or "
         "were already on trunk",
         count_of(written.size(), "commit")));
@@ -46,10 +46,10 @@ std::vector<CommitId> rebased_run(Workspace& workspace, const git::Commit& last,
 
 }  // namespace
 
-std::vector<CommitId> commits_merged_for(Workspace& workspace, forge::Forge& forge,
+std::vector<CommitId> commits_merged_for(const Clone& clone, forge::Forge& forge,
                                          const forge::PullRequest& pull,
                                          const std::string& remote) {
-  git::Repository& repository = workspace.repository();
+  git::Repository& repository = clone.repository;
   const CommitId& id = pull.merge_commit;
   if (!repository.objects().is_id(id)) {
     throw input_error(
@@ -58,7 +58,7 @@ std::vector<CommitId> commits_merged_for(Workspace& workspace, forge::Forge& for
   }
   for (const std::string& wanted : {id, "refs/heads/" + git::as_ref_name(pull.base_branch)}) {
     if (remote.empty() || repository.find_commit(id)) break;
-    try_fetch(workspace, [&] { repository.fetch(remote, {wanted}); });
+    try_fetch(clone, [&] { repository.fetch(remote, {wanted}); });
   }
   if (!repository.find_commit(id)) {
     throw external_error("{}#{} landed as {}, which cannot be fetched", forge.name(), pull.number,
@@ -66,7 +66,7 @@ std::vector<CommitId> commits_merged_for(Workspace& workspace, forge::Forge& for
   }
   git::Commit last = repository.commit(id);
   if (last.parents.size() != 1) return {id};
-  return rebased_run(workspace, last, forge.commits_of(pull.number));
+  return rebased_run(clone, last, forge.commits_of(pull.number));
 }
 
 }  // namespace regraft::flow

@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "flow/workspace.hpp"
+#include "flow/clone/clone.hpp"
 #include "forge/forge.hpp"
 
 namespace regraft::flow {
 
 // For a merged pull request: its merge, its squash, or each of its rebased commits, oldest first.
 // They are fetched from `remote` if need be.
-[[nodiscard]] std::vector<CommitId> commits_merged_for(Workspace& workspace, forge::Forge& forge,
+[[nodiscard]] std::vector<CommitId> commits_merged_for(const Clone& clone, forge::Forge& forge,
                                                        const forge::PullRequest& pull,
                                                        const std::string& remote);
 

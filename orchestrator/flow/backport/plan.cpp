@@ -14,9 +14,9 @@ using SourceSet = std::set<const git::Entry*>;  // In the order of ancestry.
 
 class BackportPlanner {
  public:
-  BackportPlanner(Workspace& workspace, Target& target, const BackportRequest& request,
+  BackportPlanner(Progress& progress, Target& target, const BackportRequest& request,
                   const std::optional<std::set<CommitId>>& only_resolved)
-      : workspace_(workspace),
+      : progress_(progress),
         target_(target),
         picker_(target.picker()),
         request_(request),
@@ -127,8 +127,7 @@ class BackportPlanner {
     plan.result.sources.clear();
     for (const git::Entry* source : sources) plan.result.sources.push_back(source->summary());
     for (const git::Entry* source : sources) {
-      workspace_.progress().step(
-          fmt::format("Picking {} onto {}", short_id(source->id), start.onto));
+      progress_.step(fmt::format("Picking {} onto {}", short_id(source->id), start.onto));
       if (apply_one(*source, plan)) continue;
       if (!is_there_as_a_whole(sources)) return plan;
       plan = {start};
@@ -228,7 +227,7 @@ class BackportPlanner {
   }
 
   std::vector<const git::Entry*> search_prerequisites(const SourceSet& sources, Backport& result) {
-    workspace_.progress().step("Looking for prerequisites on " + result.onto);
+    progress_.step("Looking for prerequisites on " + result.onto);
     git::PrerequisiteQuestion question{
         {}, result.base, request_.search_budget, [this](const git::Entry& commit) {
           return target_.holds(commit);
@@ -248,7 +247,7 @@ class BackportPlanner {
     return answer.commits;
   }
 
-  Workspace& workspace_;
+  Progress& progress_;
   Target& target_;
   git::Picker& picker_;
   const BackportRequest& request_;
@@ -257,10 +256,10 @@ class BackportPlanner {
 
 }  // namespace
 
-BackportPlan plan_backport(Workspace& workspace, Target& target, const NamedChange& named,
+BackportPlan plan_backport(Progress& progress, Target& target, const NamedChange& named,
                            const BackportRequest& request,
                            const std::optional<std::set<CommitId>>& only_resolved) {
-  return BackportPlanner(workspace, target, request, only_resolved).plan(named);
+  return BackportPlanner(progress, target, request, only_resolved).plan(named);
 }
 
 }  // namespace regraft::flow

@@ -23,7 +23,7 @@ struct BackportPlan {
 // A resolution made for this very target is used without asking. `only_resolved` limits that to
 // some sources, so that a person can resolve the others afresh.
 [[nodiscard]] BackportPlan plan_backport(
-    Workspace& workspace, Target& target, const NamedChange& named, const BackportRequest& request,
+    Progress& progress, Target& target, const NamedChange& named, const BackportRequest& request,
     const std::optional<std::set<CommitId>>& only_resolved = {});
 
 }  // namespace regraft::flow

@@ -43,15 +43,15 @@ bool are_one_change(git::Repository& repository, const git::Branch& trunk,
 
 }  // namespace
 
-PullFinder::PullFinder(Workspace& workspace, git::Branch& trunk, std::vector<CommitId> targets,
+PullFinder::PullFinder(const Clone& clone, git::Branch& trunk, std::vector<CommitId> targets,
                        forge::Forge* forge)
-    : workspace_(workspace),
+    : clone_(clone),
       trunk_(trunk),
       targets_(std::move(targets)),
       forge_(forge),
-      here_{forge != nullptr ? to_lower(forge->name()) : own_hosted_name(workspace), "", ""},
-      upstream_(find_upstream(workspace)) {
-  const std::vector<git::Remote> remotes = workspace.repository().remotes();
+      here_{forge != nullptr ? to_lower(forge->name()) : own_hosted_name(clone), "", ""},
+      upstream_(find_upstream(clone)) {
+  const std::vector<git::Remote> remotes = clone.repository.remotes();
   if (!remotes.empty()) here_ = {here_.name, remotes.front().url, remotes.front().name};
   if (upstream_ && upstream_->url == here_.url) upstream_.reset();
 }
@@ -89,17 +89,15 @@ FoundPull PullFinder::find(const git::PullName& name) {
     problem += unmerged_ == forge::PullRequest::State::kOpen
                    ? ", and it is still open"
                    : ", and it was closed without a merge";
-  throw NotLanded(problem +
-                  (workspace_.repository().is_shallow() ? " (this clone is shallow)" : ""));
+  throw NotLanded(problem + (clone_.repository.is_shallow() ? " (this clone is shallow)" : ""));
 }
 
 std::optional<FoundPull> PullFinder::find_here(const git::PullName& name) {
   std::vector<git::LandedCommit> found = landings(trunk_, name, true);
   if (found.empty() && forge_ == nullptr && !trunk_.remote.empty()) {
-    workspace_.progress().step(fmt::format("Fetching {} from {}", trunk_.name, trunk_.remote));
-    try_fetch(workspace_, [&] {
-      trunk_ =
-          git::fetch_branch(workspace_.repository(), trunk_.remote, trunk_.name).value_or(trunk_);
+    clone_.progress.step(fmt::format("Fetching {} from {}", trunk_.name, trunk_.remote));
+    try_fetch(clone_, [&] {
+      trunk_ = git::fetch_branch(clone_.repository, trunk_.remote, trunk_.name).value_or(trunk_);
     });
     found = landings(trunk_, name, true);
   }
@@ -117,7 +115,7 @@ std::optional<FoundPull> PullFinder::find_here(const git::PullName& name) {
 std::optional<FoundPull> PullFinder::find_upstream_pull(const git::PullName& name) {
   const Home home{to_lower(git::hosted_name(upstream_->url)), upstream_->url,
                   upstream_->remote.empty() ? upstream_->url : upstream_->remote, true};
-  const git::Branch trunk = fetch_upstream(workspace_, *upstream_, trunk_.name);
+  const git::Branch trunk = fetch_upstream(clone_, *upstream_, trunk_.name);
   const std::vector<git::LandedCommit> found = landings(trunk, name, true);
   std::optional<FoundPull> pull =
       found.empty() ? ask_forge(home, name.number) : settle(found, trunk, home);
@@ -130,7 +128,7 @@ std::optional<FoundPull> PullFinder::find_upstream_pull(const git::PullName& nam
 std::vector<git::LandedCommit> PullFinder::landings(const git::Branch& trunk,
                                                     const git::PullName& name,
                                                     bool subjects_count) {
-  git::Repository& repository = workspace_.repository();
+  git::Repository& repository = clone_.repository;
   const auto search = [&](const std::vector<std::string>& revisions) {
     std::vector<git::LandedCommit> found = git::find_landings(repository, revisions, name.number);
     std::erase_if(found, [&](const git::LandedCommit& commit) {
@@ -161,12 +159,12 @@ std::optional<FoundPull> PullFinder::settle(std::vector<git::LandedCommit> found
   FoundPull pull;
   for (const git::LandedCommit& commit : found) pull.landed.push_back(commit.id);
   if (!home.name.empty() && name.repo != home.name) pull.repo = name.repo;
-  if (are_one_change(workspace_.repository(), trunk, found)) return pull;
+  if (are_one_change(clone_.repository, trunk, found)) return pull;
 
   if (auto asked = ask_forge(home, name.number)) return asked;
   std::string listing;
   for (const CommitId& id : pull.landed) {
-    listing += fmt::format("\n  {} {}", short_id(id), workspace_.repository().commit(id).subject());
+    listing += fmt::format("\n  {} {}", short_id(id), clone_.repository.commit(id).subject());
   }
   throw input_error("#{} may mean several changes; name the commits, or OWNER/REPO#{}:{}",
                     name.number, name.number, listing);
@@ -177,17 +175,16 @@ std::optional<FoundPull> PullFinder::ask_forge(const Home& home, std::int64_t nu
   forge::Forge* asked = home.is_upstream ? nullptr : forge_;
   if (asked == nullptr && !home.url.empty()) {
     const bool from_file = home.is_upstream && upstream_->remote.empty();
-    own = forge::connect_to_remote(
-        home.url, from_file ? forge::UrlSource::kRepository : forge::UrlSource::kUser,
-        workspace_.site().repos, workspace_.cancel());
+    own = clone_.connect_forge(home.url,
+                               from_file ? forge::UrlSource::kRepository : forge::UrlSource::kUser);
     asked = own.get();
   }
   if (asked == nullptr) return std::nullopt;
-  workspace_.progress().step(fmt::format("Asking the forge about {}#{}", asked->name(), number));
+  clone_.progress.step(fmt::format("Asking the forge about {}#{}", asked->name(), number));
   const std::optional<forge::PullRequest> pull = asked->pull_request(number);
   if (!pull) return std::nullopt;
   if (pull->state == forge::PullRequest::State::kMerged) {
-    return FoundPull{commits_merged_for(workspace_, *asked, *pull, home.remote), "", pull->title};
+    return FoundPull{commits_merged_for(clone_, *asked, *pull, home.remote), "", pull->title};
   }
   unmerged_ = pull->state;
   return std::nullopt;

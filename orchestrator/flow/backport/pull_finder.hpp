@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "flow/backport/trunk.hpp"
+#include "flow/clone/clone.hpp"
 #include "forge/forge.hpp"
 #include "git/history/landed.hpp"
 
@@ -21,7 +21,7 @@ class PullFinder {
  public:
   // `trunk` is moved forward, or to the upstream's, when the pull request is only found there.
   // Commits behind all of `targets` are searched last. `forge` is this repository's, or null.
-  PullFinder(Workspace& workspace, git::Branch& trunk, std::vector<CommitId> targets,
+  PullFinder(const Clone& clone, git::Branch& trunk, std::vector<CommitId> targets,
              forge::Forge* forge);
 
   // Throws NotLanded when nothing has.
@@ -45,7 +45,7 @@ class PullFinder {
                                                 const git::Branch& trunk, const Home& home);
   [[nodiscard]] std::optional<FoundPull> ask_forge(const Home& home, std::int64_t number);
 
-  Workspace& workspace_;
+  const Clone& clone_;
   git::Branch& trunk_;
   std::vector<CommitId> targets_;
   forge::Forge* forge_;

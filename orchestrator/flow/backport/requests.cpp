@@ -16,9 +16,10 @@ bool branch_has_landed(Target& target, const Backport& request) {
 
 }  // namespace
 
-std::vector<store::StoredBackport> open_requests_for(Workspace& workspace,
+std::vector<store::StoredBackport> open_requests_for(store::Database& database,
+                                                     const std::string& repository,
                                                      const std::string& onto) {
-  auto requests = store::load_backports(workspace.database(), workspace.repo_name());
+  auto requests = store::load_backports(database, repository);
   std::erase_if(requests, [&](const store::StoredBackport& request) {
     const BackportStatus status = request.backport.status;
     const bool is_open = status == BackportStatus::kPicked || status == BackportStatus::kConflict ||

@@ -9,7 +9,8 @@ namespace regraft::flow {
 
 // Those that were picked or conflicted, and that the branch was last seen without. Closing a
 // pull request settles nothing: the fix may land another way, or be forgotten.
-[[nodiscard]] std::vector<store::StoredBackport> open_requests_for(Workspace& workspace,
+[[nodiscard]] std::vector<store::StoredBackport> open_requests_for(store::Database& database,
+                                                                   const std::string& repository,
                                                                    const std::string& onto);
 // The sources of these that the repository has, for a Target's history.
 [[nodiscard]] std::vector<CommitId> known_sources(

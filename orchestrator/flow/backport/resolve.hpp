@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "flow/backport/backport.hpp"
+#include "flow/backport/resolve_state.hpp"
 
 namespace regraft::flow {
 
@@ -14,14 +14,16 @@ struct Resolving {
 };
 
 // A backport onto one target that, when it conflicts, opens a work tree with the conflict in it.
-[[nodiscard]] Resolving start_resolving(Workspace& workspace, const BackportRequest& request);
+[[nodiscard]] Resolving start_resolving(const Clone& clone, store::LazyDatabase& store,
+                                        const BackportRequest& request);
 
-// These two mean the work tree that the workspace is in, else the only one, else that of `onto`.
+// These two may remove the work tree, so the repository must have been opened elsewhere.
 
 // Remembers what is staged as the resolution and picks the rest, up to the next conflict. Anything
 // unresolved, unstaged or untracked is an input error, so that no work is lost.
-[[nodiscard]] Resolving continue_resolving(Workspace& workspace, const std::string& onto);
-// Removes the work tree, whatever it holds. Returns its target.
-std::string abort_resolving(Workspace& workspace, const std::string& onto);
+[[nodiscard]] Resolving continue_resolving(const Clone& clone, store::LazyDatabase& store,
+                                           ResolveState state);
+// Removes the work tree, whatever it holds.
+void close_resolving(git::Repository& repository, const Path& work_tree);
 
 }  // namespace regraft::flow

@@ -21,7 +21,8 @@ struct ResolveState {
 [[nodiscard]] bool has_resolve_state(const Path& work_tree);
 void save_resolve_state(const ResolveState& state);
 void remove_resolve_state(const Path& work_tree);
-// As flow/backport/resolve.hpp chooses it. None, or a choice of several, is an input error.
+// That of `onto`, else of the work tree that the repository was opened in, else the only one.
+// None, or a choice of several, is an input error.
 [[nodiscard]] ResolveState find_resolve_state(git::Repository& repository, const std::string& onto);
 
 }  // namespace regraft::flow

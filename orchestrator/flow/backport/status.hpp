@@ -5,8 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "flow/workspace.hpp"
+#include "flow/clone/clone.hpp"
 #include "store/backports.hpp"
+#include "store/open.hpp"
 
 namespace regraft::flow {
 
@@ -16,7 +17,8 @@ struct StatusRequest {
 };
 
 // The newest change first. Those that were still open are looked for on their branches again.
-[[nodiscard]] std::vector<store::StoredBackport> backport_status(Workspace& workspace,
+[[nodiscard]] std::vector<store::StoredBackport> backport_status(const Clone& clone,
+                                                                 store::LazyDatabase& store,
                                                                  const StatusRequest& request);
 
 struct MarkRequest {
@@ -27,11 +29,7 @@ struct MarkRequest {
   std::string note{};
 };
 
-struct Marked {
-  std::string onto;
-  CommitSummary commit;
-};
-
-[[nodiscard]] std::vector<Marked> mark_changes(Workspace& workspace, const MarkRequest& request);
+[[nodiscard]] std::vector<Marked> mark_changes(const Clone& clone, store::LazyDatabase& store,
+                                               const MarkRequest& request);
 
 }  // namespace regraft::flow

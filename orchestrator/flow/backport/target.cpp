@@ -1,6 +1,6 @@
 #include "flow/backport/target.hpp"
 
-#include "flow/backport/trunk.hpp"
+#include "flow/clone/clone.hpp"
 
 namespace regraft::flow {
 namespace {
@@ -23,18 +23,18 @@ std::vector<git::LoggedCommit> log_of_both(git::Repository& repository, std::vec
 
 }  // namespace
 
-Target::Target(Workspace& workspace, git::Picker& picker, git::Branch branch,
-               const git::Branch& trunk, const std::vector<CommitId>& commits, Reach reach)
+Target::Target(const Clone& clone, store::LazyDatabase& store, git::Picker& picker,
+               git::Branch branch, const git::Branch& trunk, const std::vector<CommitId>& commits,
+               Reach reach)
     : picker_(picker),
       branch_(std::move(branch)),
-      tree_(workspace.repository().commit(branch_.commit).tree),
-      joined_(join_histories(workspace, trunk, branch_)),
-      history_(
-          log_of_both(workspace.repository(), trunk_tips(trunk, commits), branch_.commit, reach),
-          {trunk_tips(trunk, commits), branch_.commit, hosted_names(workspace)}),
+      tree_(clone.repository.commit(branch_.commit).tree),
+      joined_(join_histories(clone, trunk, branch_)),
+      history_(log_of_both(clone.repository, trunk_tips(trunk, commits), branch_.commit, reach),
+               {trunk_tips(trunk, commits), branch_.commit, hosted_names(clone)}),
       judge_(history_, picker, trunk.commit) {
-  if (std::filesystem::exists(workspace.database_file())) {
-    marks_ = store::load_marks(workspace.database(), workspace.repo_name(), branch_.name);
+  if (store.find() != nullptr) {
+    marks_ = store::load_marks(store.open(), clone.name, branch_.name);
   }
 }
 

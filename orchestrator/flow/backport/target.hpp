@@ -4,10 +4,11 @@
 #include <map>
 #include <vector>
 
-#include "flow/workspace.hpp"
+#include "flow/clone/clone.hpp"
 #include "git/branches.hpp"
 #include "git/history/presence.hpp"
 #include "store/backports.hpp"
+#include "store/open.hpp"
 
 namespace regraft::flow {
 
@@ -19,8 +20,9 @@ class Target {
   };
 
   // A trunk that shares no history with the branch is an input error.
-  Target(Workspace& workspace, git::Picker& picker, git::Branch branch, const git::Branch& trunk,
-         const std::vector<CommitId>& commits, Reach reach = Reach::kSinceFork);
+  Target(const Clone& clone, store::LazyDatabase& store, git::Picker& picker, git::Branch branch,
+         const git::Branch& trunk, const std::vector<CommitId>& commits,
+         Reach reach = Reach::kSinceFork);
 
   [[nodiscard]] const git::Branch& branch() const { return branch_; }
   [[nodiscard]] const git::ObjectId& tree() const { return tree_; }

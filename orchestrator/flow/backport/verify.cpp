@@ -24,19 +24,20 @@ class TargetProgress : public Progress {
   std::string prefix_;
 };
 
-void verify_one_backport(const Workspace& shared, VerifiedBackport& item, VerifyRequest request) {
+void verify_one_backport(const Clone& shared, const std::string& database, runner::Pool& runners,
+                         const Cancel& cancel, VerifiedBackport& item, VerifyRequest request) {
   const Backport& backport = item.backport;
-  TargetProgress progress(shared.progress(), backport.onto);
-  Workspace workspace(shared.options(), progress, shared.cancel());
+  TargetProgress progress(shared.progress, backport.onto);
+  const auto repository = shared.repository.reopen();
+  const Clone clone{*repository, shared.name, progress, shared.config_file};
+  store::LazyDatabase store(database);
   request.head = backport.commit;
   request.base = backport.base;
   request.branch = backport.branch;
   request.target = backport.onto;
-  request.on_started = [&](RunId run) {
-    store::set_backport_run(workspace.database(), backport.id, run);
-  };
+  request.on_started = [&](RunId run) { store::set_backport_run(store.open(), backport.id, run); };
   try {
-    item.verification = verify(workspace, request);
+    item.verification = verify(clone, store, runners, cancel, request);
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::kCancelled) throw;
     item.error = error;
@@ -45,13 +46,14 @@ void verify_one_backport(const Workspace& shared, VerifiedBackport& item, Verify
 
 }  // namespace
 
-void verify_backports(Workspace& workspace, std::vector<VerifiedBackport>& backports,
+void verify_backports(const Clone& clone, const store::LazyDatabase& store, runner::Pool& runners,
+                      const Cancel& cancel, std::vector<VerifiedBackport>& backports,
                       const VerifyRequest& how) {
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     for (std::size_t index = next++; index < backports.size(); index = next++) {
       if (backports[index].backport.status != BackportStatus::kPicked) continue;
-      verify_one_backport(workspace, backports[index], how);
+      verify_one_backport(clone, store.file(), runners, cancel, backports[index], how);
     }
   };
   std::vector<std::future<void>> workers(std::min(backports.size(), kMaxParallelTargets));

@@ -11,15 +11,10 @@
 
 namespace regraft::flow {
 
-struct VerifiedBackport {
-  Backport backport;
-  std::optional<Verification> verification{};
-  std::optional<Error> error{};  // Why one that was picked has no verification.
-};
-
 // Those that were picked are verified side by side, and one's failure does not stop the others.
 // `how` supplies all but the commits and the branch.
-void verify_backports(Workspace& workspace, std::vector<VerifiedBackport>& backports,
+void verify_backports(const Clone& clone, const store::LazyDatabase& store, runner::Pool& runners,
+                      const Cancel& cancel, std::vector<VerifiedBackport>& backports,
                       const VerifyRequest& how);
 
 }  // namespace regraft::flow

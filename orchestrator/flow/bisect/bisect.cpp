@@ -20,7 +20,7 @@ struct Place {
 
 // Where the test might run, in the configuration's order.
 std::vector<Place> places_for(const BisectRequest& request, const config::Project& project,
-                              const Runners& runners) {
+                              const runner::Pool& runners) {
   if (!request.platform.empty()) static_cast<void>(platform_named(project, request.platform));
   std::vector<Place> places;
   for (const config::Platform& platform : project.platforms) {
@@ -100,14 +100,16 @@ void find_culprit(git::Repository& repository, CommitProber& prober, const Bisec
   }
 }
 
-void bisect_somewhere(Workspace& workspace, Runners& runners, const BisectRequest& request,
+void bisect_somewhere(const Clone& clone, store::Database& database, const Cancel& cancel,
+                      runner::Pool& runners, const BisectRequest& request,
                       const config::Project& project, const std::vector<Place>& places,
                       Bisection& result) {
-  git::Repository& repository = workspace.repository();
+  git::Repository& repository = clone.repository;
   int passes = 0;
   std::string why_not;
   for (const auto [platform, suite] : places) {
-    CommitProber prober(workspace, runners, result.run, request, project, *platform, suite);
+    CommitProber prober(database, clone.progress, cancel, runners, result.run, request, project,
+                        *platform, suite);
     if (!prober.reproduce()) {
       passes += prober.known(request.bad).tally.runs;
       why_not = prober.known(request.bad).untestable;
@@ -135,31 +137,33 @@ void bisect_somewhere(Workspace& workspace, Runners& runners, const BisectReques
 
 }  // namespace
 
-Bisection bisect(Workspace& workspace, const BisectRequest& request) {
-  git::Repository& repository = workspace.repository();
+Bisection bisect(const Clone& clone, store::LazyDatabase& store, runner::Pool& runners,
+                 const Cancel& cancel, const BisectRequest& request) {
+  git::Repository& repository = clone.repository;
   if (request.good == request.bad || !repository.is_ancestor(request.good, request.bad)) {
     throw input_error("the good commit {} must be an ancestor of the bad one, {}",
                       short_id(request.good), short_id(request.bad));
   }
-  const config::Project project = required_project(workspace, request.bad);
+  const config::Project project = required_project(clone, request.bad);
   if (request.with_tests && project.test_paths.empty()) {
     throw input_error("--with-tests needs `test_paths` in the configuration");
   }
-  Runners runners(workspace);
   const std::vector<Place> places = places_for(request, project, runners);
-  LiveRun run(workspace, {.repository = workspace.repo_name(),
-                          .kind = RunKind::kBisect,
-                          .head = request.bad,
-                          .base = request.good,
-                          .title = "Bisect " + request.test,
-                          .config_digest = project.digest,
-                          .narrowed = true});
+  store::Database& database = store.open();
+  LiveRun run(database, clone.progress,
+              {.repository = clone.name,
+               .kind = RunKind::kBisect,
+               .head = request.bad,
+               .base = request.good,
+               .title = "Bisect " + request.test,
+               .config_digest = project.digest,
+               .narrowed = true});
   try {
     Bisection result{.run = run.id()};
-    bisect_somewhere(workspace, runners, request, project, places, result);
+    bisect_somewhere(clone, database, cancel, runners, request, project, places, result);
     const std::string culprit = result.culprit ? " The culprit is " + *result.culprit + "." : "";
     store::add_omissions(
-        workspace.database(), run.id(),
+        database, run.id(),
         {{"", "", "verdicts, since this is a bisection. " + result.reason + culprit}});
     run.finish();
     return result;

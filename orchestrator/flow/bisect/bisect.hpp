@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "flow/workspace.hpp"
+#include "flow/clone/clone.hpp"
 #include "model/verification.hpp"
+#include "runner/pool.hpp"
+#include "store/open.hpp"
 
 namespace regraft::flow {
 
@@ -35,6 +37,8 @@ struct Bisection {
   std::vector<BisectProbe> probes{};  // Oldest first.
 };
 
-[[nodiscard]] Bisection bisect(Workspace& workspace, const BisectRequest& request);
+[[nodiscard]] Bisection bisect(const Clone& clone, store::LazyDatabase& store,
+                               runner::Pool& runners, const Cancel& cancel,
+                               const BisectRequest& request);
 
 }  // namespace regraft::flow

@@ -7,16 +7,19 @@
 
 namespace regraft::flow {
 
-CommitProber::CommitProber(Workspace& workspace, Runners& runners, RunId run,
-                           const BisectRequest& request, const config::Project& project,
-                           const config::Platform& platform, const config::Suite* suite)
-    : workspace_(workspace),
+CommitProber::CommitProber(store::Database& database, Progress& progress, const Cancel& cancel,
+                           runner::Pool& runners, RunId run, const BisectRequest& request,
+                           const config::Project& project, const config::Platform& platform,
+                           const config::Suite* suite)
+    : database_(database),
+      progress_(progress),
+      cancel_(cancel),
       runners_(runners),
       request_(request),
       project_(project),
       suite_(suite),
       lease_{platform, suite == nullptr ? std::vector<std::string>{} : suite->needs},
-      writer_(workspace.database(), run, platform.name, platform.emulated),
+      writer_(database, run, platform.name, platform.emulated),
       wording_(project.wording),
       in_batch_(request.test == kSuiteTest) {}
 
@@ -62,13 +65,13 @@ void CommitProber::attempt(const CommitId& commit) {
   std::optional<triage::Attempt> made;
   try {
     if (!executor_)
-      executor_.emplace(workspace_, runners_.lease(lease_), writer_, wording_, lease_.platform.name,
-                        true);
+      executor_.emplace(database_, progress_, cancel_, runners_.lease(lease_), writer_, wording_,
+                        lease_.platform.name, true);
     made = run_test(commit, why_not);
-  } catch (const RunnerFault& fault) {
+  } catch (const runner::RunnerFault& fault) {
     executor_.reset();
     if (lease_.avoid.size() == kMaxMoves) throw;
-    workspace_.progress().warn(fault.what());
+    progress_.warn(fault.what());
     lease_.avoid.push_back(fault.runner());
     return;
   }

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "flow/bisect/bisect.hpp"
-#include "flow/runners.hpp"
 #include "flow/verify/executor.hpp"
+#include "runner/pool.hpp"
 #include "triage/evidence.hpp"
 
 namespace regraft::flow {
@@ -15,7 +15,8 @@ namespace regraft::flow {
 class CommitProber {
  public:
   // `suite` is null where the build itself is the test.
-  CommitProber(Workspace& workspace, Runners& runners, RunId run, const BisectRequest& request,
+  CommitProber(store::Database& database, Progress& progress, const Cancel& cancel,
+               runner::Pool& runners, RunId run, const BisectRequest& request,
                const config::Project& project, const config::Platform& platform,
                const config::Suite* suite);
 
@@ -35,12 +36,14 @@ class CommitProber {
   [[nodiscard]] std::optional<triage::Attempt> run_test(const CommitId& commit,
                                                         std::string& why_not);
 
-  Workspace& workspace_;
-  Runners& runners_;
+  store::Database& database_;
+  Progress& progress_;
+  const Cancel& cancel_;
+  runner::Pool& runners_;
   const BisectRequest& request_;
   const config::Project& project_;
   const config::Suite* suite_;
-  LeaseRequest lease_;
+  runner::LeaseRequest lease_;
   store::PlatformWriter writer_;
   triage::Wording wording_;
   std::optional<Executor> executor_;

@@ -16,23 +16,14 @@
 namespace regraft::flow {
 namespace {
 
-std::vector<CommitId> commits_behind(Workspace& workspace, const RunHeader& header) {
+std::vector<CommitId> commits_behind(git::Repository* repository, const RunHeader& header) {
   if (header.base.empty()) return {};
-  git::Repository* repository = workspace.find_repository();
   if (repository == nullptr || !repository->find_commit(header.base)) return {header.base};
   ChangeUnderTest change{header.base, header.head, {}};
   if (repository->find_commit(header.head)) {
     change.paths = repository->changed_paths(header.base, header.head);
   }
   return history_commits(*repository, change);
-}
-
-// The repository's own wording, where it is at hand: an upload needs no repository.
-std::vector<WordingRule> wording_for(Workspace& workspace) {
-  if (workspace.options().unattended) return {};
-  if (workspace.options().config.empty() && workspace.find_repository() == nullptr) return {};
-  const std::optional<config::Project> project = workspace.find_project();
-  return project ? project->wording : std::vector<WordingRule>{};
 }
 
 class ImportedSuiteJudge {
@@ -108,11 +99,11 @@ ImportedRun summary_of(store::Database& database, const Verification& run, bool 
 
 }  // namespace
 
-ImportedRun store_import(Workspace& workspace, Import import) {
+ImportedRun store_import(git::Repository* repository, store::Database& database,
+                         const Cancel& cancel, Import import) {
   import.header.kind = RunKind::kIngest;
-  const triage::Wording wording(wording_for(workspace));
-  const std::vector<CommitId> commits = commits_behind(workspace, import.header);
-  store::Database& database = workspace.database();
+  const triage::Wording wording(import.wording);
+  const std::vector<CommitId> commits = commits_behind(repository, import.header);
   store::Transaction transaction(database);
   if (const auto known =
           store::run_with_key(database, import.header.repository, import.header.upload_key)) {
@@ -124,7 +115,7 @@ ImportedRun store_import(Workspace& workspace, Import import) {
   const store::BaseHistory history(database, run, import.platform, commits);
   ImportedSuiteJudge judge(import, wording, history);
   for (ImportedSuite& suite : import.suites) {
-    workspace.cancel().check();
+    cancel.check();
     const std::vector<std::string> signatures = judge.judge(suite);
     const store::Batch batch = writer.begin_batch(
         {store::BatchKind::kImported, Side::kHead, import.header.head, suite.name});
@@ -146,7 +137,7 @@ ImportedRun store_import(Workspace& workspace, Import import) {
   writer.finish(gaps.empty() ? Coverage::kTested : Coverage::kIncomplete, judge.counts,
                 judge.tests);
   store::renew_run(database, run);
-  const ImportedRun summary = summary_of(database, conclude_run(workspace, run), false);
+  const ImportedRun summary = summary_of(database, conclude_run(database, run), false);
   transaction.commit();
   return summary;
 }

@@ -4,9 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "flow/workspace.hpp"
+#include "git/repository.hpp"
+#include "model/ingestion.hpp"
 #include "model/test_result.hpp"
-#include "model/verification.hpp"
+#include "model/wording_rule.hpp"
+#include "store/database.hpp"
 
 namespace regraft::flow {
 
@@ -21,19 +23,11 @@ struct Import {
   std::string platform;
   std::vector<ImportedSuite> suites;  // Each name once.
   std::vector<std::string> doubts{};  // Why the results may be incomplete: the run cannot pass.
+  std::vector<WordingRule> wording{};
 };
 
-struct ImportedRun {
-  RunId run = 0;
-  bool repeated = false;  // Its upload key was known: this is the earlier run, and nothing is new.
-  // Each test once. A final failure is a failure; a failure and then a pass is flaky.
-  int passed = 0;
-  int failed = 0;
-  int skipped = 0;
-  int flaky = 0;
-};
-
-// One transaction. Needs no repository; without one, history is that of the base commit alone.
-[[nodiscard]] ImportedRun store_import(Workspace& workspace, Import import);
+// One transaction. Where `repository` is null, history is that of the base commit alone.
+[[nodiscard]] ImportedRun store_import(git::Repository* repository, store::Database& database,
+                                       const Cancel& cancel, Import import);
 
 }  // namespace regraft::flow

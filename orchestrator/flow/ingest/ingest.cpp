@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "flow/ingest/report_files.hpp"
-#include "flow/verification_output.hpp"
 #include "flow/verify/verify.hpp"
 #include "git/repository.hpp"
 #include "results/report.hpp"
@@ -38,28 +36,25 @@ void check_ingest_options(const IngestRequest& request) {
 }
 
 // A full id is taken on trust: the other CI may have tested a commit that is not fetched here.
-CommitId imported_commit(Workspace& workspace, const std::string& revision) {
+CommitId imported_commit(git::Repository* repository, const std::string& revision) {
   CommitId id = to_lower(revision);
   const bool hexadecimal = id.find_first_not_of("0123456789abcdef") == std::string::npos;
   if (hexadecimal && (id.size() == 40 || id.size() == 64)) return id;
-  if (git::Repository* repository = workspace.find_repository()) {
-    return repository->resolve(revision);
-  }
+  if (repository != nullptr) return repository->resolve(revision);
   throw input_error("\"{}\" is not a full commit id, and there is no repository to look it up in",
                     truncate_utf8(revision, 100));
 }
 
-RunHeader imported_header(Workspace& workspace, const IngestRequest& request) {
+RunHeader imported_header(git::Repository* repository, const IngestRequest& request) {
   check_ingest_options(request);
-  RunHeader header{request.repo.empty() ? workspace.repo_name() : request.repo};
-  header.head = imported_commit(workspace, request.commit);
-  if (!request.base.empty()) header.base = imported_commit(workspace, request.base);
+  RunHeader header{request.repo};
+  header.head = imported_commit(repository, request.commit);
+  if (!request.base.empty()) header.base = imported_commit(repository, request.base);
   header.branch = request.branch.starts_with("refs/heads/")
                       ? request.branch.substr(std::string_view("refs/heads/").size())
                       : request.branch;
   header.url = request.url;
   header.upload_key = request.key;
-  git::Repository* repository = workspace.find_repository();
   if (repository != nullptr && repository->find_commit(header.head)) {
     header.title = repository->commit(header.head).subject();
   }
@@ -83,10 +78,10 @@ bool has_final_failure(const results::Report& report) {
 // Gathers the reports of one run, and stores them together.
 class ReportGatherer {
  public:
-  ReportGatherer(Workspace& workspace, const IngestRequest& request)
-      : workspace_(workspace),
+  ReportGatherer(git::Repository* repository, const IngestRequest& request)
+      : repository_(repository),
         request_(request),
-        import_{imported_header(workspace, request), request.platform, {}} {}
+        import_{imported_header(repository, request), request.platform, {}, {}, request.wording} {}
 
   void warn(std::string text) { warnings_.push_back(std::move(text)); }
 
@@ -109,14 +104,15 @@ class ReportGatherer {
     return suite;
   }
 
-  Ingestion store() && {
+  Ingestion save(store::LazyDatabase& store, const Cancel& cancel) && {
     if (total_ == 0) {
       warnings_.resize(std::min<std::size_t>(warnings_.size(), 5));
       throw input_error("nothing to record: {}", join(warnings_, "; "));
     }
-    Ingestion ingestion{store_import(workspace_, std::move(import_)), std::move(warnings_)};
+    Ingestion ingestion{store_import(repository_, store.open(), cancel, std::move(import_)),
+                        std::move(warnings_)};
     if (!request_.base.empty()) {
-      ingestion.judged = load_verification(workspace_, ingestion.stored.run);
+      ingestion.judged = load_verification(store, ingestion.stored.run);
     }
     return ingestion;
   }
@@ -141,7 +137,7 @@ class ReportGatherer {
     return import_.suites[place->second];
   }
 
-  Workspace& workspace_;
+  git::Repository* repository_;
   const IngestRequest& request_;
   Import import_;
   std::map<std::string, std::size_t> places_;  // In import_.suites.
@@ -151,13 +147,14 @@ class ReportGatherer {
 
 }  // namespace
 
-Ingestion ingest(Workspace& workspace, const IngestRequest& request,
+Ingestion ingest(git::Repository* repository, store::LazyDatabase& store, Progress& progress,
+                 const Cancel& cancel, const IngestRequest& request,
                  const std::vector<Path>& paths) {
-  ReportGatherer gatherer(workspace, request);
-  for (const ReportFile& file : find_report_files(paths, workspace.cancel())) {
-    workspace.cancel().check();
+  ReportGatherer gatherer(repository, request);
+  for (const ReportFile& file : find_report_files(paths, cancel)) {
+    cancel.check();
     const std::string source = file.path.string();
-    workspace.progress().step("Reading " + source);
+    progress.step("Reading " + source);
     std::string bytes = read_file(file.path, results::kMaxReportBytes);
     std::optional<results::Report> report = file.named
                                                 ? results::read_report(std::move(bytes), source)
@@ -170,25 +167,15 @@ Ingestion ingest(Workspace& workspace, const IngestRequest& request,
     ImportedSuite& suite = gatherer.add(std::move(*report), source, file.target);
     if (keep_log) suite.log += read_log_end(file.log);
   }
-  workspace.progress().step("Storing the results");
-  return std::move(gatherer).store();
+  progress.step("Storing the results");
+  return std::move(gatherer).save(store, cancel);
 }
 
-Ingestion ingest(Workspace& workspace, const IngestRequest& request, Upload upload) {
-  ReportGatherer gatherer(workspace, request);
+Ingestion ingest(git::Repository* repository, store::LazyDatabase& store, const Cancel& cancel,
+                 const IngestRequest& request, Upload upload) {
+  ReportGatherer gatherer(repository, request);
   gatherer.add(results::read_report(std::move(upload.bytes), upload.name), upload.name, "");
-  return std::move(gatherer).store();
-}
-
-Json ingestion_json(const Ingestion& ingestion) {
-  const ImportedRun& run = ingestion.stored;
-  Json json{{"run", run.run}, {"repeated", run.repeated}, {"warnings", ingestion.warnings}};
-  json["counts"] = {{"passed", run.passed},
-                    {"failed", run.failed},
-                    {"skipped", run.skipped},
-                    {"flaky", run.flaky}};
-  json["verification"] = ingestion.judged ? verification_json(*ingestion.judged) : Json();
-  return json;
+  return std::move(gatherer).save(store, cancel);
 }
 
 }  // namespace regraft::flow

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "base/json.hpp"
+#include "base/progress.hpp"
 #include "flow/ingest/imported_run.hpp"
-#include "flow/workspace.hpp"
+#include "store/open.hpp"
 
 namespace regraft::flow {
 
@@ -14,11 +14,12 @@ struct IngestRequest {
   std::string commit;  // A full id, or any revision where there is a repository; so is `base`.
   std::string platform;
   std::string suite{};  // Empty: "imported", or the target's label among Bazel's test logs.
-  std::string repo{};   // Empty: the workspace's.
+  std::string repo{};   // What the database calls the repository.
   std::string branch{};
   std::string base{};  // Failures are judged against its stored history.
   std::string url{};
-  std::string key{};  // An upload repeated with one key is stored once.
+  std::string key{};                   // An upload repeated with one key is stored once.
+  std::vector<WordingRule> wording{};  // The project's own.
 };
 
 struct Upload {
@@ -26,17 +27,11 @@ struct Upload {
   std::string bytes;
 };
 
-struct Ingestion {
-  ImportedRun stored;
-  std::vector<std::string> warnings;
-  std::optional<Verification> judged{};  // Where a base was given.
-};
-
-// Each path is a report, or a folder to search for reports.
-[[nodiscard]] Ingestion ingest(Workspace& workspace, const IngestRequest& request,
-                               const std::vector<Path>& paths);
-[[nodiscard]] Ingestion ingest(Workspace& workspace, const IngestRequest& request, Upload upload);
-
-[[nodiscard]] Json ingestion_json(const Ingestion& ingestion);
+// Each path is a report, or a folder to search for reports. `repository` may be null.
+[[nodiscard]] Ingestion ingest(git::Repository* repository, store::LazyDatabase& store,
+                               Progress& progress, const Cancel& cancel,
+                               const IngestRequest& request, const std::vector<Path>& paths);
+[[nodiscard]] Ingestion ingest(git::Repository* repository, store::LazyDatabase& store,
+                               const Cancel& cancel, const IngestRequest& request, Upload upload);
 
 }  // namespace regraft::flow

@@ -124,8 +124,7 @@ void survey_branches(git::Repository& repository, config::Survey& survey) {
 
 }  // namespace
 
-config::Survey survey_repository(Workspace& workspace) {
-  git::Repository& repository = workspace.repository();
+config::Survey survey_repository(git::Repository& repository) {
   config::Survey survey;
   survey_files(repository, survey);
   survey_branches(repository, survey);
@@ -135,10 +134,9 @@ config::Survey survey_repository(Workspace& workspace) {
   return survey;
 }
 
-Path write_project(Workspace& workspace, const std::string& text, bool replace) {
-  Path file = workspace.options().config;
+Path write_project(git::Repository& repository, Path file, const std::string& text, bool replace) {
   if (file.empty()) {
-    const std::optional<Path>& work_tree = workspace.repository().work_tree();
+    const std::optional<Path>& work_tree = repository.work_tree();
     if (!work_tree) throw input_error("a bare repository has no place for the file: use --print");
     file = *work_tree / config::kProjectFile;
   }

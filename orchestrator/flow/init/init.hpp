@@ -4,13 +4,15 @@
 #include <string>
 
 #include "config/starter.hpp"
-#include "flow/workspace.hpp"
+#include "git/repository.hpp"
 
 namespace regraft::flow {
 
 // Looks at the tracked files (in a bare repository, those of HEAD), the remotes and the branches.
-[[nodiscard]] config::Survey survey_repository(Workspace& workspace);
-// To `--config`, else into the work tree. An existing file is an input error unless `replace`.
-[[nodiscard]] Path write_project(Workspace& workspace, const std::string& text, bool replace);
+[[nodiscard]] config::Survey survey_repository(git::Repository& repository);
+// To `file`, or where that is empty into the work tree. An existing file is an input error unless
+// `replace`.
+[[nodiscard]] Path write_project(git::Repository& repository, Path file, const std::string& text,
+                                 bool replace);
 
 }  // namespace regraft::flow

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "flow/backport/requests.hpp"
-#include "flow/backport/trunk.hpp"
+#include "flow/clone/clone.hpp"
 #include "git/history/lineage.hpp"
 
 namespace regraft::flow {
@@ -108,55 +108,55 @@ class BranchAudit {
 };
 
 // A fork's own trunk may lag behind the one where fixes land, so both are read.
-std::optional<CommitId> upstream_tip(Workspace& workspace, const git::Branch& trunk) {
+std::optional<CommitId> upstream_tip(const Clone& clone, const git::Branch& trunk) {
   std::optional<CommitId> tip;
-  if (const std::optional<Upstream> upstream = find_upstream(workspace)) {
-    try_fetch(workspace, [&] { tip = fetch_upstream(workspace, *upstream, trunk.name).commit; });
+  if (const std::optional<Upstream> upstream = find_upstream(clone)) {
+    try_fetch(clone, [&] { tip = fetch_upstream(clone, *upstream, trunk.name).commit; });
   }
   return tip;
 }
 
 }  // namespace
 
-MissingReport find_missing(Workspace& workspace, const MissingRequest& request) {
-  const git::Branch branch = find_target(workspace, request.onto);
-  const git::Branch trunk = require_trunk(workspace, request.trunk);
+MissingReport find_missing(const Clone& clone, store::LazyDatabase& store,
+                           const MissingRequest& request) {
+  const git::Branch branch = find_target(clone, request.onto);
+  const git::Branch trunk = require_trunk(clone, request.trunk);
   const bool whole = request.about.empty();
-  const bool has_record = request.record && std::filesystem::exists(workspace.database_file());
+  const bool has_record = request.record && store.find() != nullptr;
   std::vector<store::StoredBackport> requests;
-  if (whole && has_record) requests = open_requests_for(workspace, branch.name);
+  if (whole && has_record) requests = open_requests_for(store.open(), clone.name, branch.name);
 
-  std::vector<CommitId> tips =
-      whole ? known_sources(workspace.repository(), requests) : request.about;
+  std::vector<CommitId> tips = whole ? known_sources(clone.repository, requests) : request.about;
   if (request.trunk.empty()) {
-    if (const auto tip = upstream_tip(workspace, trunk)) tips.push_back(*tip);
+    if (const auto tip = upstream_tip(clone, trunk)) tips.push_back(*tip);
   }
-  workspace.progress().step("Reading the history of " + branch.name);
-  git::Picker picker(workspace.repository());
-  Target target(workspace, picker, branch, trunk, tips,
+  clone.progress.step("Reading the history of " + branch.name);
+  git::Picker picker(clone.repository);
+  Target target(clone, store, picker, branch, trunk, tips,
                 whole ? Target::Reach::kWhole : Target::Reach::kSinceFork);
-  if (whole && workspace.repository().is_shallow()) {
-    workspace.progress().warn(
+  if (whole && clone.repository.is_shallow()) {
+    clone.progress.warn(
         "this clone is shallow, so fixes of older commits are missed: run `git fetch --unshallow`");
   }
 
-  workspace.progress().step("Trying what trunk did since on " + branch.name);
+  clone.progress.step("Trying what trunk did since on " + branch.name);
   BranchAudit audit(target);
   for (const git::Entry& commit : target.history().entries()) {
-    workspace.cancel().check();
+    clone.repository.check_time();
     if (whole || std::ranges::find(request.about, commit.id) != request.about.end()) {
       audit.look_after(commit);
     }
   }
   for (const store::StoredBackport& asked : requests) {
     const RequestState state = state_of_request(target, asked.backport);
-    store::set_backport_status(workspace.database(), asked.backport.id, state.status);
+    store::set_backport_status(store.open(), asked.backport.id, state.status);
     for (const git::Entry* commit : state.lacking) audit.add_request(*commit, asked);
   }
 
   MissingReport report{branch.name, trunk.name, audit.rows()};
   if (request.record && whole) {
-    store::save_missing(workspace.database(), workspace.repo_name(), branch.name, report.rows);
+    store::save_missing(store.open(), clone.name, branch.name, report.rows);
   }
   return report;
 }

@@ -5,8 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "flow/workspace.hpp"
+#include "flow/clone/clone.hpp"
 #include "model/backport.hpp"
+#include "store/open.hpp"
 
 namespace regraft::flow {
 
@@ -18,12 +19,7 @@ struct MissingRequest {
   bool record = true;  // Keep the answer for the dashboard, and note which backports have landed.
 };
 
-struct MissingReport {
-  std::string onto;
-  std::string trunk;
-  std::vector<Missing> rows{};  // Oldest first.
-};
-
-[[nodiscard]] MissingReport find_missing(Workspace& workspace, const MissingRequest& request);
+[[nodiscard]] MissingReport find_missing(const Clone& clone, store::LazyDatabase& store,
+                                         const MissingRequest& request);
 
 }  // namespace regraft::flow

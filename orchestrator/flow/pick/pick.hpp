@@ -10,15 +10,6 @@
 
 namespace regraft::flow {
 
-struct Pick {
-  BackportStatus status = BackportStatus::kPresent;  // Picked, present or conflict.
-  CommitId commit{};                                 // These two are empty unless picked.
-  std::string tree{};
-  std::optional<CommitSummary> conflicting{};
-  std::vector<Conflict> conflicts{};
-  std::vector<std::string> warnings{};
-};
-
 // Keeps what it learns about a repository from one pick to the next.
 class PickSession {
  public:

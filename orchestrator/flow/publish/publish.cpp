@@ -6,10 +6,10 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "flow/publish_text.hpp"
 #include "forge/url.hpp"
 #include "git/branches.hpp"
 #include "git/repository.hpp"
+#include "report/forge_text.hpp"
 #include "store/backports.hpp"
 #include "store/publications.hpp"
 
@@ -42,16 +42,17 @@ void push_with_lease(git::Repository& repository, const Backport& backport,
 }
 
 // False where somebody else's commits are in the way.
-bool push_backport(Workspace& workspace, const std::string& repo, const Backport& backport) {
-  git::Repository& repository = workspace.repository();
+bool push_backport(const Clone& clone, store::LazyDatabase& store, const std::string& repo,
+                   const Backport& backport) {
+  git::Repository& repository = clone.repository;
   const auto remote = git::fetch_branch(repository, kPushRemote, backport.branch);
   const CommitId tip = remote ? remote->commit : CommitId();
   if (tip == backport.commit) return true;
-  if (remote && !store::was_pushed(workspace.database(), repo, backport.branch, tip) &&
+  if (remote && !store::was_pushed(store.open(), repo, backport.branch, tip) &&
       !repository.is_ancestor(tip, backport.commit)) {
     return false;
   }
-  store::record_push(workspace.database(), repo, backport.branch, backport.commit);
+  store::record_push(store.open(), repo, backport.branch, backport.commit);
   push_with_lease(repository, backport, tip);
   return true;
 }
@@ -64,7 +65,8 @@ forge::PullRequest open_pull_request(forge::Forge& forge, const config::PullRequ
     source = forge.pull_request(backport.change.pull_request);
   }
   try {
-    return forge.create_pull_request(describe_pull_request(style, backport, source, requested_by));
+    return forge.create_pull_request(
+        report::describe_pull_request(style, backport, source, requested_by));
   } catch (const Error&) {
     // The forge may have stored it before the connection broke, or somebody was quicker.
     if (auto open = forge.find_open_pull_request(backport.branch, backport.onto)) return *open;
@@ -72,7 +74,7 @@ forge::PullRequest open_pull_request(forge::Forge& forge, const config::PullRequ
   }
 }
 
-void label_pull_request(Workspace& workspace, forge::Forge& forge, const forge::PullRequest& pull,
+void label_pull_request(const Clone& clone, forge::Forge& forge, const forge::PullRequest& pull,
                         std::vector<std::string> labels) {
   std::erase_if(
       labels, [&](const std::string& label) { return std::ranges::count(pull.labels, label) > 0; });
@@ -80,7 +82,7 @@ void label_pull_request(Workspace& workspace, forge::Forge& forge, const forge::
     if (!labels.empty()) forge.add_labels(pull.number, labels);
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::kInput) throw;
-    workspace.progress().warn(fmt::format("#{} is not labelled: {}", pull.number, error.what()));
+    clone.progress.warn(fmt::format("#{} is not labelled: {}", pull.number, error.what()));
   }
 }
 
@@ -113,24 +115,24 @@ Environment git_credentials(const std::string& url, const std::string& token) {
   return environment;
 }
 
-Publication publish(Workspace& workspace, forge::Forge& forge,
+Publication publish(const Clone& clone, store::LazyDatabase& store, forge::Forge& forge,
                     const config::PullRequestStyle& style, const Backport& backport,
                     const std::string& requested_by) {
-  workspace.progress().step("Pushing " + backport.branch);
+  clone.progress.step("Pushing " + backport.branch);
   Publication publication{.pull_request = {},
-                          .holds_pick = push_backport(workspace, forge.name(), backport)};
-  workspace.progress().step("Opening the pull request into " + backport.onto);
+                          .holds_pick = push_backport(clone, store, forge.name(), backport)};
+  clone.progress.step("Opening the pull request into " + backport.onto);
   const forge::PullRequest& pull = publication.pull_request =
       open_pull_request(forge, style, backport, requested_by);
-  store::record_publication(workspace.database(), forge.name(), backport.id, pull.number);
-  store::set_backport_url(workspace.database(), backport.id, pull.url);
-  label_pull_request(workspace, forge, pull, style.labels);
+  store::record_publication(store.open(), forge.name(), backport.id, pull.number);
+  store::set_backport_url(store.open(), backport.id, pull.url);
+  label_pull_request(clone, forge, pull, style.labels);
   return publication;
 }
 
 void post_comment(forge::Forge& forge, forge::Number number, const std::string& name,
                   const std::string& markdown) {
-  const std::string marker = comment_marker(name);
+  const std::string marker = report::comment_marker(name);
   const std::string body = fmt::format("{}\n{}", marker, trim(markdown));
   const auto own = find_own_comment(forge, number, marker);
   if (own && (own->body == body || forge.edit_comment(own->id, body))) return;

@@ -6,9 +6,10 @@
 
 #include "base/process.hpp"
 #include "config/site_repo.hpp"
-#include "flow/workspace.hpp"
+#include "flow/clone/clone.hpp"
 #include "forge/forge.hpp"
 #include "model/backport.hpp"
+#include "store/open.hpp"
 
 namespace regraft::flow {
 
@@ -29,9 +30,9 @@ struct Publication {
 };
 
 // Pushes a picked backport to `origin`, and opens its pull request unless one is open.
-[[nodiscard]] Publication publish(Workspace& workspace, forge::Forge& forge,
-                                  const config::PullRequestStyle& style, const Backport& backport,
-                                  const std::string& requested_by);
+[[nodiscard]] Publication publish(const Clone& clone, store::LazyDatabase& store,
+                                  forge::Forge& forge, const config::PullRequestStyle& style,
+                                  const Backport& backport, const std::string& requested_by);
 
 // Makes our comment of this name say `markdown`, creating it if need be. The main one's name is
 // empty.

@@ -9,11 +9,9 @@ namespace regraft::flow {
 namespace {
 
 // A mistyped --db must not yield a good backup of a new, empty database.
-store::Database& database_to_keep_up(Workspace& workspace) {
-  if (!std::filesystem::exists(workspace.database_file())) {
-    throw input_error("there is no database at {}", workspace.database_file().string());
-  }
-  return workspace.database();
+store::Database& database_to_keep_up(store::LazyDatabase& store) {
+  if (store::Database* database = store.find()) return *database;
+  throw input_error("there is no database at {}", store.file());
 }
 
 UnixTime time_ago(Duration age) {
@@ -22,8 +20,8 @@ UnixTime time_ago(Duration age) {
 
 }  // namespace
 
-std::uintmax_t back_up(Workspace& workspace, const Path& destination) {
-  store::Database& database = database_to_keep_up(workspace);
+std::uintmax_t back_up(store::LazyDatabase& store, const Path& destination) {
+  store::Database& database = database_to_keep_up(store);
   if (std::filesystem::exists(std::filesystem::symlink_status(destination))) {
     throw input_error("{} exists already; name a new file", destination.string());
   }
@@ -35,8 +33,9 @@ std::uintmax_t back_up(Workspace& workspace, const Path& destination) {
   return std::filesystem::file_size(destination);
 }
 
-Pruned prune(Workspace& workspace, const Retention& retention) {
-  store::Database& database = database_to_keep_up(workspace);
+Pruned prune(store::LazyDatabase& store, Progress& progress, const Cancel& cancel,
+             const Retention& retention) {
+  store::Database& database = database_to_keep_up(store);
   std::set<std::int64_t> runs;
   std::vector<std::int64_t> logs;
   if (retention.runs) {
@@ -48,8 +47,8 @@ Pruned prune(Workspace& workspace, const Retention& retention) {
 
   const auto delete_each = [&](const auto& ids, auto remove) {
     for (const std::int64_t run : ids) {
-      workspace.cancel().check();
-      workspace.progress().step(fmt::format("Pruning run {}", run));
+      cancel.check();
+      progress.step(fmt::format("Pruning run {}", run));
       remove(database, run);
     }
   };

@@ -3,13 +3,16 @@
 
 #include <cstdint>
 #include <optional>
-
-#include "flow/workspace.hpp"
+#include "base/cancel.hpp"
+#include "base/files.hpp"
+#include "base/progress.hpp"
+#include "base/time.hpp"
+#include "store/open.hpp"
 
 namespace regraft::flow {
 
 // Returns the copy's size. It appears whole or not at all, and never replaces a file.
-std::uintmax_t back_up(Workspace& workspace, const Path& destination);
+std::uintmax_t back_up(store::LazyDatabase& store, const Path& destination);
 
 struct Retention {
   std::optional<Duration> logs;  // Nothing: keep for ever.
@@ -23,6 +26,7 @@ struct Pruned {
 };
 
 // One run a transaction, so that other writers never wait long.
-[[nodiscard]] Pruned prune(Workspace& workspace, const Retention& retention);
+[[nodiscard]] Pruned prune(store::LazyDatabase& store, Progress& progress, const Cancel& cancel,
+                           const Retention& retention);
 
 }  // namespace regraft::flow

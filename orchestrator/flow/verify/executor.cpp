@@ -7,9 +7,12 @@
 
 namespace regraft::flow {
 
-Executor::Executor(Workspace& workspace, SessionPtr session, store::PlatformWriter& writer,
+Executor::Executor(store::Database& database, Progress& progress, Cancel cancel,
+                   runner::SessionPtr session, store::PlatformWriter& writer,
                    const triage::Wording& wording, std::string platform, bool can_move)
-    : workspace_(workspace),
+    : database_(database),
+      progress_(progress),
+      cancel_(std::move(cancel)),
       session_(std::move(session)),
       writer_(writer),
       wording_(wording),
@@ -21,13 +24,13 @@ Executor::Executor(Workspace& workspace, SessionPtr session, store::PlatformWrit
 
 store::Batch Executor::begin(store::BatchKind kind, Side side, const Source& source,
                              const std::string& suite) {
-  workspace_.cancel().check();
+  cancel_.check();
   return writer_.begin_batch({kind, side, source.commit, suite, !source.overlay.empty()});
 }
 
 std::vector<triage::NotableLine> Executor::logged(
-    const store::Batch& batch, const std::function<void(const OutputSink&)>& work) {
-  LiveLog log(workspace_.database(), batch.id);
+    const store::Batch& batch, const std::function<void(const runner::OutputSink&)>& work) {
+  LiveLog log(database_, batch.id);
   triage::LogScanner scanner(wording_);
   const Stopwatch clock;
   try {
@@ -55,14 +58,14 @@ void Executor::record(const store::Batch& batch, const std::vector<triage::Attem
       signatures.push_back(attempt.diagnosis.signature);
     if (attempt.result.outcome == Outcome::kInfrastructure) fault = &attempt;
   }
-  store::Transaction transaction(workspace_.database());
+  store::Transaction transaction(database_);
   writer_.add_attempts(batch, results, signatures);
   writer_.end_batch(batch, duration, ending);
   transaction.commit();
 
   if (fault == nullptr) return;
   if (!std::exchange(fault_reported_, true)) session_->report_fault(fault->diagnosis.signature);
-  if (can_move_) throw RunnerFault(session_->runner(), fault->diagnosis.signature);
+  if (can_move_) throw runner::RunnerFault(session_->runner(), fault->diagnosis.signature);
 }
 
 const std::optional<triage::Attempt>& Executor::build(Side side, const Source& source) {
@@ -72,11 +75,12 @@ const std::optional<triage::Attempt>& Executor::build(Side side, const Source& s
     return held.failure;
   }
   held = {};
-  workspace_.progress().step(
+  progress_.step(
       fmt::format("{}: building {} on {}", platform_, short_id(source.commit), session_->runner()));
   const store::Batch batch = begin(store::BatchKind::kBuild, side, source, "");
   BuildResult built;
-  logged(batch, [&](const OutputSink& sink) { built = session_->build(side, source, sink); });
+  logged(batch,
+         [&](const runner::OutputSink& sink) { built = session_->build(side, source, sink); });
   std::vector<triage::Attempt> attempts;
   if (!built.ok()) {
     held.failure = triage::diagnosed({std::string(kBuildTest), Outcome::kFailed, built.duration,
@@ -98,7 +102,7 @@ triage::Interpretation Executor::run_once(Side side, const config::Suite& suite,
                                           const std::vector<std::string>& tests,
                                           std::vector<std::string>& absent) {
   const Source& source = tree(side).source.value();
-  workspace_.progress().step(
+  progress_.step(
       fmt::format("{}: running {} on {} {}", platform_,
                   tests.empty() ? suite.name : count_of(tests.size(), "test") + " of " + suite.name,
                   name_of(side), short_id(source.commit)));
@@ -107,8 +111,9 @@ triage::Interpretation Executor::run_once(Side side, const config::Suite& suite,
             suite.name);
   const Stopwatch clock;
   Batch ran;
-  const std::vector<triage::NotableLine> notable =
-      logged(batch, [&](const OutputSink& sink) { ran = session_->run(side, suite, tests, sink); });
+  const std::vector<triage::NotableLine> notable = logged(
+      batch,
+      [&](const runner::OutputSink& sink) { ran = session_->run(side, suite, tests, sink); });
   running_time_ += clock.elapsed();
 
   if (tests.empty() && ran.results.empty() && ran.problem.empty())

@@ -7,8 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "flow/session.hpp"
-#include "flow/workspace.hpp"
+#include "base/cancel.hpp"
+#include "base/progress.hpp"
+#include "runner/session.hpp"
 #include "store/run_writer.hpp"
 #include "triage/interpret.hpp"
 
@@ -18,8 +19,9 @@ class Executor {
  public:
   // With `can_move`, output that shows a broken machine throws RunnerFault, so that the work goes
   // elsewhere; without, it is an attempt with the outcome `infrastructure`.
-  Executor(Workspace& workspace, SessionPtr session, store::PlatformWriter& writer,
-           const triage::Wording& wording, std::string platform, bool can_move);
+  Executor(store::Database& database, Progress& progress, Cancel cancel, runner::SessionPtr session,
+           store::PlatformWriter& writer, const triage::Wording& wording, std::string platform,
+           bool can_move);
 
   // Makes a side hold this source, unless it does. Returns the failure where it does not build.
   const std::optional<triage::Attempt>& build(Side side, const Source& source);
@@ -43,16 +45,18 @@ class Executor {
   [[nodiscard]] store::Batch begin(store::BatchKind kind, Side side, const Source& source,
                                    const std::string& suite);
   // Hands `work` a sink for the batch's output, and returns the notable lines of it.
-  std::vector<triage::NotableLine> logged(const store::Batch& batch,
-                                          const std::function<void(const OutputSink&)>& work);
+  std::vector<triage::NotableLine> logged(
+      const store::Batch& batch, const std::function<void(const runner::OutputSink&)>& work);
   void record(const store::Batch& batch, const std::vector<triage::Attempt>& attempts,
               Duration duration, std::string_view ending);
   [[nodiscard]] triage::Interpretation run_once(Side side, const config::Suite& suite,
                                                 const std::vector<std::string>& tests,
                                                 std::vector<std::string>& absent);
 
-  Workspace& workspace_;
-  SessionPtr session_;
+  store::Database& database_;
+  Progress& progress_;
+  Cancel cancel_;
+  runner::SessionPtr session_;
   store::PlatformWriter& writer_;
   const triage::Wording& wording_;
   std::string platform_;

@@ -3,8 +3,10 @@
 
 #include <thread>
 
-#include "flow/workspace.hpp"
+#include "base/cancel.hpp"
+#include "base/progress.hpp"
 #include "model/verification.hpp"
+#include "store/database.hpp"
 
 namespace regraft::flow {
 
@@ -12,7 +14,7 @@ namespace regraft::flow {
 // interrupted; if the process dies, the lease runs out to the same effect.
 class LiveRun {
  public:
-  LiveRun(Workspace& workspace, const RunHeader& header);
+  LiveRun(store::Database& database, Progress& progress, const RunHeader& header);
   LiveRun(const LiveRun&) = delete;
   LiveRun& operator=(const LiveRun&) = delete;
   ~LiveRun();
@@ -22,7 +24,8 @@ class LiveRun {
   Verification finish();
 
  private:
-  Workspace& workspace_;
+  store::Database& database_;
+  Progress& progress_;
   RunId id_;
   bool ended_ = false;
   Cancel stop_;
@@ -30,6 +33,6 @@ class LiveRun {
 };
 
 // Concludes a run from what is stored of it, and stores that.
-Verification conclude_run(Workspace& workspace, RunId run);
+Verification conclude_run(store::Database& database, RunId run);
 
 }  // namespace regraft::flow

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "git/project_file.hpp"
 #include "store/history.hpp"
 #include "triage/selection.hpp"
 
@@ -66,10 +67,10 @@ std::vector<SuitePlan> suites_with(const Wanted& wanted, const config::Project& 
   return suites;
 }
 
-std::vector<SuitePlan> suites_for_change(Workspace& workspace, bool all, Plan& plan) {
+std::vector<SuitePlan> suites_for_change(store::LazyDatabase& store, bool all, Plan& plan) {
   std::map<std::string, store::SuiteRecord> records;
-  if (std::filesystem::exists(workspace.database_file())) {
-    records = store::suite_records(workspace.database(), plan.header.repository, plan.change.paths);
+  if (store::Database* database = store.find()) {
+    records = store::suite_records(*database, plan.header.repository, plan.change.paths);
   }
   std::vector<triage::SuiteFacts> facts;
   for (const config::Suite& suite : plan.project.suites) {
@@ -92,17 +93,17 @@ std::vector<SuitePlan> suites_for_change(Workspace& workspace, bool all, Plan& p
 }
 
 // Marks the suites that base lacks, and lists those that only base has.
-void compare_with_base_configuration(Workspace& workspace, std::vector<SuitePlan>& suites,
+void compare_with_base_configuration(const Clone& clone, std::vector<SuitePlan>& suites,
                                      Plan& plan) {
   std::optional<config::Project> before;
   try {
-    before = workspace.project_at(plan.header.base);
+    before = git::project_at(clone.repository, plan.header.base);
   } catch (const Error& error) {  // The change may be what mends it.
     if (error.kind() != Error::Kind::kInput) throw;
   }
   if (!before) return;
   for (SuitePlan& suite : suites) suite.is_new = !has_suite(*before, suite.suite.name);
-  if (!workspace.options().config.empty()) return;
+  if (!clone.config_file.empty()) return;
   for (const config::Suite& suite : before->suites) {
     if (!has_suite(plan.project, suite.name)) {
       plan.left_out.push_back({"", suite.name, "only base's configuration has it"});
@@ -115,7 +116,7 @@ std::string no_runner_for(const std::vector<std::string>& needs) {
                      join(needs, ", "));
 }
 
-void add_platform(const config::Platform& platform, bool required, const Runners& runners,
+void add_platform(const config::Platform& platform, bool required, const runner::Pool& runners,
                   const std::vector<SuitePlan>& suites, Plan& plan) {
   PlatformPlan part{platform, runners.fitting(platform.needs), {}, required};
   if (part.runners.empty()) {
@@ -143,20 +144,21 @@ void add_platform(const config::Platform& platform, bool required, const Runners
 }
 
 // A rerun of another run's failures is compared with what that run was, if that commit is here.
-CommitId base_for(Workspace& workspace, const VerifyRequest& request, const git::Commit& head) {
+CommitId base_for(const Clone& clone, store::LazyDatabase& store, const VerifyRequest& request,
+                  const git::Commit& head) {
   if (!request.base.empty()) return request.base;
   if (request.failed_in) {
-    const RunHeader there = load_verification(workspace, *request.failed_in).header;
-    if (!there.base.empty() && workspace.repository().find_commit(there.base)) return there.base;
+    const RunHeader there = load_verification(store, *request.failed_in).header;
+    if (!there.base.empty() && clone.repository.find_commit(there.base)) return there.base;
   }
   return head.parents.empty() ? head.id : head.parents.front();
 }
 
-Plan start_plan(Workspace& workspace, const VerifyRequest& request) {
-  git::Repository& repository = workspace.repository();
+Plan start_plan(const Clone& clone, store::LazyDatabase& store, const VerifyRequest& request) {
+  git::Repository& repository = clone.repository;
   const git::Commit head = repository.commit(request.head);
-  const CommitId base = base_for(workspace, request, head);
-  Plan plan{.header = {.repository = workspace.repo_name(),
+  const CommitId base = base_for(clone, store, request, head);
+  Plan plan{.header = {.repository = clone.name,
                        .head = head.id,
                        .base = base,
                        .branch = request.branch,
@@ -166,7 +168,7 @@ Plan start_plan(Workspace& workspace, const VerifyRequest& request) {
                        .narrowed = !request.tests.empty() || !request.platforms.empty() ||
                                    request.failed_in.has_value()},
             .change = {base, head.id, repository.changed_paths(base, head.id)},
-            .project = request.project ? *request.project : required_project(workspace, head.id),
+            .project = request.project ? *request.project : required_project(clone, head.id),
             .prove = request.prove};
   if (plan.project.platforms.empty()) throw input_error("the configuration has no [platform.NAME]");
   if (plan.project.platforms.size() > kMaxPlatforms) {
@@ -190,8 +192,9 @@ Plan start_plan(Workspace& workspace, const VerifyRequest& request) {
 
 }  // namespace
 
-config::Project required_project(Workspace& workspace, const CommitId& commit) {
-  std::optional<config::Project> project = workspace.find_project(commit);
+config::Project required_project(const Clone& clone, const CommitId& commit) {
+  std::optional<config::Project> project =
+      git::find_project(&clone.repository, clone.config_file, commit);
   if (!project) {
     throw input_error(
         "there is no {} in {} or in the work tree: write one with `regraft init`, or name one with "
@@ -221,14 +224,15 @@ std::vector<std::string> needs_of(const config::Platform& platform, const config
   return {needs.begin(), needs.end()};
 }
 
-Plan plan_verification(Workspace& workspace, const Runners& runners, const VerifyRequest& request) {
-  Plan plan = start_plan(workspace, request);
+Plan plan_verification(const Clone& clone, store::LazyDatabase& store, const runner::Pool& runners,
+                       const VerifyRequest& request) {
+  Plan plan = start_plan(clone, store, request);
   std::vector<std::string> platforms = request.platforms;
   for (const std::string& name : platforms) static_cast<void>(platform_named(plan.project, name));
 
   Wanted wanted;
   if (request.failed_in) {
-    want_failures_of(load_verification(workspace, *request.failed_in), plan, wanted, platforms);
+    want_failures_of(load_verification(store, *request.failed_in), plan, wanted, platforms);
   }
   for (const std::string& test : request.tests) {
     if (trim(test).empty() || test.find_first_of("\r\n") != std::string::npos) {
@@ -240,9 +244,9 @@ Plan plan_verification(Workspace& workspace, const Runners& runners, const Verif
     std::ranges::copy_if(tests, std::back_inserter(plan.named_tests),
                          [](const std::string& test) { return test != kSuiteTest; });
   }
-  std::vector<SuitePlan> suites = wanted.empty() ? suites_for_change(workspace, request.all, plan)
+  std::vector<SuitePlan> suites = wanted.empty() ? suites_for_change(store, request.all, plan)
                                                  : suites_with(wanted, plan.project);
-  compare_with_base_configuration(workspace, suites, plan);
+  compare_with_base_configuration(clone, suites, plan);
   if (!wanted.empty()) plan.left_out.push_back({"", "", "every test that was not asked for"});
 
   for (const config::Platform& platform : plan.project.platforms) {

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "flow/runners.hpp"
 #include "flow/verify/lineage.hpp"
 #include "flow/verify/verify.hpp"
+#include "runner/pool.hpp"
 
 namespace regraft::flow {
 
@@ -42,11 +42,11 @@ struct Plan {
   std::string work_trees{};  // Runs that agree on this build incrementally on one another.
 };
 
-[[nodiscard]] Plan plan_verification(Workspace& workspace, const Runners& runners,
-                                     const VerifyRequest& request);
+[[nodiscard]] Plan plan_verification(const Clone& clone, store::LazyDatabase& store,
+                                     const runner::Pool& runners, const VerifyRequest& request);
 
 // The CLI's configuration for this commit. None is an input error that says how to make one.
-[[nodiscard]] config::Project required_project(Workspace& workspace, const CommitId& commit);
+[[nodiscard]] config::Project required_project(const Clone& clone, const CommitId& commit);
 // An unknown name is an input error that lists the known ones.
 [[nodiscard]] const config::Platform& platform_named(const config::Project& project,
                                                      const std::string& name);

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "flow/verify/suite_trial.hpp"
+#include "runner/suite_command.hpp"
 
 namespace regraft::flow {
 namespace {
@@ -41,18 +42,22 @@ void dismiss_tests_of_other_suites(std::deque<SuiteTrial>& trials,
 
 class PlatformCheck {
  public:
-  PlatformCheck(Workspace& workspace, RunId run, const Plan& plan, const PlatformPlan& part,
+  PlatformCheck(const git::Repository& repository, store::Database& database, Progress& progress,
+                const Cancel& cancel, RunId run, const Plan& plan, const PlatformPlan& part,
                 const std::vector<CommitId>& history)
-      : workspace_(workspace),
+      : repository_(repository),
+        database_(database),
+        progress_(progress),
+        cancel_(cancel),
         run_(run),
         plan_(plan),
         part_(part),
         name_(part.platform.name),
-        writer_(workspace.database(), run, name_, part.platform.emulated),
+        writer_(database, run, name_, part.platform.emulated),
         wording_(plan.project.wording),
-        history_(workspace.database(), run, name_, history) {}
+        history_(database, run, name_, history) {}
 
-  PlatformFindings check(Runners& runners) {
+  PlatformFindings check(runner::Pool& runners) {
     if (!part_.runners.empty()) {
       for (const SuiteGroup& group : groups_of(part_)) {
         if (!broken_) check_somewhere(runners, group);
@@ -62,27 +67,27 @@ class PlatformCheck {
     if (plan_.prove && covered == Coverage::kTested && counts_[Verdict::kFixed] == 0) {
       left_out_.push_back({name_, "", "a proof, since no test fails on base and passes on head"});
     }
-    store::Transaction transaction(workspace_.database());
-    store::add_omissions(workspace_.database(), run_, left_out_);
+    store::Transaction transaction(database_);
+    store::add_omissions(database_, run_, left_out_);
     writer_.finish(covered, counts_, tests_);
     transaction.commit();
     return findings_;
   }
 
  private:
-  void check_somewhere(Runners& runners, const SuiteGroup& group) {
-    LeaseRequest request{part_.platform, {}, plan_.work_trees, plan_.header.trusted};
+  void check_somewhere(runner::Pool& runners, const SuiteGroup& group) {
+    runner::LeaseRequest request{part_.platform, {}, plan_.work_trees, plan_.header.trusted};
     if (!group.empty()) request.needs = group.front()->suite.needs;
     const bool has_choice = (group.empty() ? part_.runners : group.front()->runners).size() > 1;
     for (int moves = 0;; ++moves) {
       try {
-        workspace_.progress().step(fmt::format("{}: waiting for a runner", name_));
-        Executor executor(workspace_, runners.lease(request), writer_, wording_, name_,
-                          has_choice && moves < kMaxMoves);
+        progress_.step(fmt::format("{}: waiting for a runner", name_));
+        Executor executor(database_, progress_, cancel_, runners.lease(request), writer_, wording_,
+                          name_, has_choice && moves < kMaxMoves);
         return check_on(executor, group);
-      } catch (const RunnerFault& fault) {
+      } catch (const runner::RunnerFault& fault) {
         if (moves == kMaxMoves) return give_up(group, fault.what());
-        workspace_.progress().warn(fmt::format("{}: {}; starting again", name_, fault.what()));
+        progress_.warn(fmt::format("{}: {}; starting again", name_, fault.what()));
         left_out_.push_back({name_, "", fmt::format("an unfinished try: {}", fault.what())});
         request.avoid.push_back(fault.runner());
       }
@@ -182,7 +187,7 @@ class PlatformCheck {
       compare_with_other_run(test);
       if (test.verdict != Verdict::kPassed) {
         const bool whole = test.id == kSuiteTest || test.batch_only;
-        test.reproduce = reproduce_command(part_.platform, suite, whole ? "" : test.id);
+        test.reproduce = runner::reproduce_command(part_.platform, suite, whole ? "" : test.id);
       }
       add(std::move(test));
     }
@@ -194,7 +199,7 @@ class PlatformCheck {
   }
 
   bool is_removed(const std::string& test) {
-    if (!removed_) removed_.emplace(workspace_.repository(), plan_.change);
+    if (!removed_) removed_.emplace(*repository_.reopen(), plan_.change);
     return removed_->covers(test);
   }
 
@@ -230,7 +235,10 @@ class PlatformCheck {
     return Coverage::kIncomplete;
   }
 
-  Workspace& workspace_;
+  const git::Repository& repository_;  // Another thread's.
+  store::Database& database_;
+  Progress& progress_;
+  const Cancel& cancel_;
   RunId run_;
   const Plan& plan_;
   const PlatformPlan& part_;
@@ -251,9 +259,12 @@ class PlatformCheck {
 
 }  // namespace
 
-PlatformFindings check_platform(Workspace& workspace, Runners& runners, RunId run, const Plan& plan,
-                                const PlatformPlan& part, const std::vector<CommitId>& history) {
-  return PlatformCheck(workspace, run, plan, part, history).check(runners);
+PlatformFindings check_platform(const git::Repository& repository, store::Database& database,
+                                Progress& progress, const Cancel& cancel, runner::Pool& runners,
+                                RunId run, const Plan& plan, const PlatformPlan& part,
+                                const std::vector<CommitId>& history) {
+  return PlatformCheck(repository, database, progress, cancel, run, plan, part, history)
+      .check(runners);
 }
 
 }  // namespace regraft::flow

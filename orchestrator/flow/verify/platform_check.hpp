@@ -17,8 +17,10 @@ struct PlatformFindings {
 };
 
 // `history` are the commits whose stored results may speak for base.
-[[nodiscard]] PlatformFindings check_platform(Workspace& workspace, Runners& runners, RunId run,
-                                              const Plan& plan, const PlatformPlan& part,
+[[nodiscard]] PlatformFindings check_platform(const git::Repository& repository,
+                                              store::Database& database, Progress& progress,
+                                              const Cancel& cancel, runner::Pool& runners,
+                                              RunId run, const Plan& plan, const PlatformPlan& part,
                                               const std::vector<CommitId>& history);
 
 }  // namespace regraft::flow

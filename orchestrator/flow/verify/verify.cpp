@@ -14,15 +14,12 @@ namespace regraft::flow {
 namespace {
 
 // One thread a platform; the runners' slots decide how many make progress at once.
-std::vector<PlatformFindings> check_platforms(Workspace& workspace, Runners& runners, RunId run,
-                                              const Plan& plan) {
-  const std::vector<CommitId> history = history_commits(workspace.repository(), plan.change);
-  WorkspaceOptions options = workspace.options();
-  options.database = workspace.database_file();
-  options.repo_name = workspace.repo_name();
+std::vector<PlatformFindings> check_platforms(const Clone& clone, store::Database& database,
+                                              const Cancel& cancel, runner::Pool& runners,
+                                              RunId run, const Plan& plan) {
+  const std::vector<CommitId> history = history_commits(clone.repository, plan.change);
   for (const PlatformPlan& part : plan.platforms) {  // Listed from the start, and in order.
-    const store::PlatformWriter listed(workspace.database(), run, part.platform.name,
-                                       part.platform.emulated);
+    const store::PlatformWriter listed(database, run, part.platform.name, part.platform.emulated);
   }
 
   std::vector<PlatformFindings> findings(plan.platforms.size());
@@ -32,8 +29,9 @@ std::vector<PlatformFindings> check_platforms(Workspace& workspace, Runners& run
     for (std::size_t i = 0; i < plan.platforms.size(); ++i) {
       threads.emplace_back([&, i] {
         try {
-          Workspace own(options, workspace.progress(), workspace.cancel());
-          findings[i] = check_platform(own, runners, run, plan, plan.platforms[i], history);
+          store::Database own = store::open(database.file());
+          findings[i] = check_platform(clone.repository, own, clone.progress, cancel, runners, run,
+                                       plan, plan.platforms[i], history);
         } catch (...) {
           errors[i] = std::current_exception();
         }
@@ -73,19 +71,20 @@ std::vector<Omission> gaps_of(const Plan& plan, const std::vector<PlatformFindin
 
 }  // namespace
 
-Verification verify(Workspace& workspace, const VerifyRequest& request) {
-  Runners runners(workspace);
-  const Plan plan = plan_verification(workspace, runners, request);
-  LiveRun run(workspace, plan.header);
+Verification verify(const Clone& clone, store::LazyDatabase& store, runner::Pool& runners,
+                    const Cancel& cancel, const VerifyRequest& request) {
+  const Plan plan = plan_verification(clone, store, runners, request);
+  store::Database& database = store.open();
+  LiveRun run(database, clone.progress, plan.header);
   try {
-    store::add_omissions(workspace.database(), run.id(), plan.left_out);
+    store::add_omissions(database, run.id(), plan.left_out);
     if (request.on_started) request.on_started(run.id());
     const std::vector<PlatformFindings> findings =
-        check_platforms(workspace, runners, run.id(), plan);
-    store::add_omissions(workspace.database(), run.id(), gaps_of(plan, findings));
+        check_platforms(clone, database, cancel, runners, run.id(), plan);
+    store::add_omissions(database, run.id(), gaps_of(plan, findings));
     Verification verification = run.finish();
     if (verification.conclusion == Conclusion::kRegression) {
-      store::add_regression_paths(workspace.database(), run.id(), plan.change.paths);
+      store::add_regression_paths(database, run.id(), plan.change.paths);
     }
     return verification;
   } catch (const std::exception& error) {
@@ -94,14 +93,10 @@ Verification verify(Workspace& workspace, const VerifyRequest& request) {
   }
 }
 
-Verification load_verification(Workspace& workspace, RunId run) {
+Verification load_verification(store::LazyDatabase& store, RunId run) {
   std::optional<Verification> verification;
-  if (std::filesystem::exists(workspace.database_file())) {
-    verification = store::read_run(workspace.database(), run);
-  }
-  if (!verification) {
-    throw input_error("there is no run {} in {}", run, workspace.database_file().string());
-  }
+  if (store::Database* database = store.find()) verification = store::read_run(*database, run);
+  if (!verification) throw input_error("there is no run {} in {}", run, store.file());
   return std::move(*verification);
 }
 

@@ -8,8 +8,10 @@
 
 #include "base/time.hpp"
 #include "config/project.hpp"
-#include "flow/workspace.hpp"
+#include "flow/clone/clone.hpp"
 #include "model/verification.hpp"
+#include "runner/pool.hpp"
+#include "store/open.hpp"
 
 namespace regraft::flow {
 
@@ -41,9 +43,11 @@ struct VerifyRequest {
 
 // Bad input is refused before anything is stored. Cancellation stores the run as interrupted and
 // throws. A runner's failure is no error: it is in the result.
-[[nodiscard]] Verification verify(Workspace& workspace, const VerifyRequest& request);
+[[nodiscard]] Verification verify(const Clone& clone, store::LazyDatabase& store,
+                                  runner::Pool& runners, const Cancel& cancel,
+                                  const VerifyRequest& request);
 
 // An unknown run is an input error.
-[[nodiscard]] Verification load_verification(Workspace& workspace, RunId run);
+[[nodiscard]] Verification load_verification(store::LazyDatabase& store, RunId run);
 
 }  // namespace regraft::flow

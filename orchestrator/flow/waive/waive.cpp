@@ -16,14 +16,14 @@ void check_excuse(std::string_view author, std::string_view reason) {
   }
 }
 
-Verification waive(Workspace& workspace, const WaiveRequest& request) {
+Verification waive(store::LazyDatabase& store, const WaiveRequest& request) {
   check_excuse(request.author, request.reason);
-  const Verification before = load_verification(workspace, request.run);
+  const Verification before = load_verification(store, request.run);
   if (before.state != RunState::kFinished) {
     throw input_error("run {} is {}: only a finished run's failures can be waived", request.run,
                       name_of(before.state));
   }
-  store::Transaction transaction(workspace.database());
+  store::Transaction transaction(store.open());
   bool found = false;
   for (const TestVerdict& test : before.tests) {
     if (test.id != request.test || !blocks(test) ||
@@ -31,15 +31,14 @@ Verification waive(Workspace& workspace, const WaiveRequest& request) {
         (!request.suite.empty() && test.suite != request.suite)) {
       continue;
     }
-    store::add_waiver(workspace.database(), request.run, test,
-                      {request.author, request.reason, now()});
+    store::add_waiver(store.open(), request.run, test, {request.author, request.reason, now()});
     found = true;
   }
   if (!found) {
     throw input_error("no failure of \"{}\" blocks run {}{}", request.test, request.run,
                       request.platform.empty() ? "" : " on " + request.platform);
   }
-  Verification after = conclude_run(workspace, request.run);
+  Verification after = conclude_run(store.open(), request.run);
   transaction.commit();
   return after;
 }

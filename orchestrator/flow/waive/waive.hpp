@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "flow/workspace.hpp"
 #include "model/verification.hpp"
+#include "store/open.hpp"
 
 namespace regraft::flow {
 
@@ -25,6 +25,6 @@ void check_excuse(std::string_view author, std::string_view reason);
 
 // Returns the run, concluded anew. The waiver also holds when the same head is verified again and
 // fails the same way. A test that does not block the run is an input error.
-[[nodiscard]] Verification waive(Workspace& workspace, const WaiveRequest& request);
+[[nodiscard]] Verification waive(store::LazyDatabase& store, const WaiveRequest& request);
 
 }  // namespace regraft::flow

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "flow/backport/backport.hpp"
 #include "flow/publish/publish.hpp"
-#include "flow/publish_text.hpp"
+#include "report/forge_text.hpp"
 #include "service/jobs/control.hpp"
 #include "service/jobs/mirror.hpp"
 #include "service/triggers.hpp"
@@ -54,29 +54,28 @@ flow::BackportRequest backport_request(JobContext& context, const BackportOrder&
   return request;
 }
 
-std::vector<std::string> local_command(const flow::BackportRequest& request) {
-  std::vector<std::string> words = {"regraft", "backport"};
-  words.insert(words.end(), request.changes.begin(), request.changes.end());
-  words.insert(words.end(), {"--onto", request.targets.front(), "--from", request.trunk});
-  if (request.with_follow_ups) words.emplace_back("--with-follow-ups");
-  return words;
+report::BackportArguments local_command(const flow::BackportRequest& request) {
+  report::BackportArguments arguments{request.changes, request.trunk};
+  if (request.with_follow_ups) arguments.flags.emplace_back("--with-follow-ups");
+  return arguments;
 }
 
 void pick_and_publish(JobContext& context, const flow::BackportRequest& request) {
-  const Backport backport = flow::backport(context.workspace, request).at(0);
+  const Backport backport =
+      flow::backport(context.workspace.clone(), context.workspace.lazy_database(), request).at(0);
   forge::Number opened = 0;
   std::string remark;
   if (backport.status == BackportStatus::kPicked) {
     const flow::Publication publication =
-        flow::publish(context.workspace, context.forge, context.repo.pull_request, backport,
-                      request.requested_by);
+        flow::publish(context.workspace.clone(), context.workspace.lazy_database(), context.forge,
+                      context.repo.pull_request, backport, request.requested_by);
     opened = publication.pull_request.number;
     if (!publication.holds_pick)
       remark = "\nIts branch holds somebody's own commits, and was left as it is.\n";
     store::enqueue(context.database, pull_request_job(context.repo.name, opened));
   }
   tell(context.database, context.job,
-       flow::backport_markdown(backport, opened, local_command(request)) + remark);
+       report::backport_markdown(backport, opened, local_command(request)) + remark);
 }
 
 }  // namespace

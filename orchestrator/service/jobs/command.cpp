@@ -74,10 +74,11 @@ class Obedience {
       return "There is no finished run of the latest commit to waive a failure in.";
     }
     store::Transaction transaction(context_.database);
-    const Verification waived = flow::waive(context_.workspace, {.run = *verify->run,
-                                                                 .test = order.test,
-                                                                 .author = job_.requested_by,
-                                                                 .reason = order.reason});
+    const Verification waived =
+        flow::waive(context_.workspace.lazy_database(), {.run = *verify->run,
+                                                         .test = order.test,
+                                                         .author = job_.requested_by,
+                                                         .reason = order.reason});
     tell_verdict(context_.database, *verify, waived, context_.workspace.site().service.public_url);
     transaction.commit();
     return "";

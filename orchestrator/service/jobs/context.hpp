@@ -5,8 +5,8 @@
 #include <string>
 
 #include "config/site_repo.hpp"
-#include "flow/workspace.hpp"
 #include "forge/forge.hpp"
+#include "service/workspace.hpp"
 #include "store/following.hpp"
 #include "store/jobs.hpp"
 #include "store/outbox.hpp"
@@ -17,7 +17,7 @@ struct JobContext {
   const store::Job& job;  // As it was when claimed.
   const config::SiteRepo& repo;
   forge::Forge& forge;
-  flow::Workspace& workspace;  // On the repository's mirror.
+  Workspace& workspace;  // On the repository's mirror.
   store::Database& database;
   store::Outbox outbox{database, repo.name};
   store::Following following{database, repo.name};

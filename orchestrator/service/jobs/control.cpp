@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/markdown.hpp"
-#include "flow/publish_text.hpp"
-#include "flow/verification_output.hpp"
+#include "report/forge_text.hpp"
+#include "report/verification.hpp"
 #include "store/commit_statuses.hpp"
 
 namespace regraft::service {
@@ -83,7 +83,7 @@ std::optional<Job> find_verify_job(store::Database& database, const std::string&
 }
 
 std::string status_context(const Job& verify) {
-  return verify.pull_request == 0 ? flow::kPushContext : flow::kPullRequestContext;
+  return verify.pull_request == 0 ? report::kPushContext : report::kPullRequestContext;
 }
 
 bool is_interrupted(store::Database& database, store::JobId job) {
@@ -156,7 +156,8 @@ void tell_verdict(store::Database& database, const Job& verify, const Verificati
   store::Transaction transaction(database);
   if (is_interrupted(database, verify.id)) return;
   const std::string url = run_url(public_url, verification.run);
-  std::vector<CommitStatus> statuses = flow::statuses_of(verification, status_context(verify), url);
+  std::vector<CommitStatus> statuses =
+      report::statuses_of(verification, status_context(verify), url);
   store::CommitStatuses stored(database, verify);
   // A platform that an earlier run had must neither stay pending nor turn green untested.
   for (const CommitStatus& earlier : stored.of(verify.head)) {
@@ -167,7 +168,7 @@ void tell_verdict(store::Database& database, const Job& verify, const Verificati
   for (const CommitStatus& status : statuses) stored.set(verify.head, status);
   if (verify.pull_request == 0) store::advance_job_base(database, verify.id, verify.head);
   tell(database, verify,
-       flow::verification_markdown(verification, url, kMaxVerdictBytes) + "\n" + remark);
+       report::verification_markdown(verification, url, kMaxVerdictBytes) + "\n" + remark);
   transaction.commit();
 }
 

@@ -47,7 +47,8 @@ std::string follow_up_notice(const Missing& row, const std::string& trunk,
 // A branch that is gone, or shares no history with trunk, must not hold up the others.
 std::vector<Missing> missing_rows(JobContext& context, const flow::MissingRequest& request) {
   try {
-    return flow::find_missing(context.workspace, request).rows;
+    return flow::find_missing(context.workspace.clone(), context.workspace.lazy_database(), request)
+        .rows;
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::kInput) throw;
     context.workspace.progress().warn(error.what());

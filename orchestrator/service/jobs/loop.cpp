@@ -3,8 +3,8 @@
 #include <array>
 
 #include "flow/publish/publish.hpp"
-#include "flow/runners.hpp"
 #include "forge/connect.hpp"
+#include "runner/slurm_jobs.hpp"
 #include "service/jobs/backoff.hpp"
 #include "service/jobs/control.hpp"
 #include "service/jobs/mirror.hpp"
@@ -52,7 +52,7 @@ void log_ending(const Job& job, const store::JobEnding& ending, Duration took) {
 
 }  // namespace
 
-JobLoop::JobLoop(flow::WorkspaceOptions options, Metrics& metrics, Doorbell& jobs_changed)
+JobLoop::JobLoop(WorkspaceOptions options, Metrics& metrics, Doorbell& jobs_changed)
     : options_(std::move(options)), metrics_(metrics), jobs_changed_(jobs_changed) {
   for (const config::SiteRepo& repo : options_.site.repos) {
     repos_[repo.name] = {&repo, forge::connect(repo, halted_, kServicePatience)};
@@ -126,12 +126,12 @@ store::JobEnding JobLoop::attempt(const Job& job, const Cancel& cancel) {
     if (hosted == repos_.end()) throw input_error("{} is no longer in the site file", job.repo);
     const config::SiteRepo& repo = *hosted->second.settings;
     forge::Forge& forge = *hosted->second.forge;
-    flow::WorkspaceOptions options = options_;
+    WorkspaceOptions options = options_;
     options.directory = mirror_path(options_.site.state_dir, repo.name);
     options.repo_name = repo.name;
     options.git_environment = flow::git_credentials(repo.clone_url, forge.token());
     JobProgress progress(job.id);
-    flow::Workspace workspace(std::move(options), progress, cancel);
+    Workspace workspace(std::move(options), progress, cancel);
     JobContext context{job, repo, forge, workspace, workspace.database()};
     return {kJobCode.at(static_cast<std::size_t>(job.kind))(context)};
   } catch (const std::exception& problem) {
@@ -159,8 +159,8 @@ void JobLoop::record(store::Database& database, const Job& job, const store::Job
 void JobLoop::supervise() {
   try {
     Progress quiet;
-    flow::Workspace workspace(options_, quiet, halted_);
-    flow::free_abandoned_jobs(workspace);
+    Workspace workspace(options_, quiet, halted_);
+    runner::cancel_orphaned_jobs(*workspace.runner_site());
   } catch (const std::exception& problem) {
     log(Level::kWarning, "abandoned_jobs", {{"error", problem.what()}});
   }

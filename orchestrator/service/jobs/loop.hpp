@@ -17,7 +17,7 @@ class JobLoop {
  public:
   // Queues again what was running when the service last died, and starts.
   // The caller must hold the lock on the state folder.
-  JobLoop(flow::WorkspaceOptions options, Metrics& metrics, Doorbell& jobs_changed);
+  JobLoop(WorkspaceOptions options, Metrics& metrics, Doorbell& jobs_changed);
   ~JobLoop();
 
   // Starts no more jobs, waits for those that run, then stops them. They stay queued.
@@ -37,7 +37,7 @@ class JobLoop {
   void supervise();
   [[nodiscard]] std::map<store::JobId, Cancel> running();
 
-  flow::WorkspaceOptions options_;
+  WorkspaceOptions options_;
   Metrics& metrics_;
   Doorbell& jobs_changed_;
   Cancel halted_;

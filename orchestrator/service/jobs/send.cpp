@@ -1,7 +1,7 @@
 // Sending the outbox to the forge.
 
 #include "flow/publish/publish.hpp"
-#include "flow/publish_text.hpp"
+#include "report/forge_text.hpp"
 #include "service/jobs/context.hpp"
 #include "store/commit_statuses.hpp"
 
@@ -12,7 +12,7 @@ store::JobState run_comment(JobContext& context) {
   const auto sections = context.outbox.sections(job.pull_request, job.text);
   flow::post_comment(
       context.forge, job.pull_request, job.text,
-      sections.empty() ? "Nothing is asked for here." : flow::join_sections(sections));
+      sections.empty() ? "Nothing is asked for here." : report::join_sections(sections));
   return store::JobState::kDone;
 }
 

@@ -96,7 +96,10 @@ store::JobState run_verify(JobContext& context) {
   settle_superseded(context.database, job);  // A crash may have cut the run before this one short.
   flow::VerifyRequest request = verify_request(context);
   request.on_started = [&](RunId run) { announce_run(context, *request.project, run); };
-  const Verification verification = flow::verify(context.workspace, request);
+  Workspace& workspace = context.workspace;
+  runner::SitePool runners = workspace.pool();
+  const Verification verification = flow::verify(workspace.clone(), workspace.lazy_database(),
+                                                 runners, workspace.cancel(), request);
   const std::string remark =
       request.unapproved_suites.empty() && request.unapproved_platforms.empty()
           ? ""

@@ -1,0 +1,60 @@
+// The repository that a use case works on, and finding its branches: trunk, where fixes land first,
+// a fork's upstream, and the targets. Each is fetched when the clone lacks it.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/progress.hpp"
+#include "forge/connect.hpp"
+#include "git/branches.hpp"
+
+namespace regraft::flow {
+
+// A git repository as the use cases know it. One thread's.
+struct Clone {
+  git::Repository& repository;
+  std::string name;    // In the database: OWNER/NAME where it is hosted.
+  Progress& progress;  // Hears of fetches, and of the work that is done on it.
+  Path config_file{};  // Read in place of its `.regraft.toml`.
+  // The forge behind one of its remotes, or null where that is none that we know.
+  std::function<std::unique_ptr<forge::Forge>(const std::string& url, forge::UrlSource)>
+      connect_forge{};
+};
+
+// A branch, else any revision. An input error when it is neither.
+[[nodiscard]] git::Branch find_target(const Clone& clone, const std::string& name);
+
+// `named`, else the configuration's, else the default branch. Nothing when there is no telling.
+[[nodiscard]] std::optional<git::Branch> find_trunk(const Clone& clone, const std::string& named);
+// The same, but none is an input error.
+[[nodiscard]] git::Branch require_trunk(const Clone& clone, const std::string& named);
+
+// Refuses a trunk that shares no history with the target. False for a shallow clone that cannot be
+// deepened far enough to tell.
+[[nodiscard]] bool join_histories(const Clone& clone, const git::Branch& trunk,
+                                  const git::Branch& target);
+
+struct Upstream {
+  std::string url;
+  std::string remote{};  // The remote with that URL, if there is one.
+};
+
+// `upstream` of the configuration, else the remote of that name.
+[[nodiscard]] std::optional<Upstream> find_upstream(const Clone& clone);
+// Its branch called like our trunk, else its default one. When it cannot be reached, what was
+// fetched last, with a warning.
+[[nodiscard]] git::Branch fetch_upstream(const Clone& clone, const Upstream& upstream,
+                                         const std::string& trunk_name);
+
+// OWNER/NAME of this repository in lower case, or empty.
+[[nodiscard]] std::string own_hosted_name(const Clone& clone);
+// That, and those of its remotes and its upstream.
+[[nodiscard]] std::vector<std::string> hosted_names(const Clone& clone);
+
+// Runs `fetch`. An external error becomes a warning, and false.
+bool try_fetch(const Clone& clone, const std::function<void()>& fetch);
+
+}  // namespace regraft::flow

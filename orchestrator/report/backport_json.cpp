@@ -1,0 +1,132 @@
+#include "report/backport_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "report/verification.hpp"
+
+namespace regraft::report {
+namespace {
+
+Json text_unless_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json pull_request_json(const Change& change) {
+  return change.pull_request == 0 ? Json() : Json(change.pull_request);
+}
+
+Json conflicts_json(const std::vector<Conflict>& conflicts) {
+  Json list = Json::array();
+  for (const Conflict& conflict : conflicts) {
+    Json hunks = Json::array();
+    for (const ConflictHunk& hunk : conflict.hunks) {
+      hunks.push_back(
+          {{"line", hunk.line}, {"branch", hunk.branch_text}, {"change", hunk.change_text}});
+    }
+    list.push_back({{"path", conflict.path},
+                    {"kind", conflict.kind},
+                    {"detail", text_unless_empty(conflict.detail)},
+                    {"hunks", std::move(hunks)}});
+  }
+  return list;
+}
+
+Json matches_json(const std::vector<Match>& matches) {
+  Json list = Json::array();
+  for (const Match& match : matches) {
+    list.push_back({{"source", match.source},
+                    {"commit", text_unless_empty(match.copy)},
+                    {"matched_by", match.matched_by}});
+  }
+  return list;
+}
+
+// The keys that a pick and a backport share.
+template <class Result>
+Json merge_result_json(const Result& result) {
+  return {{"status", name_of(result.status)},
+          {"commit", text_unless_empty(result.commit)},
+          {"tree", text_unless_empty(result.tree)},
+          {"conflicting", result.conflicting ? Json(result.conflicting->id) : Json()},
+          {"conflicts", conflicts_json(result.conflicts)},
+          {"warnings", result.warnings}};
+}
+
+}  // namespace
+
+Json pick_json(const Pick& pick) {
+  Json json = merge_result_json(pick);
+  json["matched_by"] = pick.status == BackportStatus::kPresent ? Json("content") : Json();
+  return json;
+}
+
+Json backport_json(const VerifiedBackport& verified) {
+  const Backport& backport = verified.backport;
+  const bool is_present = backport.status == BackportStatus::kPresent;
+  Json json = merge_result_json(backport);
+  json.update({{"onto", backport.onto},
+               {"base", backport.base},
+               {"branch", text_unless_empty(backport.branch)},
+               {"pull_request", pull_request_json(backport.change)},
+               {"sources", ids_of(backport.sources)},
+               {"matched_by", is_present ? Json(backport.present.front().matched_by) : Json()},
+               {"present", matches_json(backport.present)},
+               {"guesses", matches_json(backport.guesses)},
+               {"prerequisites", ids_of(backport.prerequisites.commits)},
+               {"prerequisite_lines", backport.prerequisites.lines},
+               {"search_timed_out", backport.prerequisites.out_of_time},
+               {"resolved_for", text_unless_empty(backport.resolved_for)},
+               {"reverted_by", ids_of(backport.reverted_by)},
+               {"follow_ups", ids_of(backport.follow_ups)},
+               {"verification",
+                verified.verification ? verification_json(*verified.verification) : Json()}});
+  if (verified.error) json["error"] = verified.error->what();
+  return json;
+}
+
+Json missing_json(const MissingReport& report) {
+  Json rows = Json::array();
+  for (const Missing& row : report.rows) {
+    rows.push_back({{"commit", row.commit.id},
+                    {"subject", row.commit.subject},
+                    {"reason", name_of(row.reason)},
+                    {"of", row.of.id},
+                    {"evidence", row.evidence},
+                    {"applies", row.applies},
+                    {"note", text_unless_empty(row.note)}});
+  }
+  return {{"onto", report.onto}, {"trunk", report.trunk}, {"missing", std::move(rows)}};
+}
+
+Json backport_status_json(const std::vector<store::StoredBackport>& backports) {
+  Json changes = Json::array();
+  for (const store::StoredBackport& stored : backports) {
+    const Backport& backport = stored.backport;
+    if (changes.empty() || changes.back()["change"] != backport.change.key) {
+      changes.push_back({{"change", backport.change.key},
+                         {"title", backport.change.title},
+                         {"pull_request", pull_request_json(backport.change)},
+                         {"backports", Json::array()}});
+    }
+    changes.back()["backports"].push_back(
+        {{"onto", backport.onto},
+         {"status", name_of(backport.status)},
+         {"sources", ids_of(backport.sources)},
+         {"branch", text_unless_empty(backport.branch)},
+         {"commit", text_unless_empty(backport.commit)},
+         {"run", stored.run ? Json(*stored.run) : Json()},
+         {"conclusion", stored.conclusion ? Json(name_of(*stored.conclusion)) : Json()},
+         {"url", text_unless_empty(stored.url)}});
+  }
+  return {{"changes", std::move(changes)}};
+}
+
+Json marked_json(const std::vector<Marked>& marked, std::optional<Mark> mark) {
+  Json rows = Json::array();
+  for (const Marked& row : marked) {
+    rows.push_back({{"onto", row.onto},
+                    {"commit", row.commit.id},
+                    {"mark", mark ? Json(name_of(*mark)) : Json()}});
+  }
+  return {{"marks", std::move(rows)}};
+}
+
+}  // namespace regraft::report

@@ -1,0 +1,21 @@
+// The `regraft backport` commands that the CLI, the bot and the dashboard suggest.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace regraft::report {
+
+// What a command must repeat to mean the same backport.
+struct BackportArguments {
+  std::vector<std::string> changes;  // As they were named: other names make another change.
+  std::string trunk{};
+  std::vector<std::string> flags{};
+};
+
+// Quoted for a shell. `more` are flags to add.
+[[nodiscard]] std::string backport_command(const BackportArguments& arguments,
+                                           const std::string& onto,
+                                           const std::vector<std::string>& more);
+
+}  // namespace regraft::report

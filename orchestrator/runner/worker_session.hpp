@@ -1,0 +1,54 @@
+// A Session with a real worker at the end of a runner's pipe.
+#pragma once
+
+#include <optional>
+
+#include "runner/link.hpp"
+#include "runner/session.hpp"
+#include "runner/slurm_jobs.hpp"
+
+namespace regraft::runner {
+
+class WorkerSession : public Session {
+ public:
+  // `slot` is held until the worker has gone. The references must outlive the session.
+  WorkerSession(RunnerSite& site, const config::SiteRunner& runner,
+                std::optional<FileLock> slot = {});
+  ~WorkerSession() override;
+
+  // Starts the worker, waiting no longer than the runner allows or than `patience`.
+  void open(const OpenRequest& request, std::optional<Duration> patience = {});
+  // What the worker found, even if `open` then failed.
+  [[nodiscard]] const Inventory& inventory() const { return opened_.inventory; }
+  [[nodiscard]] Labels labels() const;
+
+  [[nodiscard]] const std::string& runner() const override { return runner_.name; }
+  [[nodiscard]] const std::string& host() const override { return opened_.inventory.host; }
+  [[nodiscard]] const std::vector<Device>& devices() const override { return opened_.held; }
+  [[nodiscard]] BuildResult build(Side side, const Source& source, const OutputSink& sink) override;
+  [[nodiscard]] Batch run(Side side, const config::Suite& suite,
+                          const std::vector<std::string>& tests, const OutputSink& sink) override;
+  void report_fault(std::string_view problem) override;
+
+ private:
+  // Sends the request, and serves the worker until its answer comes.
+  template <class Answer, class Request>
+  [[nodiscard]] Answer ask(const Request& request, const OutputSink& sink, std::string& log);
+  // Turns a failure of the pipe into a RunnerFault.
+  void on_pipe(const std::function<void(Channel&)>& use);
+  void send_objects(const Want& want);
+  [[noreturn]] void fail(std::string_view problem);
+  [[nodiscard]] RunnerRecord record() const;
+
+  RunnerSite& site_;
+  const config::SiteRunner& runner_;
+  std::optional<FileLock> slot_;
+  std::optional<SlurmJobGuard> job_;
+  std::optional<Link> link_;
+  ObjectReader read_object_;
+  Opened opened_;
+  bool has_worked_ = false;
+  bool has_faulted_ = false;
+};
+
+}  // namespace regraft::runner

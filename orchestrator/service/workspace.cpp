@@ -1,0 +1,110 @@
+#include "service/workspace.hpp"
+
+#include "base/error.hpp"
+#include "forge/connect.hpp"
+#include "git/exporter.hpp"
+#include "git/remote_url.hpp"
+#include "store/runners.hpp"
+
+namespace regraft::service {
+namespace {
+
+// The same for every work tree of a repository, and for a bare clone of it.
+std::string folder_name(const git::Repository& repository) {
+  const Path& folder = repository.common_dir();
+  if (folder.filename() == ".git") return folder.parent_path().filename();
+  return folder.extension() == ".git" ? folder.stem() : folder.filename();
+}
+
+}  // namespace
+
+Workspace::Workspace(WorkspaceOptions options, Progress& progress, Cancel cancel)
+    : options_(std::move(options)),
+      progress_(progress),
+      cancel_(std::move(cancel)),
+      repo_name_(options_.repo_name) {
+  if (options_.unattended) options_.git_environment.emplace("GIT_TERMINAL_PROMPT", "0");
+}
+
+git::Repository& Workspace::repository() {
+  if (!repository_) {
+    repository_ = git::Repository::open(options_.directory, cancel_, options_.git_environment);
+  }
+  return *repository_;
+}
+
+git::Repository* Workspace::find_repository() {
+  if (!repository_) {
+    repository_ = git::Repository::find(options_.directory, cancel_, options_.git_environment);
+  }
+  return repository_.get();
+}
+
+void Workspace::move_to(const Path& directory) {
+  options_.directory = directory;
+  repository_.reset();
+}
+
+Path Workspace::state_dir() {
+  if (!site().state_dir.empty()) return site().state_dir;
+  return repository().common_dir() / "regraft";
+}
+
+Path Workspace::database_file() {
+  return options_.database.empty() ? state_dir() / "regraft.db" : options_.database;
+}
+
+store::LazyDatabase& Workspace::lazy_database() {
+  if (!database_) database_.emplace(database_file());
+  return *database_;
+}
+
+const std::string& Workspace::repo_name() {
+  if (!repo_name_.empty()) return repo_name_;
+  if (git::Repository* found = find_repository()) {
+    repo_name_ = git::hosted_name(found->remote_url("origin").value_or(""));
+    if (repo_name_.empty()) repo_name_ = folder_name(*found);
+  }
+  if (repo_name_.empty()) repo_name_ = "default";
+  return repo_name_;
+}
+
+flow::Clone Workspace::clone() {
+  const auto connect = [this](const std::string& url, forge::UrlSource source) {
+    return forge::connect_to_remote(url, source, site().repos, cancel_);
+  };
+  return {repository(), repo_name(), progress_, options_.config, connect};
+}
+
+std::unique_ptr<runner::RunnerSite> Workspace::runner_site() {
+  const Path state = std::filesystem::absolute(state_dir());
+  const std::string file = std::filesystem::absolute(database_file());
+  // An outsider chooses the submodules' URLs, so nothing is fetched for one with our credentials.
+  const auto open_objects = [state, options = options_, cancel = cancel_](bool trusted) {
+    const auto exporter = std::make_shared<git::Exporter>(
+        options.directory, state / (trusted ? "submodules" : "submodules-untrusted"),
+        trusted ? options.git_environment : Environment(), cancel);
+    return runner::ObjectReader(std::bind_front(&git::Exporter::read, exporter));
+  };
+  return std::make_unique<runner::RunnerSite>(
+      runner::PoolOptions{.site = site(),
+                          .state_dir = state,
+                          .repository = repo_name(),
+                          .unattended = options_.unattended,
+                          .hidden_paths = {options_.directory, file, file + "-wal", file + "-shm"},
+                          .open_objects = open_objects},
+      std::make_unique<store::StoredRunners>(file), progress_, cancel_);
+}
+
+std::vector<runner::RunnerProbe> Workspace::probe_runners(const runner::ProbeRequest& request) {
+  if (!site().state_dir.empty() || find_repository() != nullptr) {
+    return runner::probe_runners(*runner_site(), request);
+  }
+  const TempDir state;
+  WorkspaceOptions options = options_;
+  options.site.state_dir = state.path();
+  return runner::probe_runners(*Workspace(std::move(options), progress_, cancel_).runner_site(),
+                               request);
+}
+
+}  // namespace regraft::service
