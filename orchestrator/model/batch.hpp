@@ -1,6 +1,7 @@
 // What came of building a commit, and of running a suite once.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,12 @@ struct BuildResult {
   [[nodiscard]] bool ok() const { return problem.empty(); }
 };
 
+enum class ProblemKind {
+  kResultsMissing,  // Some of the suite's results are, or may be, unknown.
+  kBadStatus,       // All are known, none failed, and the exit status is bad.
+  kWrongCode,       // It ran code from outside the checkout, so its results are withheld.
+};
+
 // One run of a suite, its report reconciled with its exit status and with the tests asked for.
 // Each test asked for is in exactly one of `results`, `not_run` and `absent`.
 struct Batch {
@@ -35,6 +42,9 @@ struct Batch {
   // exit status with no failed test, a crash or time-out outside any test. Never green. It is
   // worded alike each time that it happens alike, and may go on with the end of the output.
   std::string problem{};
+  ProblemKind problem_kind = ProblemKind::kResultsMissing;
+  // By id, for tests that did not pass: `run` narrowed to that test, where the id cannot tell how.
+  std::map<std::string, std::string> commands{};
   Exit exit{};
   bool timed_out = false;
   Duration duration{};

@@ -12,6 +12,9 @@ enum class Meaning {
   kInfrastructure,  // The machine failed.
   kEnvironment,     // The machine is unfit, if base fails so too.
   kUnclear,         // A hang or exhaustion, which hides the result even when base shares it.
+  // No wording gives the next two: a framework's own account does.
+  kSetUp,      // An import error or a fixture kept the test from running.
+  kWrongCode,  // The suite ran code from outside its checkout.
 };
 
 struct WordingRule {

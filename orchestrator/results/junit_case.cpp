@@ -77,6 +77,15 @@ bool ctest_could_not_run(pugi::xml_node skip) {
                             "Failed to change working directory", "Insufficient resources"});
 }
 
+// CTest's and pytest's words for a test that its program, module or fixture kept from running.
+bool never_ran(const CaseParts& parts) {
+  if (parts.failures.empty()) return ctest_could_not_run(parts.skip);
+  const std::string_view summary = parts.failures.front().attribute("message").value();
+  return local_name(parts.failures.front()) == "error" &&
+         (summary == "collection failure" || summary == "test setup failure" ||
+          summary.starts_with("failed on setup with "));
+}
+
 Outcome outcome_of(pugi::xml_node record, const CaseParts& parts) {
   if (!parts.failures.empty() || !parts.later_failures.empty()) return Outcome::kFailed;
   if (parts.skip) return ctest_could_not_run(parts.skip) ? Outcome::kFailed : Outcome::kSkipped;
@@ -166,7 +175,10 @@ void read_case(pugi::xml_node record, ReportBuilder& builder) {
   } else {
     add_failed_attempts(parts.earlier_failures);
   }
-  if (result.outcome == Outcome::kFailed) result.message = failure_message(record, parts);
+  if (result.outcome == Outcome::kFailed) {
+    result.message = failure_message(record, parts);
+    result.never_ran = never_ran(parts);
+  }
   for (std::size_t extra = 1; extra < parts.failures.size(); ++extra) builder.count_extra_failure();
   if (parts.later_failures.empty()) return builder.add(std::move(result));
   builder.add(result);

@@ -10,10 +10,11 @@ void fields(auto& io, Device& v) {
   io(v.vendor, v.model, v.architecture, v.warp_size, v.driver, v.toolkit, v.id);
 }
 void fields(auto& io, Exit& v) { io(v.code, v.signal); }
-void fields(auto& io, TestResult& v) { io(v.id, v.outcome, v.duration, v.message); }
+void fields(auto& io, TestResult& v) { io(v.id, v.outcome, v.duration, v.message, v.never_ran); }
 void fields(auto& io, BuildResult& v) { io(v.problem, v.timed_out, v.reused, v.duration); }
 void fields(auto& io, Batch& v) {
-  io(v.results, v.not_run, v.absent, v.problem, v.exit, v.timed_out, v.duration);
+  io(v.results, v.not_run, v.absent, v.problem, v.problem_kind, v.commands, v.exit, v.timed_out,
+     v.duration);
 }
 void fields(auto& io, Source& v) { io(v.commit, v.overlay, v.overlay_paths); }
 void fields(auto& io, ObjectName& v) { io(v.id, v.path); }

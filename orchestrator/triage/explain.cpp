@@ -42,6 +42,12 @@ std::string sentence(Ground ground, const TestVerdict& test) {
       return fmt::format("The machine may be unfit for it, and base does not run it: {}.", counts);
     case Ground::kHidden:
       return fmt::format("Both sides fail in a way that hides the result: {}.", counts);
+    case Ground::kNeverRan:
+      return "An import error or a fixture keeps it from running on head and on base, so it says "
+             "nothing of the change: mend that, take it out of the suite's `run`, or waive it.";
+    case Ground::kWrongCode:
+      return "The suite ran code from outside the checkout, so its results say nothing of the "
+             "change: install the checkout in the platform's `build`, or put it on PYTHONPATH.";
     case Ground::kBaseUnbuildable:
       return fmt::format("Base does not build, so nothing shows whose fault it is: {}.", counts);
     case Ground::kNewTest:

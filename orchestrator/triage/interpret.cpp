@@ -52,7 +52,7 @@ void attach_lines(Batch& batch, const std::vector<NotableLine>& notable) {
 
 bool spoils_its_process(const Attempt& attempt, const Wording& wording) {
   if (attempt.result.outcome == Outcome::kInfrastructure) return true;
-  if (attempt.diagnosis.meaning != Meaning::kFinding) {
+  if (attempt.diagnosis.meaning != Meaning::kFinding && !attempt.result.never_ran) {
     return attempt.diagnosis.meaning == Meaning::kPoison;
   }
   return std::ranges::any_of(split_lines(attempt.result.message), [&](std::string_view line) {
@@ -72,13 +72,16 @@ Attempt diagnosed(TestResult result, const Wording& wording) {
   result.message = to_valid_utf8(result.message);
   Diagnosis diagnosis = wording.diagnose(result.message);
   if (diagnosis.meaning == Meaning::kInfrastructure) result.outcome = Outcome::kInfrastructure;
+  if (result.never_ran && diagnosis.meaning != Meaning::kInfrastructure &&
+      diagnosis.meaning != Meaning::kEnvironment)
+    diagnosis.meaning = Meaning::kSetUp;
   return {std::move(result), std::move(diagnosis)};
 }
 
 Interpretation interpret(Batch batch, const std::vector<NotableLine>& notable,
                          const Wording& wording, bool shared_process) {
   const bool ran_to_its_end =
-      batch.problem.empty() || first_line(batch.problem).ends_with(kOnlyTheStatusIsBad);
+      batch.problem.empty() || batch.problem_kind == ProblemKind::kBadStatus;
   attach_lines(batch, notable);
   Interpretation seen;
   std::unordered_set<std::string> dismissed;
@@ -97,8 +100,10 @@ Interpretation interpret(Batch batch, const std::vector<NotableLine>& notable,
         {std::string(kSuiteTest), Outcome::kFailed, batch.duration, batch.problem}, wording);
     // Results are missing, so base sharing the problem proves nothing. A finding alone hides none.
     Meaning& meaning = seen.problem->diagnosis.meaning;
-    if (meaning == Meaning::kProduct || meaning == Meaning::kPoison ||
-        (meaning == Meaning::kFinding && (!ran_to_its_end || seen.attempts.empty()))) {
+    if (batch.problem_kind == ProblemKind::kWrongCode) {
+      meaning = Meaning::kWrongCode;
+    } else if (meaning == Meaning::kProduct || meaning == Meaning::kPoison ||
+               (meaning == Meaning::kFinding && (!ran_to_its_end || seen.attempts.empty()))) {
       meaning = Meaning::kUnclear;
     }
   }

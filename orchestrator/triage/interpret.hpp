@@ -12,9 +12,6 @@ namespace regraft::triage {
 
 inline constexpr std::size_t kMaxMessageBytes = 16'384;  // The rest is in the log.
 
-// Ends the first line of the one problem of a batch that leaves all its results known.
-inline constexpr std::string_view kOnlyTheStatusIsBad = ", though no test failed";
-
 struct Attempt {
   TestResult result;
   Diagnosis diagnosis{};  // Of a failure, or an infrastructure failure.

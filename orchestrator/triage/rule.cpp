@@ -221,6 +221,7 @@ Decision weigh_novel_failures(const Evidence& e, Decision cleared) {
 }
 
 Decision judge_failure(const Evidence& e) {
+  if (e.meaning == Meaning::kWrongCode) return settled(Verdict::kInconclusive, Ground::kWrongCode);
   if (e.base.total().runs == 0) {
     if (const auto decision = judge_without_base(e)) return *decision;
   }
@@ -229,6 +230,9 @@ Decision judge_failure(const Evidence& e) {
   if (decision.verdict == Verdict::kPreexisting) {
     if (e.meaning == Meaning::kEnvironment && novel_failures(e) == 0) {
       return settled(Verdict::kInfrastructure, Ground::kUnfitMachine);
+    }
+    if (e.meaning == Meaning::kSetUp && novel_failures(e) == 0) {
+      return settled(Verdict::kInconclusive, Ground::kNeverRan);
     }
     if (e.meaning == Meaning::kUnclear && novel_failures(e) == 0) {
       return settled(Verdict::kInconclusive, Ground::kHidden);

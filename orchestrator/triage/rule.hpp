@@ -32,7 +32,9 @@ enum class Ground {
   kRunnerFailed,
   kUnfitMachine,
   kPerhapsUnfit,
-  kHidden,  // Both sides fail in a way that hides the result.
+  kHidden,    // Both sides fail in a way that hides the result.
+  kNeverRan,  // On both sides, an import error or a fixture keeps it from running.
+  kWrongCode,
   kBaseUnbuildable,
   kNewTest,
   kNewlyEnabled,

@@ -24,7 +24,8 @@ Decision judge_imported(const Evidence& evidence, Outcome last) {
   if (*decision.odds > kBlameOdds && evidence.history.latest == Outcome::kPassed) {
     return conclude(Verdict::kRegression, Ground::kWorse);
   }
-  if (evidence.meaning == Meaning::kEnvironment || evidence.meaning == Meaning::kUnclear) {
+  if (evidence.meaning == Meaning::kEnvironment || evidence.meaning == Meaning::kUnclear ||
+      evidence.meaning == Meaning::kSetUp) {
     return decision;
   }
   if (history.always_failed() && history.runs >= kFailuresToCallBroken &&

@@ -186,6 +186,7 @@ class GtestFramework : public Framework {
         if (!result.id.starts_with(suite + ".") || contains(result.id, "DISABLED_") ||
             result.outcome == Outcome::kFailed)
           continue;
+        result.never_ran = result.outcome == Outcome::kSkipped;
         result.outcome = Outcome::kFailed;
         result.message = results::clean_message("SetUpTestSuite or TearDownTestSuite failed\n" +
                                                 interlude_failures_[suite]);

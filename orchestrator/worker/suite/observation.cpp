@@ -8,7 +8,6 @@
 
 #include "base/text.hpp"
 #include "results/fields.hpp"
-#include "triage/interpret.hpp"
 
 namespace regraft::worker {
 namespace {
@@ -76,15 +75,23 @@ std::string take_stray_failures(std::vector<TestResult>& all) {
   return messages;
 }
 
-std::string unexplained_ending(const Observation& seen, const config::Suite& suite,
-                               bool any_failed) {
+void explain_ending(const Observation& seen, const config::Suite& suite, bool any_failed,
+                    Batch& batch) {
   const std::string ending = "the suite " + how_it_ended(seen, suite);
-  if (!seen.running.empty())
-    return seen.planned ? "" : ending + ", and its other tests are unknown";
-  if (!seen.reported) return ending + (seen.timed_out ? "" : ", and " + seen.report_problem);
-  if (seen.timed_out || was_signalled(seen.exit)) return ending + " after its tests had run";
-  if (!seen.report_problem.empty()) return seen.report_problem;
-  return seen.exit.ok() || any_failed ? "" : ending + std::string(triage::kOnlyTheStatusIsBad);
+  std::string problem;
+  if (!seen.running.empty()) {
+    if (!seen.planned) problem = ending + ", and its other tests are unknown";
+  } else if (!seen.reported) {
+    problem = ending + (seen.timed_out ? "" : ", and " + seen.report_problem);
+  } else if (seen.timed_out || was_signalled(seen.exit)) {
+    problem = ending + " after its tests had run";
+  } else if (!seen.report_problem.empty()) {
+    problem = seen.report_problem;
+  } else if (!seen.exit.ok() && !any_failed) {
+    problem = ending + ", though no test failed";
+    batch.problem_kind = ProblemKind::kBadStatus;
+  }
+  if (!problem.empty()) batch.problem = with_details(problem, seen.output_tail);
 }
 
 void account_for(const std::vector<std::string>& asked, const Observation& seen, Batch& batch) {
@@ -135,8 +142,7 @@ Batch reconcile(Observation seen, const config::Suite& suite,
     batch.problem = with_details("the suite failed outside its tests", strays);
   } else {
     if (!seen.planned && !asked.empty() && !seen.running.empty()) seen.planned = asked;
-    const std::string ending = unexplained_ending(seen, suite, any_failed);
-    if (!ending.empty()) batch.problem = with_details(ending, seen.output_tail);
+    explain_ending(seen, suite, any_failed, batch);
   }
   for (const TestResult& test : seen.running) {
     batch.results.push_back(

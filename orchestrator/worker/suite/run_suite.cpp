@@ -149,6 +149,7 @@ Batch run_in_parts(const runner::RunRequest& request, const WorkTree& tree, Shel
     move_to_end(part.not_run, all.not_run);
     move_to_end(part.absent, all.absent);
     all.problem = std::move(part.problem);
+    all.problem_kind = part.problem_kind;
     all.timed_out = part.timed_out;
     if (!part.exit.ok()) all.exit = part.exit;
   }
