@@ -85,6 +85,10 @@ void Casebook::expect(const std::vector<std::string>& tests) {
   for (const std::string& test : tests) open(test);
 }
 
+void Casebook::expect(const std::vector<RecordedTest>& tests) {
+  for (const RecordedTest& test : tests) open(test.id).evidence.recorded = test.outcome;
+}
+
 const Decision& Casebook::decision_of(const std::string& test, Case& entry) {
   if (entry.decision) return *entry.decision;
   Evidence& evidence = entry.evidence;

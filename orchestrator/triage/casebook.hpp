@@ -16,6 +16,12 @@ struct Judged {
   Ground ground;
 };
 
+// A test on base's stored list.
+struct RecordedTest {
+  std::string id;
+  Outcome outcome;  // Passed, failed or skipped, at this very base.
+};
+
 class Casebook {
  public:
   // Asked once for each test that does anything but pass.
@@ -28,6 +34,9 @@ class Casebook {
   void note_unbuildable(Subject subject);
   // Base is known to have these tests. Those that head lacks are looked into.
   void expect(const std::vector<std::string>& tests);
+  // Base's list of tests, where it comes from the record and not from a batch of today. It may be
+  // given at any time.
+  void expect(const std::vector<RecordedTest>& tests);
   // Head lacks this test, and need not have it.
   void dismiss(const std::string& test) { cases_.erase(test); }
 

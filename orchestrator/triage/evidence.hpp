@@ -58,6 +58,7 @@ struct Evidence {
   Observations base{};
   Observations overlay{};
   History history{};
+  std::optional<Outcome> recorded{};    // When the whole suite ran at this very base.
   bool separable = true;                // It can run by id, and its batch holds other tests.
   Meaning meaning = Meaning::kProduct;  // Of head's latest failure.
   int reruns = 0;                       // That the rule has asked for and been given.

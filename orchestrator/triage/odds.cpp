@@ -87,6 +87,11 @@ Tally shortened(Tally tally) {
 
 double log_likelihood(double rate, Tally tally) { return Rate(rate, 1).likelihood(tally); }
 
+bool is_worse(Tally head, Tally base) {
+  const bool streak = head.always_failed() && base.failures == 0;
+  return base.passes() > 0 && odds_head_is_worse(head, base) > (streak ? kStreakOdds : kBlameOdds);
+}
+
 double odds_head_is_worse(Tally head, Tally base, Tally history) {
   head = shortened(head);
   base = shortened(base);

@@ -15,6 +15,9 @@ inline constexpr double kClearOdds = 0.01;  // Below them, it is not.
 // The result is positive and finite.
 [[nodiscard]] double odds_head_is_worse(Tally head, Tally base, Tally history = {});
 
+// Whether these attempts, made on the two sides in turn, are enough to blame head.
+[[nodiscard]] bool is_worse(Tally head, Tally base);
+
 // The logarithm of the chance of these attempts, in their order, at this failure rate.
 [[nodiscard]] double log_likelihood(double rate, Tally tally);
 

@@ -44,7 +44,8 @@ Decision judge_pass(const Evidence& e) {
 Decision judge_skip(const Evidence& e) {
   const Decision skipped = settled(Verdict::kSkipped, Ground::kSkipped);
   const Decision newly = settled(Verdict::kInconclusive, Ground::kNewlySkipped);
-  if (e.base.total().passes() > 0) return newly;
+  if (e.base.total().passes() > 0 || e.recorded == Outcome::kPassed) return newly;
+  if (e.recorded) return skipped;
   if (e.base.total().runs + e.base.skips > 0 || e.base.absent()) return skipped;
   if (e.history.latest == Outcome::kSkipped) return skipped;
   const Decision by_history = e.history.passes > 0 ? newly : skipped;
@@ -55,7 +56,8 @@ Decision judge_skip(const Evidence& e) {
 Decision judge_absence(const Evidence& e) {
   const Decision missing = settled(Verdict::kInconclusive, Ground::kMissing);
   if (e.base.total().runs > 0 || e.base.unbuildable) return missing;
-  if (tried(e.base)) return settled(Verdict::kSkipped, Ground::kUnknown);
+  if (e.recorded && e.recorded != Outcome::kSkipped) return missing;
+  if (e.recorded || tried(e.base)) return settled(Verdict::kSkipped, Ground::kUnknown);
   return asking(Subject::kBase, e.separable ? Setting::kAlone : Setting::kBatch, missing);
 }
 

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "flow/verify/suite_trial.hpp"
 #include "runner/suite_command.hpp"
+#include "triage/build_rule.hpp"
 
 namespace regraft::flow {
 namespace {
@@ -137,28 +138,25 @@ class PlatformCheck {
   std::optional<TestVerdict> judge_build(Executor& executor) const {
     const std::optional<triage::Attempt> failure = executor.build(Side::kHead, {plan_.header.head});
     if (!failure) return std::nullopt;
-    TestVerdict test{.id = std::string(kBuildTest),
-                     .platform = name_,
-                     .head = {1, 1},
-                     .reproduce = part_.platform.build};
-    const auto with = [&](Verdict verdict, const char* reason) {
-      test.verdict = verdict;
-      test.reason = reason;
-      return test;
-    };
-    if (failure->result.outcome == Outcome::kInfrastructure) {
-      return with(Verdict::kInfrastructure, "The runner failed during the build.");
+    triage::Builds head;
+    triage::Builds base;
+    head.add(failure);
+    triage::BuildDecision decision;
+    while ((decision = triage::judge_build(head, base, plan_.project.max_reruns)).next) {
+      const Side side = *decision.next;
+      triage::Builds& builds = side == Side::kHead ? head : base;
+      if (builds.tally.runs > 0) executor.forget(side);
+      builds.add(
+          executor.build(side, {side == Side::kHead ? plan_.header.head : plan_.header.base}));
     }
-    test.base.add(executor.build(Side::kBase, {plan_.header.base}).has_value());
-    if (test.base.failures > 0)
-      return with(Verdict::kInconclusive, "Neither head nor base builds.");
-    if (failure->result.duration < part_.platform.build_timeout && plan_.project.max_reruns > 0) {
-      executor.forget(Side::kHead);
-      test.head.add(executor.build(Side::kHead, {plan_.header.head}).has_value());
-    }
-    return test.head.always_failed()
-               ? with(Verdict::kRegression, "Head does not build, and base does.")
-               : with(Verdict::kFlaky, "Head built only at the second try.");
+    if (base.last_failed) executor.forget(Side::kBase);  // The tests may yet need it.
+    return TestVerdict{.id = std::string(kBuildTest),
+                       .platform = name_,
+                       .verdict = decision.verdict,
+                       .reason = decision.reason,
+                       .head = head.tally,
+                       .base = base.tally,
+                       .reproduce = part_.platform.build};
   }
 
   // Each group of suites builds, and a platform has one verdict on its build: the last.
