@@ -32,12 +32,12 @@ void print_commit_list(Terminal& terminal, const std::string& heading,
 }
 
 std::string describe_match(const Match& match) {
-  if (match.matched_by == "ancestry") return "inherited";
-  if (match.matched_by == "mark") return "marked as present";
-  if (match.matched_by == "resolution") return "resolved to no change";
+  if (match.matched_by == MatchKind::kAncestry) return "inherited";
+  if (match.matched_by == MatchKind::kMark) return "marked as present";
+  if (match.matched_by == MatchKind::kResolution) return "resolved to no change";
   if (match.copy.empty()) return "picking it changes nothing";
   return fmt::format("present as {}, by {}", short_id(match.copy),
-                     replace_all(match.matched_by, "_", " "));
+                     replace_all(name_of(match.matched_by), "_", " "));
 }
 
 void print_sources(Terminal& terminal, const Backport& backport) {

@@ -53,8 +53,8 @@ UnixTime time_at(const Json& object, std::string_view path) {
 
 CommitId commit_at(const Json& object, std::string_view path) {
   static const RE2 kId("[0-9a-f]{40}|[0-9a-f]{64}");
-  CommitId id = text_at(object, path);
-  return RE2::FullMatch(id, kId) ? id : CommitId();
+  const std::string id = text_at(object, path);
+  return RE2::FullMatch(id, kId) ? CommitId(id) : CommitId();
 }
 
 std::optional<UnixTime> parse_timestamp(const std::string& text) {

@@ -33,7 +33,7 @@ std::optional<Branch> find_branch(Repository& repository, const std::string& nam
   for (const Remote& remote : remotes) {
     const std::string bare(without_prefix(remote_name, remote.name + "/"));
     wanted.push_back(tracking_ref(remote.name, bare));
-    tracking.emplace_back(wanted.back(), Branch{bare, "", remote.url.empty() ? "" : remote.name});
+    tracking.emplace_back(wanted.back(), Branch{bare, {}, remote.url.empty() ? "" : remote.name});
   }
 
   const std::map<std::string, CommitId> refs = repository.refs(wanted);

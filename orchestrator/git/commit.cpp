@@ -24,7 +24,7 @@ Commit parse_commit(const CommitId& id, std::string_view bytes) {
     if (key == "committer") commit.committer = value;
     if (key == "encoding") commit.encoding = value;
   }
-  if (commit.tree.size() != id.size()) throw input_error("commit {} is damaged", id);
+  if (commit.tree.size() != id.hex().size()) throw input_error("commit {} is damaged", id);
   return commit;
 }
 

@@ -51,7 +51,7 @@ CommitId CommitWriter::write_pick(const Commit& source, const ObjectId& tree,
   if (repository_.is_enabled("commit.gpgsign")) return write_signed(commit);
   const Identity& who = committer();
   commit.committer = fmt::format("{} {} {}", name_and_email(who), who.time, who.zone);
-  CommitId id = repository_.objects().add("commit", format_commit(commit));
+  CommitId id(repository_.objects().add("commit", format_commit(commit)));
   repository_.objects().keep(id);
   return id;
 }

@@ -24,11 +24,11 @@ Exporter::Module& Exporter::module_at(const Lineage& lineage) {
     const Lineage above(lineage.begin(), lineage.end() - 1);
     const Module& parent = module_at(above);
     if (const auto submodule = parent.repository
-                                   ? find_submodule(*parent.repository, parent.url, above.back().id,
-                                                    lineage.back().path)
+                                   ? find_submodule(*parent.repository, parent.url,
+                                                    CommitId(above.back().id), lineage.back().path)
                                    : std::nullopt) {
       module.repository =
-          open_submodule(*parent.repository, *submodule, lineage.back().id, access_);
+          open_submodule(*parent.repository, *submodule, CommitId(lineage.back().id), access_);
       module.url = submodule->url;
     }
   }
@@ -43,7 +43,7 @@ void Exporter::read(const Lineage& lineage, const ObjectName& object, const Sink
       repository->objects().is_id(object.id) ? repository->objects().find(object.id) : std::nullopt;
   if (!found) throw external_error("the repository lacks object {} ({})", object.id, object.path);
   const auto pointer = found->type == "blob" ? parse_lfs_pointer(found->bytes) : std::nullopt;
-  if (pointer && is_under_lfs(*repository, lineage.back().id, object.path)) {
+  if (pointer && is_under_lfs(*repository, CommitId(lineage.back().id), object.path)) {
     read_lfs_content(*repository, *pointer, object.path, sink);
   } else {
     sink(found->bytes);

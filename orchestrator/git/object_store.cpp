@@ -96,7 +96,7 @@ void ObjectStore::keep(const ObjectId& id) {
   if (found == added_.end()) return;
   const Object object = found->second;
   if (object.type == "commit") {
-    const Commit commit = parse_commit(id, object.bytes);
+    const Commit commit = parse_commit(CommitId(id), object.bytes);
     keep(commit.tree);
     for (const CommitId& parent : commit.parents) keep(parent);
   } else if (object.type == "tree") {

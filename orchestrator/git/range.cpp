@@ -68,7 +68,7 @@ std::vector<CommitId> in_ancestry_order(Repository& repository,
 
   // The walk stops at the parents of a common ancestor, where there is one.
   std::vector<std::string> revisions(wanted.begin(), wanted.end());
-  if (const auto common = common_ancestor(repository, revisions)) {
+  if (const auto common = common_ancestor(repository, commits)) {
     revisions.push_back("^" + *common + "^@");
   }
   std::vector<CommitId> ordered = repository.rev_list({"--date-order", "--reverse"}, revisions);

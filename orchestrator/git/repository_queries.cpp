@@ -10,7 +10,7 @@ std::optional<CommitId> Repository::find_commit(const std::string& revision) {
   if (objects_->is_id(revision)) {
     const std::optional<Object> object = objects_->find(revision);
     if (!object) return std::nullopt;
-    if (object->type == "commit") return revision;
+    if (object->type == "commit") return CommitId(revision);
   }
   if (revision.empty() || revision.find_first_of("\n\0", 0, 2) != std::string::npos) {
     return std::nullopt;

@@ -101,7 +101,7 @@ std::unique_ptr<Repository> open_submodule(Repository& parent, const Submodule& 
   }
   try {
     parent.run({"init", "--quiet", "--bare", "--template=", folder,
-                commit.size() == 40 ? "--object-format=sha1" : "--object-format=sha256"});
+                commit.hex().size() == 40 ? "--object-format=sha1" : "--object-format=sha256"});
     auto clone = Repository::open(folder, cancel, environment);
     clone->run({"config", "--", "remote.origin.url", submodule.url});
     if (!clone->objects().find(commit)) fetch_submodule_commit(*clone, commit);

@@ -17,6 +17,12 @@ std::string_view name_of(MissingReason reason) {
 
 std::string_view name_of(Mark mark) { return mark == Mark::kPresent ? "present" : "wont_fix"; }
 
+std::string_view name_of(MatchKind kind) {
+  static constexpr std::array kNames = {"ancestry", "origin_line", "patch_id", "pull_request",
+                                        "content",  "resolution",  "mark",     "subject"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
 std::vector<CommitId> ids_of(const std::vector<CommitSummary>& commits) {
   std::vector<CommitId> ids;
   ids.reserve(commits.size());

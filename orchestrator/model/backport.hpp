@@ -54,10 +54,21 @@ struct Conflict {
 };
 
 // How a commit was found on a branch.
+enum class MatchKind {
+  kAncestry,    // The branch inherited it.
+  kOriginLine,  // A commit's "cherry picked from" line names it.
+  kPatchId,
+  kPullRequest,  // A commit names the same pull request.
+  kContent,      // Picking it changes nothing.
+  kResolution,   // A person resolved its conflict to no change.
+  kMark,         // A maintainer said so.
+  kSubject,      // Only a guess.
+};
+
+[[nodiscard]] std::string_view name_of(MatchKind kind);
+
 struct Match {
-  // "ancestry", "origin_line", "patch_id", "pull_request", "content" or "mark"; "subject" for a
-  // guess.
-  std::string matched_by{};
+  MatchKind matched_by = MatchKind::kContent;
   CommitId source{};
   CommitId copy{};  // The branch's own commit, where one is known.
 };

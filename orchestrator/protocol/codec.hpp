@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/time.hpp"
+#include "model/commit_id.hpp"
 
 namespace regraft::protocol {
 
@@ -30,6 +31,7 @@ class Encoder {
  private:
   void put_number(std::uint64_t value);
   void put(const std::string& value);
+  void put(const CommitId& value) { put(value.hex()); }
   void put(const Duration& value) { put(value.count()); }
   template <class T>
   void put(const std::optional<T>& value) {
@@ -74,6 +76,11 @@ class Decoder {
   [[nodiscard]] std::uint64_t number();
   [[nodiscard]] std::size_t count();
   void get(std::string& value);
+  void get(CommitId& value) {
+    std::string hex;
+    get(hex);
+    value = CommitId(hex);
+  }
   void get(Duration& value) { value = Duration(static_cast<Duration::rep>(number())); }
   template <class T>
   void get(std::optional<T>& value) {

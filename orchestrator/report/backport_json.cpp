@@ -34,7 +34,7 @@ Json matches_json(const std::vector<Match>& matches) {
   for (const Match& match : matches) {
     list.push_back({{"source", match.source},
                     {"commit", text_unless_empty(match.copy)},
-                    {"matched_by", match.matched_by}});
+                    {"matched_by", name_of(match.matched_by)}});
   }
   return list;
 }
@@ -54,7 +54,8 @@ Json merge_result_json(const Result& result) {
 
 Json pick_json(const Pick& pick) {
   Json json = merge_result_json(pick);
-  json["matched_by"] = pick.status == BackportStatus::kPresent ? Json("content") : Json();
+  json["matched_by"] =
+      pick.status == BackportStatus::kPresent ? Json(name_of(MatchKind::kContent)) : Json();
   return json;
 }
 
@@ -62,22 +63,23 @@ Json backport_json(const VerifiedBackport& verified) {
   const Backport& backport = verified.backport;
   const bool is_present = backport.status == BackportStatus::kPresent;
   Json json = merge_result_json(backport);
-  json.update({{"onto", backport.onto},
-               {"base", backport.base},
-               {"branch", text_unless_empty(backport.branch)},
-               {"pull_request", pull_request_json(backport.change)},
-               {"sources", ids_of(backport.sources)},
-               {"matched_by", is_present ? Json(backport.present.front().matched_by) : Json()},
-               {"present", matches_json(backport.present)},
-               {"guesses", matches_json(backport.guesses)},
-               {"prerequisites", ids_of(backport.prerequisites.commits)},
-               {"prerequisite_lines", backport.prerequisites.lines},
-               {"search_timed_out", backport.prerequisites.out_of_time},
-               {"resolved_for", text_unless_empty(backport.resolved_for)},
-               {"reverted_by", ids_of(backport.reverted_by)},
-               {"follow_ups", ids_of(backport.follow_ups)},
-               {"verification",
-                verified.verification ? verification_json(*verified.verification) : Json()}});
+  json.update(
+      {{"onto", backport.onto},
+       {"base", backport.base},
+       {"branch", text_unless_empty(backport.branch)},
+       {"pull_request", pull_request_json(backport.change)},
+       {"sources", ids_of(backport.sources)},
+       {"matched_by", is_present ? Json(name_of(backport.present.front().matched_by)) : Json()},
+       {"present", matches_json(backport.present)},
+       {"guesses", matches_json(backport.guesses)},
+       {"prerequisites", ids_of(backport.prerequisites.commits)},
+       {"prerequisite_lines", backport.prerequisites.lines},
+       {"search_timed_out", backport.prerequisites.out_of_time},
+       {"resolved_for", text_unless_empty(backport.resolved_for)},
+       {"reverted_by", ids_of(backport.reverted_by)},
+       {"follow_ups", ids_of(backport.follow_ups)},
+       {"verification",
+        verified.verification ? verification_json(*verified.verification) : Json()}});
   if (verified.error) json["error"] = verified.error->what();
   return json;
 }

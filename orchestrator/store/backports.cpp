@@ -47,7 +47,7 @@ std::vector<CommitSummary> load_backport_sources(Database& database, std::int64_
       "SELECT commit_id, subject FROM backport_commits WHERE backport_id = ? AND role = ? "
       "ORDER BY position",
       id, CommitRole::kSource);
-  while (rows.next()) sources.push_back({rows.text(0), rows.text(1)});
+  while (rows.next()) sources.push_back({rows.commit(0), rows.text(1)});
   return sources;
 }
 
@@ -116,9 +116,9 @@ std::vector<StoredBackport> load_backports(Database& database, const std::string
                                     .onto = rows.text(3),
                                     .status = rows.as<BackportStatus>(4),
                                     .sources = load_backport_sources(database, rows.integer(8)),
-                                    .base = rows.text(5),
+                                    .base = rows.commit(5),
                                     .branch = rows.text(6),
-                                    .commit = rows.text(7),
+                                    .commit = rows.commit(7),
                                     .id = rows.integer(8)},
                        .url = rows.text(11),
                        .requested_by = rows.text(12),
@@ -153,7 +153,7 @@ std::map<CommitId, StoredMark> load_marks(Database& database, const std::string&
   Query rows = database.query(
       "SELECT commit_id, mark, note, marked_by FROM marks WHERE repository_id = ? AND onto = ?",
       find_repository(database, repository), onto);
-  while (rows.next()) marks[rows.text(0)] = {rows.as<Mark>(1), rows.text(2), rows.text(3)};
+  while (rows.next()) marks[rows.commit(0)] = {rows.as<Mark>(1), rows.text(2), rows.text(3)};
   return marks;
 }
 

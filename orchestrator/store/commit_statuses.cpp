@@ -43,7 +43,7 @@ std::vector<CommitId> CommitStatuses::pending_commits() {
       SELECT DISTINCT commit_id FROM commit_statuses INDEXED BY statuses_by_owner
       WHERE (repo, owner, state) = (?, ?, 0))",
                                repo_, owner_);
-  while (rows.next()) commits.push_back(rows.text(0));
+  while (rows.next()) commits.push_back(rows.commit(0));
   return commits;
 }
 
@@ -59,7 +59,7 @@ void CommitStatuses::stand_on(const CommitId& head) {
       RETURNING commit_id)",
                                     repo_, owner_, head);
        rows.next();) {
-    changed.insert(rows.text(0));
+    changed.insert(rows.commit(0));
   }
   for (const CommitId& commit : changed) send(commit);
   transaction.commit();

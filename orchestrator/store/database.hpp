@@ -11,6 +11,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include "model/commit_id.hpp"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
@@ -50,6 +52,7 @@ class Query {
   [[nodiscard]] T as(int column) const {  // An enumeration, bool or narrower integer.
     return static_cast<T>(integer(column));
   }
+  [[nodiscard]] CommitId commit(int column) const { return CommitId(text(column)); }
 
  private:
   friend class Database;

@@ -23,7 +23,7 @@ void Following::set_caught_up_at(UnixTime time) {
 std::map<std::string, CommitId> Following::tips() {
   std::map<std::string, CommitId> found;
   Query rows = database_.query("SELECT branch, tip FROM followed_branches WHERE repo = ?", repo_);
-  while (rows.next()) found[rows.text(0)] = rows.text(1);
+  while (rows.next()) found[rows.text(0)] = rows.commit(1);
   return found;
 }
 

@@ -43,9 +43,9 @@ std::vector<PublishedBackport> published_backports(Database& database, const std
       repo);
   while (rows.next()) {
     if (found.empty() || found.back().pull_request != rows.integer(0)) {
-      found.push_back({rows.integer(0), rows.text(1), rows.text(2), rows.integer(3)});
+      found.push_back({rows.integer(0), rows.text(1), rows.commit(2), rows.integer(3)});
     }
-    found.back().sources.push_back({rows.text(4), rows.text(5)});
+    found.back().sources.push_back({rows.commit(4), rows.text(5)});
   }
   return found;
 }

@@ -14,7 +14,7 @@ std::optional<Verification> read_header(Database& database, RunId run) {
       run);
   if (!row.next()) return std::nullopt;
   Verification result{.run = run,
-                      .header = {row.text(0), row.as<RunKind>(1), row.text(2), row.text(3),
+                      .header = {row.text(0), row.as<RunKind>(1), row.commit(2), row.commit(3),
                                  row.text(4), row.text(5), row.text(6), row.text(7), row.text(8),
                                  row.as<bool>(9), row.as<bool>(10)},
                       .interruption = row.text(14),
@@ -165,7 +165,7 @@ std::vector<BatchRecord> batches_of(Database& database, RunId run) {
       run);
   std::vector<BatchRecord> batches;
   while (row.next()) {
-    batches.push_back({{row.as<BatchKind>(0), row.as<Side>(1), row.text(2), row.text(3),
+    batches.push_back({{row.as<BatchKind>(0), row.as<Side>(1), row.commit(2), row.text(3),
                         row.as<bool>(4), row.integer(5)},
                        run,
                        row.text(6),

@@ -42,7 +42,7 @@ std::vector<HistoryEntry> test_history(Database& database, const KnownTest& test
   while (row.next()) {
     entries.push_back({row.integer(0),
                        row.integer(1),
-                       row.text(2),
+                       row.commit(2),
                        row.text(3),
                        row.text(4),
                        row.as<bool>(5),

@@ -37,7 +37,9 @@ struct Place {
   [[nodiscard]] int rounds_left() const { return (runs - 1 - run) / kRunsPerRound; }
 };
 
-CommitId commit_id(int number) { return sha256_hex(std::to_string(number)).substr(0, 40); }
+CommitId commit_id(int number) {
+  return CommitId(sha256_hex(std::to_string(number)).substr(0, 40));
+}
 
 std::string test_name(int test) {
   return fmt::format("test_ops.TestKernels.test_{}_{}[{}]", kOperators[test % kOperators.size()],
@@ -78,8 +80,10 @@ class RunMaker {
     const Device& device = devices[place.platform()];
     const std::string runner = fmt::format("{}-{}", kPlatforms[place.platform()], place.run % 2);
     writer_.set_device(runner, device);
-    store::save_runner(
-        database, {.name = runner, .launcher = "ssh", .devices = device.model, .seen_at = now()});
+    database.execute(
+        "INSERT OR IGNORE INTO runners (name, launcher, labels, slots, host, devices, seen_at) "
+        "VALUES (?, 'ssh', '', 1, '', ?, ?)",
+        runner, device.model, now());
   }
 
   PlatformResult make(int tests) {

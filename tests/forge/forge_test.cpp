@@ -122,9 +122,10 @@ TEST(Rest, ARefusalNamesThePermission) {
 
 // sorenlouv/backport#502
 TEST(Github, ThePullRequestThatLandedACommitIsNotAnOpenOneThatContainsIt) {
-  const CommitId commit(40, 'a');
+  const CommitId commit(std::string(40, 'a'));
   const Json open = {{"number", 7}, {"state", "open"}, {"merge_commit_sha", commit}};
-  const Json later = {{"number", 8}, {"merged_at", "x"}, {"merge_commit_sha", CommitId(40, 'b')}};
+  const Json later = {
+      {"number", 8}, {"merged_at", "x"}, {"merge_commit_sha", std::string(40, 'b')}};
   const Json landed = {{"number", 3}, {"merged_at", "x"}, {"merge_commit_sha", commit}};
   Script script{{replied(200, dump_json({open, later, landed})),
                  replied(200, dump_json(Json::array({open})))}};

@@ -10,8 +10,9 @@ namespace {
 
 forge::NewPullRequest described(const forge::PullRequest& source,
                                 const config::PullRequestStyle& style = {}) {
-  const Backport backport{
-      .change = {.key = "pr-7", .pull_request = 7}, .onto = "v1", .sources = {{"abc", "Fix"}}};
+  const Backport backport{.change = {.key = "pr-7", .pull_request = 7},
+                          .onto = "v1",
+                          .sources = {{CommitId("abc"), "Fix"}}};
   return describe_pull_request(style, backport, source, "ann");
 }
 

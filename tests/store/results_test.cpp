@@ -15,10 +15,10 @@ class Results : public testing::Test {
  protected:
   RunId record(RunHeader header, const std::vector<TestResult>& results,
                const std::vector<TestVerdict>& verdicts = {}, bool overlaid = false) {
-    header.head = "c";
+    header.head = CommitId("c");
     const RunId run = begin_run(database_, header);
     PlatformWriter writer(database_, run, "cuda", false);
-    batch_ = writer.begin_batch({.commit = "c", .suite = "s", .overlaid = overlaid});
+    batch_ = writer.begin_batch({.commit = CommitId("c"), .suite = "s", .overlaid = overlaid});
     writer.add_attempts(batch_, results, std::vector<std::string>(results.size()));
     writer.finish(Coverage::kTested, {}, verdicts);
     return run;
@@ -67,7 +67,9 @@ TEST_F(Results, OnlyTrustedPlainRunsOfTheRepositoryAreHistory) {
   record({.repository = "r", .kind = RunKind::kBisect}, {{"T"}});
   record({"r"}, {{"T"}}, {}, true);
   database_.execute("UPDATE runs SET started_at = 1 WHERE id = ?", record({"r"}, {{"T"}}));
-  EXPECT_EQ(BaseHistory(database_, record({"r"}, {{"T"}}), "cuda", {"c"}).of("s", "T").passes, 1);
+  EXPECT_EQ(
+      BaseHistory(database_, record({"r"}, {{"T"}}), "cuda", {CommitId("c")}).of("s", "T").passes,
+      1);
 }
 
 TEST_F(Results, AShortListOfManyFlakyTestsHasTheWorst) {

@@ -86,7 +86,7 @@ View branch_page(Request& request) {
     page.add("commits", tile_view(whole.state, item_link("runs", whole.run),
                                   fmt::format("{} {} ({})", short_id(commit.id),
                                               clip(commit.title, 120), ago(commit.tested_at)))
-                            .set("commit", commit.id.substr(0, 7)));
+                            .set("commit", commit.id.hex().substr(0, 7)));
   }
   for (const Verdict verdict : kVerdicts) page.add("legend", state_view(state_of(verdict)));
   page.add("legend", state_view(kNotRun));

@@ -110,7 +110,7 @@ Change combined_change(const std::map<std::string, ChangePart>& parts) {
 void prefer_upstream_trunk(const Clone& clone, NamedChange& named) {
   git::Repository& repository = clone.repository;
   const auto holds_all = [&](const git::Branch& trunk) {
-    std::vector<std::string> revisions = named.commits;
+    std::vector<std::string> revisions(named.commits.begin(), named.commits.end());
     revisions.push_back("^" + trunk.commit);
     return repository.rev_list({"--max-count=1"}, revisions).empty();
   };

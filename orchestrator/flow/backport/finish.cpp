@@ -41,7 +41,7 @@ std::vector<CommitId> picked_sources(git::Repository& repository, const CommitId
   std::vector<CommitId> sources;
   for (const git::LoggedCommit& commit : git::read_log(repository, {tip, "^" + target})) {
     const std::vector<std::string> origins = git::origins_of(commit.message);
-    sources.push_back(origins.empty() ? "" : origins.back());
+    sources.emplace_back(origins.empty() ? "" : origins.back());
   }
   return sources;
 }

@@ -56,7 +56,7 @@ std::vector<CommitId> commits_merged_for(const Clone& clone, forge::Forge& forge
         "{}#{} is merged, but the forge does not say as which commit: name its commits",
         forge.name(), pull.number);
   }
-  for (const std::string& wanted : {id, "refs/heads/" + git::as_ref_name(pull.base_branch)}) {
+  for (const std::string& wanted : {id.hex(), "refs/heads/" + git::as_ref_name(pull.base_branch)}) {
     if (remote.empty() || repository.find_commit(id)) break;
     try_fetch(clone, [&] { repository.fetch(remote, {wanted}); });
   }

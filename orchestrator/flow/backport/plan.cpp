@@ -131,7 +131,8 @@ class BackportPlanner {
       if (apply_one(*source, plan)) continue;
       if (!is_there_as_a_whole(sources)) return plan;
       plan = {start};
-      for (const git::Entry* each : sources) plan.result.present.push_back({"content", each->id});
+      for (const git::Entry* each : sources)
+        plan.result.present.push_back({MatchKind::kContent, each->id});
       break;
     }
     if (plan.steps.empty()) plan.result.status = BackportStatus::kPresent;
@@ -153,7 +154,7 @@ class BackportPlanner {
                                             mark->marked_by, short_id(source.id)));
     }
     if (presence.match || (merged.clean() && merged.tree == onto)) {
-      result.present.push_back(presence.match.value_or(Match{"content", source.id}));
+      result.present.push_back(presence.match.value_or(Match{MatchKind::kContent, source.id}));
       return true;
     }
     if (merged.clean()) {
@@ -187,7 +188,7 @@ class BackportPlanner {
       plan.result.warnings.push_back(fmt::format(
           "{} conflicts, and is picked as it was resolved for {}", short_id(source.id), branch));
       if (merged.tree == onto) {
-        plan.result.present.push_back({"resolution", source.id});
+        plan.result.present.push_back({MatchKind::kResolution, source.id});
       } else {
         note_left_out(source, onto, merged.tree, plan.result);
         plan.steps.push_back({source.id, merged.tree});

@@ -13,12 +13,13 @@ std::vector<CommitId> trunk_tips(const git::Branch& trunk, std::vector<CommitId>
 std::vector<git::LoggedCommit> log_of_both(git::Repository& repository, std::vector<CommitId> tips,
                                            const CommitId& branch, Target::Reach reach) {
   tips.push_back(branch);
+  std::vector<std::string> revisions(tips.begin(), tips.end());
   if (reach == Target::Reach::kSinceFork) {
     std::optional<CommitId> edge = git::common_ancestor(repository, tips);
     if (!edge) edge = repository.merge_base(tips.front(), branch);  // A commit from elsewhere.
-    if (edge) tips.push_back("^" + *edge + "^@");
+    if (edge) revisions.push_back("^" + *edge + "^@");
   }
-  return git::read_log(repository, tips);
+  return git::read_log(repository, revisions);
 }
 
 }  // namespace
@@ -45,7 +46,8 @@ const store::StoredMark* Target::mark_of(const git::Entry& commit) const {
 
 Target::Trial Target::attempt(const git::Entry& commit, const git::ObjectId& onto) {
   const store::StoredMark* mark = mark_of(commit);
-  if (mark != nullptr && mark->mark == Mark::kPresent) return {{onto}, {Match{"mark", commit.id}}};
+  if (mark != nullptr && mark->mark == Mark::kPresent)
+    return {{onto}, {Match{MatchKind::kMark, commit.id}}};
   Trial trial{picker_.apply(picker_.repository().commit(commit.id), onto)};
   trial.presence = judge_.judge(commit, onto, trial.merged);
   return trial;

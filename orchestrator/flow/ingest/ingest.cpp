@@ -37,9 +37,9 @@ void check_ingest_options(const IngestRequest& request) {
 
 // A full id is taken on trust: the other CI may have tested a commit that is not fetched here.
 CommitId imported_commit(git::Repository* repository, const std::string& revision) {
-  CommitId id = to_lower(revision);
+  const std::string id = to_lower(revision);
   const bool hexadecimal = id.find_first_not_of("0123456789abcdef") == std::string::npos;
-  if (hexadecimal && (id.size() == 40 || id.size() == 64)) return id;
+  if (hexadecimal && (id.size() == 40 || id.size() == 64)) return CommitId(id);
   if (repository != nullptr) return repository->resolve(revision);
   throw input_error("\"{}\" is not a full commit id, and there is no repository to look it up in",
                     truncate_utf8(revision, 100));

@@ -43,25 +43,27 @@ void CopyFinder::note_origins(const Entry& copy, const std::vector<std::string>&
     } else if (hops > 0 && origins.size() == 1) {
       const std::optional<Object> between = objects.find_at_hand(id);
       if (between && between->type == "commit") {
-        note_origins(copy, origins_of(parse_commit(id, between->bytes).message), hops - 1);
+        note_origins(copy, origins_of(parse_commit(CommitId(id), between->bytes).message),
+                     hops - 1);
       }
     }
   }
 }
 
 std::optional<Match> CopyFinder::find(const Entry& source) {
-  if (copy_stands(source, source)) return Match{"ancestry", source.id, source.id};
-  if (const Entry* copy = by_origin(source)) return Match{"origin_line", source.id, copy->id};
-  if (const Entry* copy = by_patch(source)) return Match{"patch_id", source.id, copy->id};
+  if (copy_stands(source, source)) return Match{MatchKind::kAncestry, source.id, source.id};
+  if (const Entry* copy = by_origin(source))
+    return Match{MatchKind::kOriginLine, source.id, copy->id};
+  if (const Entry* copy = by_patch(source)) return Match{MatchKind::kPatchId, source.id, copy->id};
   if (const Entry* copy = by_pull_request(source))
-    return Match{"pull_request", source.id, copy->id};
+    return Match{MatchKind::kPullRequest, source.id, copy->id};
   return std::nullopt;
 }
 
 std::optional<Match> CopyFinder::guess(const Entry& source) const {
   for (const Entry* copy : history_.with_subject(source.subject)) {
     if (!copy->on_trunk && copy_stands(*copy, source) && !copies_another(*copy, source)) {
-      return Match{"subject", source.id, copy->id};
+      return Match{MatchKind::kSubject, source.id, copy->id};
     }
   }
   return std::nullopt;

@@ -19,7 +19,7 @@ std::vector<LandedCommit> find_landings(Repository& repository,
     const bool quotes = std::ranges::any_of(reverts_of(commit.message), [&](const Mention& undone) {
       return std::ranges::any_of(found, [&](const LandedCommit& earlier) {
         return undone.pull.number == number ||
-               (!undone.commit.empty() && earlier.id.starts_with(undone.commit));
+               (!undone.commit.empty() && earlier.id.hex().starts_with(undone.commit));
       });
     });
     if (!quotes) found.push_back({commit.id, *landing});

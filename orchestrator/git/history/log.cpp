@@ -29,7 +29,7 @@ std::vector<LoggedCommit> read_log(Repository& repository,
 
 std::map<CommitId, std::vector<std::string>> read_changed_paths(
     Repository& repository, const std::vector<CommitId>& commits) {
-  const std::string request = join(commits, "\n") + "\n";
+  const std::string request = join({commits.begin(), commits.end()}, "\n") + "\n";
   const std::string listing =
       repository.run({"diff-tree", "--stdin", "-r", "-z", "--raw", "--no-renames", "--root",
                       "--diff-merges=first-parent"},

@@ -33,7 +33,8 @@ int times_in(const LineBalance& balance, const std::string& line) {
 
 Presence PresenceJudge::judge(const Entry& source, const ObjectId& onto, const Merged& merged) {
   const std::optional<Match> match = copies_.find(source);
-  if (merged.clean() && merged.tree == onto) return {match.value_or(Match{"content", source.id})};
+  if (merged.clean() && merged.tree == onto)
+    return {match.value_or(Match{MatchKind::kContent, source.id})};
   if (match)
     return merged.clean() ? judge_clean(*match, onto, merged.tree) : judge_conflict(*match, onto);
 
@@ -51,7 +52,7 @@ Presence PresenceJudge::judge_clean(const Match& match, const ObjectId& onto,
                                     const ObjectId& tree) {
   Repository& repository = picker_.repository();
   // One file can need the same edit, between the same lines, in two places.
-  if (match.matched_by == "patch_id" &&
+  if (match.matched_by == MatchKind::kPatchId &&
       plain_subject(repository.commit(match.source).subject()) !=
           plain_subject(repository.commit(match.copy).subject())) {
     return {.warning =

@@ -11,8 +11,9 @@ namespace {
 // Before 2.40 git cannot be told a merge base, so we give it commits that have the right one.
 CommitId stand_in(ObjectStore& objects, const ObjectId& tree, std::vector<CommitId> parents) {
   const std::string nobody = "Regraft <> 0 +0000";
-  CommitId id = objects.add(
-      "commit", format_commit({"", tree, std::move(parents), nobody, nobody, "", "Merge input\n"}));
+  CommitId id(objects.add(
+      "commit",
+      format_commit({{}, tree, std::move(parents), nobody, nobody, "", "Merge input\n"})));
   objects.keep(id);
   return id;
 }

@@ -57,7 +57,7 @@ void verify_push(JobContext& context, const CommitId& before, const CommitId& ti
   const bool lacks_verdict = old && old->state != JobState::kDone && !old->base.empty() &&
                              context.workspace.repository().find_commit(old->base);
   job.base = lacks_verdict ? old->base : before;
-  if (job.base == tip) job.base.clear();
+  if (job.base == tip) job.base = {};
   start_job(context.database, job);
 }
 
@@ -97,7 +97,7 @@ JobState run_branch(JobContext& context) {
     return JobState::kDone;
   }
   CommitId before = context.following.tips()[branch];
-  if (!before.empty() && !context.workspace.repository().find_commit(before)) before.clear();
+  if (!before.empty() && !context.workspace.repository().find_commit(before)) before = {};
   if (glob_match_any(context.repo.watch, branch)) verify_push(context, before, *tip);
   for (const forge::Number number : context.following.pull_requests_into(branch)) {
     store::enqueue(context.database, pull_request_job(context.repo.name, number));

@@ -88,12 +88,12 @@ class Obedience {
   std::string approve(const std::string& commit) {
     if (!pull_ || !is_verified(context_, *pull_))
       return "Nothing here is verified, so nothing needs approval.";
-    if (commit != pull_->head_commit) {
+    if (commit != pull_->head_commit.hex()) {
       return fmt::format("An approval must give the latest commit's whole id, which is {}.",
                          code_span(pull_->head_commit));
     }
     context_.following.follow(pull_->number, pull_->base_branch);
-    context_.following.approve(pull_->number, commit);
+    context_.following.approve(pull_->number, pull_->head_commit);
     follow_verification(context_, *pull_, Repeat::kAlways);
     return "";
   }

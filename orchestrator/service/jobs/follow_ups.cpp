@@ -26,7 +26,7 @@ std::vector<git::Mention> mentions_in(const std::vector<git::LoggedCommit>& comm
 bool may_concern(const git::Mention& mention, const store::PublishedBackport& backport) {
   if (mention.pull.number != 0 && mention.pull.number == backport.source_pull_request) return true;
   return std::ranges::any_of(backport.sources, [&](const CommitSummary& source) {
-    if (!mention.commit.empty()) return source.id.starts_with(mention.commit);
+    if (!mention.commit.empty()) return source.id.hex().starts_with(mention.commit);
     if (!mention.subject.empty()) return mention.subject == git::plain_subject(source.subject);
     return std::ranges::count(git::subject_numbers(source.subject), mention.pull.number) > 0;
   });

@@ -75,7 +75,7 @@ void end_verification(JobContext& context, const PullRequest& pull, const std::o
     drop_pull_request(context, pull.number);
   }
   const Job verify = verify_job(context.repo.name, pull.number, pull.base_branch);
-  store::CommitStatuses(context.database, verify).stand_on("");
+  store::CommitStatuses(context.database, verify).stand_on({});
   context.following.forget_pull_request(pull.number);
 }
 

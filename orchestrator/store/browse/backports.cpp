@@ -15,7 +15,7 @@ void read_backport_details(Database& database, BackportRow& backport) {
       ORDER BY role, position)",
                                  backport.id);
   while (commits.next()) {
-    by_role.at(commits.as<std::size_t>(0))->push_back({commits.text(1), commits.text(2)});
+    by_role.at(commits.as<std::size_t>(0))->push_back({commits.commit(1), commits.text(2)});
   }
   Query conflicts = database.query(
       "SELECT path, kind FROM backport_conflicts WHERE backport_id = ? ORDER BY path", backport.id);
@@ -46,8 +46,8 @@ std::optional<BackportRow> find_backport_row(Database& database, RowId backport)
                     row.integer(1), row.text(2),
                     row.text(3),    row.is_null(4) ? std::nullopt : std::optional(row.integer(4)),
                     row.text(5),    row.as<BackportStatus>(6),
-                    row.text(7),    row.text(8),
-                    row.text(9),    row.text(10),
+                    row.commit(7),  row.text(8),
+                    row.commit(9),  row.text(10),
                     row.text(11),   row.integer(12),
                     row.integer(13)};
   if (!row.is_null(14)) found.run = read_run_summary(database, row.integer(14));
@@ -103,9 +103,9 @@ std::vector<MissingRow> list_missing(Database& database, RowId repository, int l
   std::vector<MissingRow> missing;
   while (rows.next()) {
     missing.push_back({rows.text(0),
-                       {rows.text(1), rows.text(2)},
+                       {rows.commit(1), rows.text(2)},
                        rows.as<MissingReason>(3),
-                       rows.text(4),
+                       rows.commit(4),
                        rows.integer(5)});
   }
   return missing;

@@ -65,7 +65,7 @@ std::vector<BranchCommit> branch_commits(Database& database, const BranchRange& 
                               range.repository, range.branch, range.platform, range.before, limit);
   std::vector<BranchCommit> commits;
   while (rows.next()) {
-    commits.push_back({.id = rows.text(0), .first_run = rows.integer(1)});
+    commits.push_back({.id = rows.commit(0), .first_run = rows.integer(1)});
     read_branch_results(database, range, commits.back());
   }
   return commits;

@@ -6,8 +6,8 @@ namespace {
 std::vector<TestRuling> all_rulings(Query rows) {
   std::vector<TestRuling> rulings;
   while (rows.next()) {
-    rulings.push_back(
-        {rows.text(0), rows.text(1), rows.text(2), rows.integer(3), rows.integer(4), rows.text(5)});
+    rulings.push_back({rows.text(0), rows.text(1), rows.text(2), rows.integer(3), rows.integer(4),
+                       rows.commit(5)});
   }
   return rulings;
 }
@@ -79,7 +79,7 @@ std::vector<TestRecord> test_history(Database& database, RowId test, const Histo
   while (rows.next()) {
     const Tally head{rows.as<int>(8), rows.as<int>(9)};
     history.push_back(
-        {rows.integer(0), rows.integer(1), rows.text(2), rows.text(3), rows.text(4),
+        {rows.integer(0), rows.integer(1), rows.commit(2), rows.text(3), rows.text(4),
          rows.as<bool>(5), rows.integer(6),
          rows.is_null(7) ? implied_verdict(head, rows.as<bool>(10)) : rows.as<Verdict>(7), head,
          Duration(rows.integer(11)), rows.text(12), rows.as<int>(13)});
