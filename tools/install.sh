@@ -22,7 +22,8 @@ packages_of() {
       fi
       ;;
     test)
-      echo python3-pytest python3-pytest-xdist python3-pytest-rerunfailures bubblewrap git-lfs \
+      echo python3-pytest python3-pytest-xdist python3-pytest-rerunfailures python3-setuptools \
+        python3-venv bubblewrap git-lfs \
         make patch procps openssl openssh-client dpkg-dev file
       ;;
     lint) echo clang-format-19 clang-tidy-19 mypy shellcheck ;;

@@ -37,7 +37,11 @@ Platform read_platform(const std::string& name, Table& table) {
   table.get("prepare", platform.prepare);
   table.get("build", platform.build);
   table.get("build_timeout", platform.build_timeout);
-  table.get("incremental", platform.incremental);
+  bool has_no_effect = false;  // Every build is clean.
+  table.get("incremental", has_no_effect);
+  if (table.has("rebuild_on_switch")) {
+    table.get("rebuild_on_switch", platform.rebuild_on_switch.emplace());
+  }
   table.get("build_only", platform.build_only);
   table.get("network", platform.network);
   platform.emulated = name.starts_with("emulated");
@@ -106,6 +110,7 @@ Project parse_project(std::string bytes, const std::string& file) {
     get_patterns(root, "test_paths", project.test_paths);
     get_patterns(root, "ignore_paths", project.ignore_paths);
     root.get("max_reruns", project.max_reruns, 0, kMaxReruns);
+    root.get("list_base_tests", project.list_base_tests);
     root.get("rerun_time", project.rerun_time);
     root.table_array("wording", [&](Table& table) {
       if (project.wording.size() == kMaxWordingRules) {

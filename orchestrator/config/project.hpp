@@ -22,7 +22,8 @@ struct Platform {
   std::string prepare{};
   std::string build{};
   Duration build_timeout = std::chrono::hours(2);
-  bool incremental = true;  // False: each new build starts from a clean checkout.
+  // Build a side again whenever another build has run. Nothing: where the commands suggest it.
+  std::optional<bool> rebuild_on_switch{};
   bool build_only = false;
   bool network = false;   // A sandboxed job may use the network.
   bool emulated = false;  // Its results come from an emulator, and are marked so.
@@ -55,6 +56,7 @@ struct Project {
   std::vector<Suite> suites;
   int max_reruns = 100;                         // For each test.
   Duration rerun_time = std::chrono::hours(2);  // For each platform.
+  bool list_base_tests = true;                  // Run base once where its tests are not on record.
   std::vector<WordingRule> wording;
   std::string digest;  // Of the text, however it was encoded: a run holds for one configuration.
 };

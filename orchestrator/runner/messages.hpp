@@ -85,6 +85,9 @@ struct BuildRequest {
   static constexpr MessageType kType = MessageType::kBuildRequest;
   Side side = Side::kHead;
   Source source{};
+  config::Platform platform{};  // As this side defines it.
+  CommitId spare{};             // The other side's commit, whose kept build must not make room.
+  bool afresh = false;          // Build even if a finished build is there.
 };
 
 struct Built {

@@ -1,9 +1,11 @@
 // The site's runners: which of them fit, and leasing one.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "base/cancel.hpp"
 #include "runner/session.hpp"
 
 namespace regraft::runner {
@@ -14,6 +16,7 @@ struct LeaseRequest {
   std::string branch{};              // Work trees are kept for each; may be empty.
   bool trusted = true;               // An outsider's code shares no folder with trusted code.
   std::vector<std::string> avoid{};  // Runners that failed this work: used only if no other fits.
+  std::optional<Cancel> cancel{};    // Ends the wait and the session, in place of the pool's own.
 };
 
 // Thread-safe. It must outlive its sessions.

@@ -15,7 +15,7 @@ RunnerProbe probe_one(RunnerSite& site, const config::SiteRunner& runner, Durati
                     .launcher = std::string(launcher_name(runner)),
                     .slots = site.slots_of(runner),
                     .sandbox = request.sandbox};
-  WorkerSession session(site, runner);
+  WorkerSession session(site, runner, site.cancel());
   try {
     session.open(request, patience);
   } catch (const RunnerFault& fault) {

@@ -12,7 +12,7 @@
 #include "config/project.hpp"
 #include "model/batch.hpp"
 #include "model/device.hpp"
-#include "model/source.hpp"
+#include "runner/messages.hpp"
 
 namespace regraft::runner {
 
@@ -49,10 +49,11 @@ class Session {
 
   // Checks out and builds. Each side has a work tree of its own, so runs may alternate between
   // them; building a side again replaces what it held. Needed even where there is no `build`.
-  [[nodiscard]] virtual BuildResult build(Side side, const Source& source,
+  [[nodiscard]] virtual BuildResult build(const BuildRequest& request,
                                           const OutputSink& sink = {}) = 0;
 
   // Runs these tests, or all where there are none, in a fresh process on a side that has built.
+  // Its tree, and what its build installed elsewhere, are first made as the build left them.
   [[nodiscard]] virtual Batch run(Side side, const config::Suite& suite,
                                   const std::vector<std::string>& tests = {},
                                   const OutputSink& sink = {}) = 0;

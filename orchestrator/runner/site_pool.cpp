@@ -58,11 +58,11 @@ std::optional<Slot> find_free_slot(RunnerSite& site, const std::vector<Candidate
 }
 
 Slot wait_for_slot(RunnerSite& site, const std::vector<Candidate>& candidates,
-                   const std::string& platform) {
+                   const std::string& platform, const Cancel& cancel) {
   for (bool has_said = false;; has_said = true) {
     if (auto slot = find_free_slot(site, candidates)) return std::move(*slot);
     if (!has_said) site.progress().step(platform + ": waiting for a free slot");
-    if (!site.cancel().sleep(Duration(50))) site.cancel().check();
+    if (!cancel.sleep(Duration(50))) cancel.check();
   }
 }
 
@@ -91,18 +91,20 @@ std::vector<std::string> SitePool::fitting(const std::vector<std::string>& needs
 SessionPtr SitePool::lease(const LeaseRequest& request) {
   Labels needs = request.platform.needs;
   needs.insert(needs.end(), request.needs.begin(), request.needs.end());
+  const Cancel cancel = request.cancel.value_or(site_->cancel());
   cancel_orphaned_jobs(*site_);
   std::vector<Candidate> candidates = candidates_for(*site_, needs, request.avoid);
   if (candidates.empty()) throw external_error("no runner has the labels {}", join(needs, ", "));
   while (true) {
-    Slot slot = wait_for_slot(*site_, candidates, request.platform.name);
+    Slot slot = wait_for_slot(*site_, candidates, request.platform.name, cancel);
     const Candidate chosen = candidates[slot.candidate];
     if (!chosen.runner->is_local()) {
       site_->progress().step(
           fmt::format("{}: waiting for runner {}", request.platform.name, chosen.runner->name));
     }
     try {
-      auto session = std::make_unique<WorkerSession>(*site_, *chosen.runner, std::move(slot.lock));
+      auto session =
+          std::make_unique<WorkerSession>(*site_, *chosen.runner, cancel, std::move(slot.lock));
       session->open(order_for(*site_, chosen, request, needs));
       return session;
     } catch (const RunnerFault& fault) {

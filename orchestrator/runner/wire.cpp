@@ -19,7 +19,7 @@ void fields(auto& io, Batch& v) {
 void fields(auto& io, Source& v) { io(v.commit, v.overlay, v.overlay_paths); }
 void fields(auto& io, ObjectName& v) { io(v.id, v.path); }
 void fields(auto& io, config::Platform& v) {
-  io(v.name, v.prepare, v.build, v.build_timeout, v.incremental, v.network, v.env);
+  io(v.name, v.prepare, v.build, v.build_timeout, v.rebuild_on_switch, v.network, v.env);
 }
 void fields(auto& io, config::Suite& v) {
   io(v.name, v.kind, v.run, v.timeout, v.env, v.wrapper, v.skip_exit_code, v.report);
@@ -34,7 +34,9 @@ void fields(auto& io, runner::OpenRequest& v) {
      v.sandbox_paths, v.hidden_paths);
 }
 void fields(auto& io, runner::Opened& v) { io(v.inventory, v.held, v.refusal); }
-void fields(auto& io, runner::BuildRequest& v) { io(v.side, v.source); }
+void fields(auto& io, runner::BuildRequest& v) {
+  io(v.side, v.source, v.platform, v.spare, v.afresh);
+}
 void fields(auto& io, runner::Built& v) { io(v.result); }
 void fields(auto& io, runner::RunRequest& v) { io(v.side, v.suite, v.tests); }
 void fields(auto& io, runner::Ran& v) { io(v.batch); }

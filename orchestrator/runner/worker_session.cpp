@@ -6,9 +6,9 @@
 
 namespace regraft::runner {
 
-WorkerSession::WorkerSession(RunnerSite& site, const config::SiteRunner& runner,
+WorkerSession::WorkerSession(RunnerSite& site, const config::SiteRunner& runner, Cancel cancel,
                              std::optional<FileLock> slot)
-    : site_(site), runner_(runner), slot_(std::move(slot)) {}
+    : site_(site), runner_(runner), cancel_(std::move(cancel)), slot_(std::move(slot)) {}
 
 WorkerSession::~WorkerSession() {
   if (link_ && link_->close() && job_) job_->mark_ended();
@@ -22,9 +22,9 @@ void WorkerSession::open(const OpenRequest& request, std::optional<Duration> pat
   Launch launch = site_.launch(runner_, job_ ? job_->name() : "");
   if (patience) launch.start_timeout = std::min(launch.start_timeout, *patience);
   try {
-    link_.emplace(launch, runner_.silence_timeout, site_.cancel());
+    link_.emplace(launch, runner_.silence_timeout, cancel_);
   } catch (const Error& error) {
-    site_.cancel().check();
+    cancel_.check();
     fail(error.what());
   }
   read_object_ = site_.options().open_objects(request.trusted);
@@ -41,9 +41,9 @@ Labels WorkerSession::labels() const {
   return RunnerSite::detects_labels(runner_) ? detected_labels(inventory()) : runner_.labels;
 }
 
-BuildResult WorkerSession::build(Side side, const Source& source, const OutputSink& sink) {
+BuildResult WorkerSession::build(const BuildRequest& request, const OutputSink& sink) {
   std::string log;
-  BuildResult result = ask<Built>(BuildRequest{side, source}, sink, log).result;
+  BuildResult result = ask<Built>(request, sink, log).result;
   result.log = std::move(log);
   has_worked_ = true;
   return result;
@@ -77,7 +77,7 @@ Answer WorkerSession::ask(const Request& request, const OutputSink& sink, std::s
     } else if (const auto* note = std::get_if<Note>(&reply)) {
       site_.progress().step(fmt::format("{}: {}", runner_.name, note->text));
     } else if (const auto* fault = std::get_if<Fault>(&reply)) {
-      site_.cancel().check();
+      cancel_.check();
       if (fault->in_source) throw external_error("{}", fault->problem);
       fail(fault->problem);
     } else if (auto* answer = std::get_if<Answer>(&reply)) {
@@ -94,7 +94,7 @@ void WorkerSession::on_pipe(const std::function<void(Channel&)>& use) {
   try {
     use(link_.value().channel());
   } catch (const Error& error) {
-    site_.cancel().check();
+    cancel_.check();
     fail(link_->explain(error));
   }
 }
@@ -106,7 +106,7 @@ void WorkerSession::send_objects(const Want& want) {
     pending.clear();
   };
   for (const ObjectName& object : want.objects) {
-    site_.cancel().check();
+    cancel_.check();
     read_object_(want.lineage, object, [&](std::string_view piece) {
       while (!piece.empty()) {
         if (pending.size() == kMaxChunkBytes) send_pending(false);

@@ -12,7 +12,7 @@ namespace regraft::runner {
 class WorkerSession : public Session {
  public:
   // `slot` is held until the worker has gone. The references must outlive the session.
-  WorkerSession(RunnerSite& site, const config::SiteRunner& runner,
+  WorkerSession(RunnerSite& site, const config::SiteRunner& runner, Cancel cancel,
                 std::optional<FileLock> slot = {});
   ~WorkerSession() override;
 
@@ -25,7 +25,7 @@ class WorkerSession : public Session {
   [[nodiscard]] const std::string& runner() const override { return runner_.name; }
   [[nodiscard]] const std::string& host() const override { return opened_.inventory.host; }
   [[nodiscard]] const std::vector<Device>& devices() const override { return opened_.held; }
-  [[nodiscard]] BuildResult build(Side side, const Source& source, const OutputSink& sink) override;
+  [[nodiscard]] BuildResult build(const BuildRequest& request, const OutputSink& sink) override;
   [[nodiscard]] Batch run(Side side, const config::Suite& suite,
                           const std::vector<std::string>& tests, const OutputSink& sink) override;
   void report_fault(std::string_view problem) override;
@@ -42,6 +42,7 @@ class WorkerSession : public Session {
 
   RunnerSite& site_;
   const config::SiteRunner& runner_;
+  Cancel cancel_;
   std::optional<FileLock> slot_;
   std::optional<SlurmJobGuard> job_;
   std::optional<Link> link_;

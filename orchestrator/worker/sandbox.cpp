@@ -81,9 +81,15 @@ Arguments sandbox_prefix(const runner::OpenRequest& request, const Path& work_ro
   return argv;
 }
 
-Arguments in_sandbox(Arguments prefix, const std::vector<Path>& writable, const Arguments& argv) {
-  for (const Path& folder : writable) prefix.insert(prefix.end(), {"--bind", folder, folder});
-  prefix.insert(prefix.end(), {"--chdir", writable.at(0), "--"});
+Arguments in_sandbox(Arguments prefix, const SandboxFolders& folders, const Arguments& argv) {
+  if (!folders.home.empty()) prefix.insert(prefix.end(), {"--bind", folders.home, kSandboxHome});
+  for (const Path& folder : folders.readable) {
+    prefix.insert(prefix.end(), {"--ro-bind-try", folder, folder});
+  }
+  for (const Path& folder : folders.writable) {
+    prefix.insert(prefix.end(), {"--bind", folder, folder});
+  }
+  prefix.insert(prefix.end(), {"--chdir", folders.writable.at(0), "--"});
   prefix.insert(prefix.end(), argv.begin(), argv.end());
   return prefix;
 }

@@ -15,9 +15,15 @@ inline constexpr const char* kSandboxHome = "/tmp/home";
 [[nodiscard]] std::vector<std::string> sandbox_prefix(const runner::OpenRequest& request,
                                                       const Path& work_root, bool has_gpus);
 
-// Completes the prefix for a command that starts in the first of the folders that it may write.
+struct SandboxFolders {
+  std::vector<Path> writable;  // The command starts in the first.
+  std::vector<Path> readable;
+  Path home;  // Shown as kSandboxHome. Empty: one that lasts for this command.
+};
+
+// Completes the prefix for one command.
 [[nodiscard]] std::vector<std::string> in_sandbox(std::vector<std::string> prefix,
-                                                  const std::vector<Path>& writable,
+                                                  const SandboxFolders& folders,
                                                   const std::vector<std::string>& argv);
 
 }  // namespace regraft::worker

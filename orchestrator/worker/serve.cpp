@@ -5,6 +5,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <map>
+
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -12,7 +14,7 @@
 #include "runner/detect.hpp"
 #include "runner/labels.hpp"
 #include "runner/masking.hpp"
-#include "worker/builder.hpp"
+#include "worker/built_side.hpp"
 #include "worker/suite/run_suite.hpp"
 #include "worker/tree/disk.hpp"
 
@@ -93,14 +95,19 @@ class Conversation {
   void answer(const protocol::Message& message) {
     const TextSink output = [&](std::string_view text) { send_output(masker_.feed(text)); };
     if (runner::holds<runner::BuildRequest>(message)) {
-      const runner::Built built{
-          builder_->build(runner::unpack<runner::BuildRequest>(message), output)};
+      const auto order = runner::unpack<runner::BuildRequest>(message);
+      sides_.erase(order.side);
+      BuiltSide& side = sides_.try_emplace(order.side, *context_, order).first->second;
+      const runner::Built built{side.build(output)};
       send_output(masker_.finish());
       channel_.send(built);
       return;
     }
     const auto request = runner::unpack<runner::RunRequest>(message);
-    runner::Ran ran{run_suite(request, builder_->tree(request.side), *shell_, output)};
+    const auto side = sides_.find(request.side);
+    if (side == sides_.end()) throw external_error("{} has not been built", name_of(request.side));
+    const PlaceLocks installed = side->second.prepare_attempt();
+    runner::Ran ran{run_suite(request, side->second.tree(), *shell_, output)};
     runner::mask_batch(ran.batch, masker_);
     send_output(masker_.finish());
     channel_.send(ran);
@@ -123,7 +130,7 @@ class Conversation {
     opened.held = gpus_->devices();
     shell_.emplace(request_, root, *gpus_, cancel_);
     if (request_.sandbox || request_.thorough) try_a_command(*shell_, root, request_.sandbox);
-    builder_.emplace(request_, opened.held, root, channel_, *shell_, cancel_);
+    context_.emplace(SideContext{request_, opened.held, root, channel_, *shell_, cancel_});
   }
 
   void send_output(std::string text) {
@@ -135,8 +142,9 @@ class Conversation {
   protocol::Masker masker_;
   runner::OpenRequest request_;
   std::optional<GpuHold> gpus_;
+  std::optional<SideContext> context_;
   // Destroyed after the shell, which ends stragglers: only then may another session have a tree.
-  std::optional<Builder> builder_;
+  std::map<Side, BuiltSide> sides_;
   std::optional<Shell> shell_;
 };
 

@@ -1,5 +1,7 @@
 #include "worker/shell.hpp"
 
+#include <unistd.h>
+
 #include <csignal>
 
 #include "base/capture.hpp"
@@ -47,11 +49,23 @@ bool was_told_to_stop(const Exit& exit) {
 Shell::Shell(const runner::OpenRequest& request, const Path& work_root, const GpuHold& gpus,
              Cancel cancel)
     : cancel_(std::move(cancel)),
-      environment_(job_environment(request, work_root)),
+      inherited_(job_environment(request, work_root)),
       under_scheduler_(request.gpus.allocated) {
-  gpus.confine(environment_);
-  for (const auto& [name, value] : request.platform.env) environment_[name] = value;
+  gpus.confine(inherited_);
+  environment_ = inherited_;
   if (request.sandbox) sandbox_ = sandbox_prefix(request, work_root, !gpus.devices().empty());
+}
+
+void Shell::enter(Surroundings surroundings) {
+  surroundings_ = std::move(surroundings);
+  environment_ = inherited_;
+  tmp_.reset();
+  if (sandbox_.empty() && !surroundings_.shares_tmp) {
+    const std::string parent = environment_variable("TMPDIR").value_or("/tmp");
+    environment_["TMPDIR"] =
+        tmp_.emplace(access(parent.c_str(), W_OK) == 0 ? parent : "/tmp").path();
+  }
+  for (const auto& [name, value] : surroundings_.variables) environment_[name] = value;
 }
 
 Ending Shell::run(const Job& job, const TextSink& output) {
@@ -63,7 +77,11 @@ Ending Shell::run(const Job& job, const TextSink& output) {
                    .directory = job.folders.at(0),
                    .environment = std::move(environment),
                    .merge_errors = true};
-  if (!sandbox_.empty()) spec.argv = in_sandbox(sandbox_, job.folders, spec.argv);
+  if (!sandbox_.empty()) {
+    SandboxFolders folders{job.folders, surroundings_.readable, surroundings_.home};
+    std::ranges::copy(surroundings_.writable, std::back_inserter(folders.writable));
+    spec.argv = in_sandbox(sandbox_, folders, spec.argv);
+  }
 
   bool lacked_space = false;
   const auto watch = [&](std::string_view text) {

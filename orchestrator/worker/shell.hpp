@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,13 +31,28 @@ struct Ending {
   [[nodiscard]] bool ok() const { return exit.ok() && !timed_out; }
 };
 
+// What the commands of one build or one attempt have in common.
+struct Surroundings {
+  Environment variables{};
+  bool shares_tmp = false;  // Else TMPDIR is a new, empty folder.
+  Path home{};              // These three are for the sandbox.
+  std::vector<Path> readable{};
+  std::vector<Path> writable{};
+};
+
 class Shell {
  public:
   Shell(const runner::OpenRequest& request, const Path& work_root, const GpuHold& gpus,
         Cancel cancel);
 
-  // What every job gets, with the platform's variables.
+  // What jobs have of the worker's own environment.
+  [[nodiscard]] const Environment& inherited() const { return inherited_; }
+  // Holds for the commands that follow.
+  void enter(Surroundings surroundings);
+  // What those get.
   [[nodiscard]] const Environment& environment() const { return environment_; }
+  // Their own TMPDIR, if they have one.
+  [[nodiscard]] Path tmp_folder() const { return tmp_ ? tmp_->path() : Path(); }
 
   // A failure that is the machine's doing, such as a full disk, is an Error and not an Ending.
   [[nodiscard]] Ending run(const Job& job, const TextSink& output);
@@ -45,7 +61,10 @@ class Shell {
   void rule_out_machine(const Job& job, const Ending& ending, bool lacked_space) const;
 
   Cancel cancel_;
+  std::optional<TempDir> tmp_;  // Removed once the janitor has ended what writes there.
   Janitor janitor_;
+  Environment inherited_;
+  Surroundings surroundings_;
   Environment environment_;
   std::vector<std::string> sandbox_;  // Empty without one.
   bool under_scheduler_;

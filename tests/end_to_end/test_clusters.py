@@ -204,9 +204,7 @@ def test_rocm_builds_with_the_real_compiler_and_passes_nothing_without_a_device(
     assert result["counts"]["passed"] == 0
     assert "(build)" not in verdicts(result)
     assert "MI210" in result["platforms"][0]["device"]
-    program, *_ = box.dir.glob(
-        "repo/.git/regraft/work/*/trusted/rocm*/tree/build/bin/softmax_regressions"
-    )
+    program, *_ = box.dir.glob("repo/.git/regraft/work/*/t/build/bin/softmax_regressions")
     assert b"amdgcn-amd-amdhsa--gfx90a" in program.read_bytes()
 
     source = min((box.dir / "repo/kernels/softmax").glob("*.cu"))

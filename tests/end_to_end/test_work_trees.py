@@ -1,4 +1,4 @@
-"""Checkouts and builds: right, incremental, free of stale files and bounded."""
+"""Checkouts and builds: exact, clean, restored before each attempt, and bounded."""
 
 import os
 import random
@@ -10,11 +10,7 @@ from support.repo import Repo
 from support.sandbox import REGRESSION, UNDECIDED, need_program
 
 BUILT = project(platform={"build": "sh build.sh"})
-NINJA = """rule copy
-  command = cp $in $out && echo $out >> {log}
-build out/a.o: copy ../a.c
-build out/b.o: copy ../b.c
-"""
+MAIN = '#include "warp.h"\nint main(void) { return WARP != 32; }\n'
 
 
 def test_a_checkout_is_exactly_the_commit(box):
@@ -32,26 +28,61 @@ def test_a_checkout_is_exactly_the_commit(box):
     assert not os.access(box.dir / "seen/tool", os.X_OK)
 
 
-def test_builds_are_incremental_and_finished_ones_are_reused(box):
-    need_program("ninja")
-    log = box.dir / "compiled"
-    build = f"echo start >> {log}; mkdir -p build && ninja -C build -f ../rules.ninja"
-    files = {"a.c": "a", "b.c": "b", "rules.ninja": NINJA.format(log=log), "build.sh": build}
-    repo = Project(box, BUILT, files | {"test.sh": "cmp a.c build/out/a.o"})
+def test_only_a_build_of_the_same_files_settings_and_programs_is_reused(box):
+    log = box.dir / "built"
+    generator = box.write("tools/generate", "#!/bin/sh\n", executable=True)
+    files = {"build.sh": f"echo >> {log}; mkdir out && {generator}", "test.sh": "test -d out"}
+    repo = Project(box, BUILT, files)
 
-    def built(change=None):
+    def builds(change=None, **env):
         log.unlink(missing_ok=True)
-        repo.verify(change)
-        return sorted(lines_of(log))
+        repo.verify(change, env=env)
+        return len(lines_of(log))
 
-    assert built() == ["out/a.o", "out/b.o", "start"]
-    assert built() == []
-    assert built({"a.c": "new"}) == ["out/a.o", "start"]
-    assert built({"rules.ninja": files["rules.ninja"] + "# A comment.\n"}) == ["start"]
+    assert (builds(), builds()) == (1, 0)
+    assert builds({"a.c": "new"}) == 1
     repo.commit("The same files", {})
-    assert built() == []
-    with_variable = project(platform={"build": "sh build.sh", "env": {"MODE": "debug"}})
-    assert built({".regraft.toml": with_variable}) == ["out/a.o", "out/b.o", "start"]
+    assert builds() == 0
+    generator.write_text("#!/bin/sh\n# Upgraded.\n")
+    assert (builds(), builds()) == (1, 0)
+    assert builds(CFLAGS="-O3") == 1
+
+
+@pytest.mark.parametrize("tool", ["make", "ninja"])
+def test_a_new_header_that_shadows_another_is_compiled_in(box, tool):
+    need_program(tool)
+    compile_ = "cc -MMD -MF t.d -Iarch -Iinclude t.c -o t"
+    files = {
+        "Makefile": f"t: t.c\n\t{compile_}\n-include t.d\n",
+        "build.ninja": f"rule cc\n command = {compile_}\n depfile = t.d\nbuild t: cc t.c\n",
+        "t.c": MAIN,
+        "include/warp.h": "#define WARP 32\n",
+        "arch/other.h": "",
+    }
+    repo = Project(box, project("./t", {"build": tool}), files)
+    repo.verify()
+    result = repo.verify({"arch/warp.h": "#define WARP 64\n"}, REGRESSION)
+    assert verdicts(result) == {"unit": "regression"}
+
+
+def test_the_compiler_cache_pays_for_clean_builds_and_sees_a_shadowing_header(box):
+    need_program("ccache")
+    build = "sleep 1; cc -Iarch -Iinclude -c t.c && cc t.o -o t"  # It shuns files of this second.
+    files = {"t.c": MAIN, "include/warp.h": "#define WARP 32\n", "arch/other.h": ""}
+    repo = Project(box, project("./t", {"build": build}), files)
+    repo.verify()
+    repo.verify({"README": "Again.\n"})
+    statistics = box.run("ccache", "--print-stats").expect().out.splitlines()
+    assert "preprocessed_cache_hit\t1" in statistics
+    repo.verify({"arch/warp.h": "#define WARP 64\n"}, REGRESSION)
+
+
+def test_an_output_from_the_future_is_not_taken_as_finished(box):
+    build = "test out -nt a.c || { cp a.c out; touch -d tomorrow out; }"
+    repo = Project(box, BUILT, {"build.sh": build, "a.c": "good", "test.sh": "grep good out"})
+    repo.verify()
+    repo.verify({"README": "Again.\n"})
+    assert verdicts(repo.verify({"a.c": "bad"}, REGRESSION)) == {"unit": "regression"}
 
 
 @pytest.mark.parametrize(
@@ -81,16 +112,28 @@ def test_what_a_failed_build_left_is_not_taken_as_finished(box):
     assert verdicts(repo.verify({"a.c": "bad"}, REGRESSION)) == {"(build)": "regression"}
 
 
-def test_what_a_test_did_to_its_tree_is_undone(box):
-    test = """test ! -e litter && test "$(cat data.c out)" = cleanclean || exit 1
-mkdir litter && touch litter/file && chmod 500 litter
-[ -z "$SPOIL" ] || { printf dirty > data.c; printf dirty > out; }
+@pytest.mark.parametrize("spoiled", ["data.c", "out", "large", "sub", "link"])
+def test_every_attempt_starts_from_the_tree_as_it_was_built(box, spoiled):
+    log = box.dir / "built"
+    build = f"""echo >> {log}; cp data.c out; mkdir sub; cp data.c sub/deep; ln -s out link
+head -c 600000 /dev/zero > large"""
+    test = f"""test ! -e litter && test ! -e "$TMPDIR/litter" && test ! data.c -nt out || exit 1
+test "$(cat data.c out sub/deep link)" = cleancleancleanclean || exit 1
+test "$(wc -c < large)" = 600000 || exit 1
+mkdir litter && touch litter/file "$TMPDIR/litter" && chmod 500 litter
+rm -r {spoiled}; printf dirty > {spoiled}
 """
-    files = {"data.c": "clean", "build.sh": "test -e out || cp data.c out", "test.sh": test}
-    repo = Project(box, BUILT, files)
-    for spoil in ("", "1", "1"):
-        assert verdicts(repo.verify(env={"SPOIL": spoil})) == {}
-    assert verdicts(repo.verify({"README": "Again.\n"})) == {}
+    files = {"data.c": "clean", "build.sh": build, "test.sh": test}
+    repo = Project(box, project(platform={"build": "sh build.sh"}, min_runs=3), files)
+    for _ in range(2):
+        assert verdicts(repo.verify()) == {}
+    assert len(lines_of(log)) == (2 if spoiled == "large" else 1)  # Its copy is made on demand.
+
+
+def test_a_checkout_has_a_short_path(box):
+    repo = Project(box, project(f"pwd > {box.dir}/where"))
+    repo.verify(options=["--branch", "release/a-branch-with-a-long-name"])
+    assert lines_of(box.dir / "where") == [f"{repo.path}/.git/regraft/work/0/t"]
 
 
 def test_a_link_left_by_one_commit_does_not_redirect_the_next(box):
@@ -101,13 +144,14 @@ def test_a_link_left_by_one_commit_does_not_redirect_the_next(box):
     assert (outside / "keep").read_text() == "mine\n"
 
 
-def test_backports_onto_one_branch_share_its_builds(box):
-    count = box.dir / "count"
-    repo = Project(box, project("true", {"build": f"echo >> runs; wc -l < runs > {count}"}))
-    for name in ("a.c", "b.c"):
-        repo.regraft("backport", repo.commit("Add", {name: "\n"}), "--onto", "rel").expect()
-        repo.git("branch", "--force", "rel", repo.git("branch", "--list", "backport/*").split()[0])
-    assert lines_of(count) == ["2"]
+def test_the_build_of_a_base_outlasts_many_heads(box):
+    log = box.dir / "built"
+    config = project("grep good a.c", {"build": f"cat a.c >> {log}"})
+    repo = Project(box, config, {"a.c": "good\n"})
+    for name in ("one", "two", "three"):
+        repo.verify({"a.c": f"{name}\n"}, REGRESSION)
+        repo.git("reset", "-q", "--hard", "main~")
+    assert lines_of(log) == ["one", "good", "two", "three"]
 
 
 def test_sources_that_the_build_rewrites_are_restored_first(box):
@@ -117,8 +161,8 @@ def test_sources_that_the_build_rewrites_are_restored_first(box):
     assert verdicts(repo.verify({"README": "Again.\n"})) == {}
 
 
-def test_incremental_builds_can_be_turned_off(box):
-    repo = Project(box, project("true", {"build": "mkdir out", "incremental": False}))
+def test_the_key_incremental_is_accepted_and_builds_stay_clean(box):
+    repo = Project(box, project("true", {"build": "mkdir out", "incremental": True}))
     repo.verify()
     assert verdicts(repo.verify({"README": "Again.\n"})) == {}
 
@@ -163,23 +207,22 @@ def test_only_what_the_runner_lacks_is_sent(box):
 def test_a_damaged_cache_is_sent_again(box):
     repo = Project(box, project("true"), options=site(box, {"name": "here"}))
     repo.verify()
-    for file in box.dir.glob("state/work/*/trusted/objects/*/*"):
+    files = list(box.dir.glob("state/work/objects+*/*/*"))
+    assert files
+    for file in files:
         file.write_bytes(b"")
     assert repo.verify()["conclusion"] == "passed"
 
 
 def test_old_trees_make_room_for_new_ones(box):
     platforms = "".join(
-        f'[platform.p{n}]\nbuild = "head -c 900000 /dev/zero > out"\n' for n in range(4)
+        f'[platform.p{n}]\nbuild = "head -c 900000 /dev/zero > p{n}.out"\n' for n in range(4)
     )
     options = site(box, {"name": "here", "max_disk": "2MB"})
     repo = Project(box, project("true") + platforms, options=options)
     for n in range(4):
         repo.verify(options=["--platform", f"p{n}"])
-    assert sorted(out.parents[1].name[:2] for out in box.dir.glob("state/work/**/out")) == [
-        "p2",
-        "p3",
-    ]
+    assert sorted(out.stem for out in box.dir.glob("state/work/*/t/*.out")) == ["p2", "p3"]
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "worker/suite/observation.hpp"
-#include "worker/tree/carry_over.hpp"
+#include "worker/tree/listing.hpp"
 
 namespace regraft::worker {
 namespace {
@@ -80,30 +80,6 @@ TEST(Reconcile, TakesTheSkipStatusForASkipUnlessSomethingFailed) {
 
 ListedEntry file(const char* id) { return {{git::Mode::kFile, id}}; }
 const ListedEntry kFolder{{git::Mode::kFolder}};
-
-TEST(CarryOver, KeepsOutputsOnlyWhileTheSameFilesWouldBeMade) {
-  Listing before;
-  Manifest manifest = {{"build/app", {}}};
-  for (const char* path : {"a.cu", "README", "CMakeLists.txt", "ops.yaml", "test_a.py", "make.py",
-                           "tools/gen_ops.py"}) {
-    before[path] = file("1");
-    manifest[path].source = file("1").node;
-  }
-  const auto keeps_all = [&](const char* path, bool removed) {
-    Listing after = before;
-    after[path] = file("2");
-    if (removed) after.erase(path);
-    return safe_carry_over(manifest, after, "python make.py") == CarryOver::kEverything;
-  };
-  for (const char* path : {"a.cu", "new.hpp", "README", "test_a.py"})
-    EXPECT_TRUE(keeps_all(path, false)) << path;
-  for (const char* path :
-       {"CMakeLists.txt", "ops.yaml", "make.py", "tools/gen_ops.py", "Makefile"}) {
-    EXPECT_FALSE(keeps_all(path, false)) << path;
-  }
-  EXPECT_FALSE(keeps_all("a.cu", true));
-  EXPECT_TRUE(keeps_all("README", true));
-}
 
 TEST(Overlay, ReplacesMatchingFilesEvenWhereAFileBecomesAFolder) {
   Listing base = {{"src.c", file("1")}, {"t", kFolder},       {"t/gone", file("1")},

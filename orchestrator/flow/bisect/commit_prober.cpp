@@ -66,7 +66,7 @@ void CommitProber::attempt(const CommitId& commit) {
   try {
     if (!executor_)
       executor_.emplace(database_, progress_, cancel_, runners_.lease(lease_), writer_, wording_,
-                        lease_.platform.name, true);
+                        SideSetup{.platform = lease_.platform}, SideSetup{}, true);
     made = run_test(commit, why_not);
   } catch (const runner::RunnerFault& fault) {
     executor_.reset();

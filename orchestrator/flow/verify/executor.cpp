@@ -9,14 +9,16 @@ namespace regraft::flow {
 
 Executor::Executor(store::Database& database, Progress& progress, Cancel cancel,
                    runner::SessionPtr session, store::PlatformWriter& writer,
-                   const triage::Wording& wording, std::string platform, bool can_move)
+                   const triage::Wording& wording, SideSetup head, SideSetup base, bool can_move)
     : database_(database),
       progress_(progress),
       cancel_(std::move(cancel)),
       session_(std::move(session)),
       writer_(writer),
       wording_(wording),
-      platform_(std::move(platform)),
+      head_(std::move(head)),
+      base_(std::move(base)),
+      platform_(head_.platform.name),
       can_move_(can_move) {
   const std::vector<Device>& devices = session_->devices();
   writer.set_device(session_->runner(), devices.empty() ? Device{} : devices.front());
@@ -74,13 +76,14 @@ const std::optional<triage::Attempt>& Executor::build(Side side, const Source& s
       held.source->overlay == source.overlay) {
     return held.failure;
   }
+  const runner::BuildRequest request{side, source, setup_of(side, source).platform,
+                                     (side == Side::kHead ? base_ : head_).commit, held.forgotten};
   held = {};
   progress_.step(
       fmt::format("{}: building {} on {}", platform_, short_id(source.commit), session_->runner()));
   const store::Batch batch = begin(store::BatchKind::kBuild, side, source, "");
   BuildResult built;
-  logged(batch,
-         [&](const runner::OutputSink& sink) { built = session_->build(side, source, sink); });
+  logged(batch, [&](const runner::OutputSink& sink) { built = session_->build(request, sink); });
   std::vector<triage::Attempt> attempts;
   if (!built.ok()) {
     held.failure = triage::diagnosed({std::string(kBuildTest), Outcome::kFailed, built.duration,
@@ -96,7 +99,7 @@ const std::optional<triage::Attempt>& Executor::build(Side side, const Source& s
   return held.failure;
 }
 
-void Executor::forget(Side side) { tree(side) = {}; }
+void Executor::forget(Side side) { tree(side) = {.source = {}, .failure = {}, .forgotten = true}; }
 
 triage::Interpretation Executor::run_once(Side side, const config::Suite& suite,
                                           const std::vector<std::string>& tests,
@@ -109,11 +112,14 @@ triage::Interpretation Executor::run_once(Side side, const config::Suite& suite,
   const store::Batch batch =
       begin(tests.empty() ? store::BatchKind::kWhole : store::BatchKind::kByIds, side, source,
             suite.name);
+  const auto& own_suites = setup_of(side, source).suites;
+  const auto own = own_suites.find(suite.name);
+  const config::Suite& commands = own == own_suites.end() ? suite : own->second;
   const Stopwatch clock;
   Batch ran;
   const std::vector<triage::NotableLine> notable = logged(
       batch,
-      [&](const runner::OutputSink& sink) { ran = session_->run(side, suite, tests, sink); });
+      [&](const runner::OutputSink& sink) { ran = session_->run(side, commands, tests, sink); });
   running_time_ += clock.elapsed();
 
   if (tests.empty() && ran.results.empty() && ran.problem.empty())

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,23 +16,31 @@
 
 namespace regraft::flow {
 
+// A commit and the commands that go with it.
+struct SideSetup {
+  CommitId commit{};
+  config::Platform platform{};
+  std::map<std::string, config::Suite> suites{};  // By head's names, where this side has its own.
+};
+
 class Executor {
  public:
   // With `can_move`, output that shows a broken machine throws RunnerFault, so that the work goes
   // elsewhere; without, it is an attempt with the outcome `infrastructure`.
   Executor(store::Database& database, Progress& progress, Cancel cancel, runner::SessionPtr session,
-           store::PlatformWriter& writer, const triage::Wording& wording, std::string platform,
-           bool can_move);
+           store::PlatformWriter& writer, const triage::Wording& wording, SideSetup head,
+           SideSetup base, bool can_move);
 
   // Makes a side hold this source, unless it does. Returns the failure where it does not build.
   const std::optional<triage::Attempt>& build(Side side, const Source& source);
-  // Makes the next `build` of this side build, whatever it holds.
+  // Makes the next `build` of this side build from clean, whatever it holds.
   void forget(Side side);
 
   // Runs these tests, or all where there are none, on a side that has built.
   [[nodiscard]] triage::Execution run(Side side, const config::Suite& suite,
                                       std::vector<std::string> tests);
 
+  [[nodiscard]] const runner::Session& session() const { return *session_; }
   // Spent in `run`.
   [[nodiscard]] Duration running_time() const { return running_time_; }
 
@@ -39,9 +48,14 @@ class Executor {
   struct Tree {
     std::optional<Source> source;
     std::optional<triage::Attempt> failure;
+    bool forgotten = false;
   };
 
   [[nodiscard]] Tree& tree(Side side) { return trees_.at(static_cast<std::size_t>(side)); }
+  // Head's tests, laid over base, come with head's commands.
+  [[nodiscard]] const SideSetup& setup_of(Side side, const Source& source) const {
+    return side == Side::kBase && source.overlay.empty() ? base_ : head_;
+  }
   [[nodiscard]] store::Batch begin(store::BatchKind kind, Side side, const Source& source,
                                    const std::string& suite);
   // Hands `work` a sink for the batch's output, and returns the notable lines of it.
@@ -59,6 +73,8 @@ class Executor {
   runner::SessionPtr session_;
   store::PlatformWriter& writer_;
   const triage::Wording& wording_;
+  SideSetup head_;
+  SideSetup base_;
   std::string platform_;
   bool can_move_;
   bool fault_reported_ = false;

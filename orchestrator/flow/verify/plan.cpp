@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "flow/verify/base_configuration.hpp"
 #include "git/project_file.hpp"
 #include "store/history.hpp"
 #include "triage/selection.hpp"
@@ -90,25 +91,6 @@ std::vector<SuitePlan> suites_for_change(store::LazyDatabase& store, bool all, P
     }
   }
   return suites;
-}
-
-// Marks the suites that base lacks, and lists those that only base has.
-void compare_with_base_configuration(const Clone& clone, std::vector<SuitePlan>& suites,
-                                     Plan& plan) {
-  std::optional<config::Project> before;
-  try {
-    before = git::project_at(clone.repository, plan.header.base);
-  } catch (const Error& error) {  // The change may be what mends it.
-    if (error.kind() != Error::Kind::kInput) throw;
-  }
-  if (!before) return;
-  for (SuitePlan& suite : suites) suite.is_new = !has_suite(*before, suite.suite.name);
-  if (!clone.config_file.empty()) return;
-  for (const config::Suite& suite : before->suites) {
-    if (!has_suite(plan.project, suite.name)) {
-      plan.left_out.push_back({"", suite.name, "only base's configuration has it"});
-    }
-  }
 }
 
 std::string no_runner_for(const std::vector<std::string>& needs) {
@@ -246,7 +228,6 @@ Plan plan_verification(const Clone& clone, store::LazyDatabase& store, const run
   }
   std::vector<SuitePlan> suites = wanted.empty() ? suites_for_change(store, request.all, plan)
                                                  : suites_with(wanted, plan.project);
-  compare_with_base_configuration(clone, suites, plan);
   if (!wanted.empty()) plan.left_out.push_back({"", "", "every test that was not asked for"});
 
   for (const config::Platform& platform : plan.project.platforms) {
@@ -256,6 +237,7 @@ Plan plan_verification(const Clone& clone, store::LazyDatabase& store, const run
       plan.left_out.push_back({platform.name, "", "it was not asked for"});
     }
   }
+  add_base_configuration(clone, plan);
   return plan;
 }
 

@@ -18,6 +18,7 @@ struct SuitePlan {
   std::vector<std::string> tests{};  // None: all.
   bool is_new = false;               // Base's configuration lacks it.
   std::vector<std::string> runners{};
+  config::Suite on_base{};  // As base defines it, under head's name.
 };
 
 struct PlatformPlan {
@@ -25,6 +26,8 @@ struct PlatformPlan {
   std::vector<std::string> runners{};  // None: it cannot run.
   std::vector<SuitePlan> suites{};     // Those likeliest to fail first.
   bool required = true;                // False where it may be left out.
+  config::Platform on_base{};          // As base defines it.
+  std::vector<std::string> dropped{};  // Suites that base runs here, and head does not.
 };
 
 struct Plan {
@@ -39,7 +42,7 @@ struct Plan {
   // With --failed-in: what the other run saw of each test on its head.
   std::map<std::string, Tally> seen_there{};
   bool same_head_there = false;
-  std::string work_trees{};  // Runs that agree on this build incrementally on one another.
+  std::string work_trees{};  // Runs that agree on this take turns in the same work trees.
 };
 
 [[nodiscard]] Plan plan_verification(const Clone& clone, store::LazyDatabase& store,

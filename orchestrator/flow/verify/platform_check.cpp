@@ -64,6 +64,11 @@ class PlatformCheck {
         if (!broken_) check_somewhere(runners, group);
       }
     }
+    for (const std::string& suite : part_.dropped) {
+      add({std::string(kSuiteTest), suite, name_, Verdict::kInconclusive,
+           "Base runs this suite here, and head's configuration does not: waive this if that is "
+           "meant."});
+    }
     const Coverage covered = coverage();
     if (plan_.prove && covered == Coverage::kTested && counts_[Verdict::kFixed] == 0) {
       left_out_.push_back({name_, "", "a proof, since no test fails on base and passes on head"});
@@ -78,13 +83,15 @@ class PlatformCheck {
  private:
   void check_somewhere(runner::Pool& runners, const SuiteGroup& group) {
     runner::LeaseRequest request{part_.platform, {}, plan_.work_trees, plan_.header.trusted};
+    request.cancel = cancel_;
     if (!group.empty()) request.needs = group.front()->suite.needs;
     const bool has_choice = (group.empty() ? part_.runners : group.front()->runners).size() > 1;
     for (int moves = 0;; ++moves) {
       try {
         progress_.step(fmt::format("{}: waiting for a runner", name_));
         Executor executor(database_, progress_, cancel_, runners.lease(request), writer_, wording_,
-                          name_, has_choice && moves < kMaxMoves);
+                          {plan_.header.head, part_.platform}, base_setup(),
+                          has_choice && moves < kMaxMoves);
         return check_on(executor, group);
       } catch (const runner::RunnerFault& fault) {
         if (moves == kMaxMoves) return give_up(group, fault.what());
@@ -93,6 +100,12 @@ class PlatformCheck {
         request.avoid.push_back(fault.runner());
       }
     }
+  }
+
+  SideSetup base_setup() const {
+    SideSetup base{plan_.header.base, part_.on_base};
+    for (const SuitePlan& suite : part_.suites) base.suites[suite.suite.name] = suite.on_base;
+    return base;
   }
 
   void give_up(const SuiteGroup& group, std::string_view fault) {
@@ -180,6 +193,7 @@ class PlatformCheck {
         continue;
       }
       if (test.head.runs > 0 && test.id != kSuiteTest) findings_.tested = true;
+      if (test.head.passes() > 0 && test.id != kSuiteTest) any_passed_ = true;
       test.suite = suite.name;
       test.platform = name_;
       compare_with_other_run(test);
@@ -225,7 +239,17 @@ class PlatformCheck {
   Coverage coverage() {
     if (part_.runners.empty()) return part_.required ? Coverage::kIncomplete : Coverage::kLeftOut;
     if (broken_ || unfinished_) return Coverage::kIncomplete;
-    if (findings_.tested) return Coverage::kTested;
+    if (findings_.tested) {
+      // Tests asked for by name are those in doubt, so all of them may well fail.
+      const bool shows_nothing = !any_passed_ && counts_[Verdict::kRegression] == 0 &&
+                                 counts_[Verdict::kPreexisting] > 0 && plan_.named_tests.empty();
+      if (!shows_nothing) return Coverage::kTested;
+      left_out_.push_back({name_, "",
+                           "no selected test passed, so nothing shows that head works: mend the "
+                           "failures that base shares, or the machine",
+                           true});
+      return Coverage::kIncomplete;
+    }
     // Tests asked for by name need not exist on every platform; the run checks that one has them.
     const bool none_apply = !plan_.named_tests.empty() && findings_.named_tests.empty();
     if (part_.suites.empty() || none_apply) return Coverage::kBuildOnly;
@@ -247,7 +271,8 @@ class PlatformCheck {
   std::optional<RemovedNames> removed_;
 
   Duration rerun_time_{};
-  bool broken_ = false;      // Head does not build.
+  bool broken_ = false;  // Head does not build.
+  bool any_passed_ = false;
   bool unfinished_ = false;  // No runner got through some suites.
   VerdictCounts counts_;
   std::vector<TestVerdict> tests_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <mutex>
 #include <thread>
 
 #include "base/text.hpp"
@@ -23,24 +24,26 @@ std::vector<PlatformFindings> check_platforms(const Clone& clone, store::Databas
   }
 
   std::vector<PlatformFindings> findings(plan.platforms.size());
-  std::vector<std::exception_ptr> errors(plan.platforms.size());
+  // An error ends the run, so the other platforms stop too.
+  const Cancel stop = cancel.child();
+  std::once_flag failed;
+  std::exception_ptr first_error;
   {
     std::vector<std::jthread> threads;
     for (std::size_t i = 0; i < plan.platforms.size(); ++i) {
       threads.emplace_back([&, i] {
         try {
           store::Database own = store::open(database.file());
-          findings[i] = check_platform(clone.repository, own, clone.progress, cancel, runners, run,
+          findings[i] = check_platform(clone.repository, own, clone.progress, stop, runners, run,
                                        plan, plan.platforms[i], history);
         } catch (...) {
-          errors[i] = std::current_exception();
+          std::call_once(failed, [&] { first_error = std::current_exception(); });
+          stop.request();
         }
       });
     }
   }
-  for (const std::exception_ptr& error : errors) {
-    if (error) std::rethrow_exception(error);
-  }
+  if (first_error) std::rethrow_exception(first_error);
   return findings;
 }
 

@@ -1,27 +1,23 @@
-// Making a folder hold exactly a listing's files and the outputs that may stay. A file that is
-// already right is not touched, so builds are incremental.
+// Making a folder hold exactly a listing's files, as a fresh clone would.
 #pragma once
 
-#include "worker/tree/carry_over.hpp"
+#include <string>
+#include <vector>
+
+#include "worker/tree/listing.hpp"
+#include "worker/tree/manifest.hpp"
 #include "worker/tree/object_cache.hpp"
 
 namespace regraft::worker {
 
-// What the tree's manifest can vouch for.
-struct Previous {
-  Manifest manifest;
-  CarryOver carry_over = CarryOver::kNothing;
-};
-
+// A source that `previous` shows to be right already is not written again. All files get one time,
+// so that what a build tool makes of them does not depend on what the folder held before.
 // Returns the manifest of the result.
-[[nodiscard]] Manifest check_out(const Path& root, const Listing& listing, const Previous& previous,
+[[nodiscard]] Manifest check_out(const Path& root, const Listing& listing, const Manifest& previous,
                                  ObjectCache& objects, const Cancel& cancel);
 
-// Removes what tests have added since the manifest. False if they also changed what it lists.
-[[nodiscard]] bool restore_to(const Path& root, const Manifest& manifest);
-
-// The manifest of the tree now, given the one from before the build. It vouches for nothing that a
-// failed build wrote: `make` would take a half-written file for a finished one.
-[[nodiscard]] Manifest survey_build(const Path& root, const Manifest& checked_out, bool succeeded);
+// Writes these paths of the listing, in order. None of them may exist.
+void write_sources(const Path& root, const Listing& listing, const std::vector<std::string>& paths,
+                   ObjectCache& objects, const Cancel& cancel);
 
 }  // namespace regraft::worker

@@ -16,6 +16,19 @@ namespace {
 
 // Only a folder that has this file is ours to remove.
 constexpr std::string_view kUsageFile = "regraft-usage";
+constexpr int kMaxDepth = 3;  // Version 0.1 kept its trees in REPOSITORY/TRUST/.
+
+std::vector<Path> our_folders(const Path& parent, int depth) {
+  std::vector<Path> folders;
+  for (const Path& child : children_of(parent)) {
+    if (has_usage_record(child)) {
+      folders.push_back(child);
+    } else if (depth > 1) {
+      std::ranges::move(our_folders(child, depth - 1), std::back_inserter(folders));
+    }
+  }
+  return folders;
+}
 
 }  // namespace
 
@@ -37,6 +50,10 @@ void record_usage(const Path& folder, std::int64_t bytes) {
   write_file(folder / kUsageFile, std::to_string(bytes));
 }
 
+bool has_usage_record(const Path& folder) {
+  return access((folder / kUsageFile).c_str(), F_OK) == 0;
+}
+
 std::int64_t recorded_usage(const Path& folder) {
   try {
     return parse_integer(read_file(folder / kUsageFile, 100)).value_or(0);
@@ -53,16 +70,12 @@ std::int64_t disk_footprint(std::int64_t size) {
 void evict_to_fit(const Path& root, std::int64_t max_bytes) {
   std::vector<std::pair<std::filesystem::file_time_type, Path>> folders;
   std::int64_t total = 0;
-  for (const Path& repository : children_of(root)) {
-    for (const Path& trust : children_of(repository)) {
-      for (const Path& folder : children_of(trust)) {
-        std::error_code absent;
-        const auto used = std::filesystem::last_write_time(folder / kUsageFile, absent);
-        if (absent) continue;
-        folders.emplace_back(used, folder);
-        total += recorded_usage(folder);
-      }
-    }
+  for (const Path& folder : our_folders(root, kMaxDepth)) {
+    std::error_code absent;
+    const auto used = std::filesystem::last_write_time(folder / kUsageFile, absent);
+    if (absent) continue;
+    folders.emplace_back(used, folder);
+    total += recorded_usage(folder);
   }
   std::ranges::sort(folders);
   for (const auto& [used, folder] : folders) {

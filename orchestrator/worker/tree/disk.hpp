@@ -1,5 +1,5 @@
-// The work folder, and keeping it within its limit. It holds `REPOSITORY/TRUST/FOLDER`, where each
-// FOLDER is a work tree or an object cache, has a lock beside it, and records its own size.
+// The work folder, and keeping it within its limit. Each folder in it is a work tree or a cache,
+// has a lock beside it, and records its own size.
 #pragma once
 
 #include <cstdint>
@@ -18,6 +18,7 @@ namespace regraft::worker {
 [[nodiscard]] std::optional<FileLock> try_lock_folder(const Path& folder);
 // Also marks the folder as used just now. The caller holds its lock.
 void record_usage(const Path& folder, std::int64_t bytes);
+[[nodiscard]] bool has_usage_record(const Path& folder);
 [[nodiscard]] std::int64_t recorded_usage(const Path& folder);
 // What a file of this size takes up.
 [[nodiscard]] std::int64_t disk_footprint(std::int64_t size);

@@ -1,31 +1,33 @@
 #include "worker/tree/manifest.hpp"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <ctime>
 #include <memory>
 #include <thread>
+#include <vector>
 
-#include "base/compress.hpp"
 #include "base/error.hpp"
-#include "protocol/codec.hpp"
+#include "worker/tree/disk.hpp"
 
 namespace regraft::worker {
-
-void fields(auto& io, ManifestEntry& entry) {
-  io(entry.state.mode, entry.state.size, entry.state.changed, entry.source.mode, entry.source.id,
-     entry.edited);
-}
-
 namespace {
 
-constexpr std::size_t kMaxManifestBytes = std::size_t{2} << 30U;
+constexpr std::int64_t kNanosecondsPerSecond = 1'000'000'000;
 
 std::int64_t nanoseconds_of(const timespec& time) {
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+  return time.tv_sec * kNanosecondsPerSecond + time.tv_nsec;
+}
+
+FileState state_from(const struct stat& status) {
+  if (S_ISDIR(status.st_mode)) return {.mode = S_IFDIR};
+  return {status.st_mode, status.st_size, nanoseconds_of(status.st_ctim),
+          nanoseconds_of(status.st_mtim)};
 }
 
 struct CloseFolder {
@@ -41,15 +43,16 @@ void scan_entries(const std::string& root, const std::string& prefix, FileStates
   while (const dirent* entry = readdir(folder.get())) {
     const std::string name = static_cast<const char*>(entry->d_name);
     struct stat status{};
-    if (name == "." || name == ".." || lstat((path + name).c_str(), &status) != 0) continue;
-    if (S_ISDIR(status.st_mode)) {
-      if ((status.st_mode & S_IRWXU) != S_IRWXU)
-        chmod((path + name).c_str(), status.st_mode | S_IRWXU);
-      states[prefix + name] = {.mode = S_IFDIR};
-      pending.push_back(prefix + name + "/");
-    } else {
-      states[prefix + name] = {status.st_mode, status.st_size, nanoseconds_of(status.st_ctim)};
+    if (name == "." || name == ".." ||
+        fstatat(dirfd(folder.get()), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
+      continue;
     }
+    states.emplace(prefix + name, state_from(status));
+    if (!S_ISDIR(status.st_mode)) continue;
+    if ((status.st_mode & S_IRWXU) != S_IRWXU) {
+      chmod((path + name).c_str(), status.st_mode | S_IRWXU);
+    }
+    pending.push_back(prefix + name + "/");
   }
 }
 
@@ -67,6 +70,11 @@ void wait_for_clock_to_pass(std::int64_t time) {
 
 bool FileState::is_folder() const { return S_ISDIR(mode); }
 
+FileState state_of(const std::string& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0 ? state_from(status) : FileState{};
+}
+
 FileStates scan_folder(const Path& root) {
   FileStates states;
   for (std::vector<std::string> pending = {""}; !pending.empty();) {
@@ -80,17 +88,30 @@ FileStates scan_folder(const Path& root) {
   return states;
 }
 
-Manifest load_manifest(const Path& file) {
-  try {
-    return protocol::decode<Manifest>(
-        decompress(read_file(file, kMaxManifestBytes), kMaxManifestBytes));
-  } catch (const Error&) {
-    return {};
-  }
+void wait_for_clock_tick() {
+  wait_for_clock_to_pass(
+      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
 }
 
-void save_manifest(const Path& file, const Manifest& manifest) {
-  write_file(file, compress(protocol::encode(manifest)));
+void copy_entry(const Path& from, const Path& to) {
+  namespace fs = std::filesystem;
+  remove_tree(to);
+  make_directories(to.parent_path());
+  std::error_code problem;
+  fs::copy(from, to, fs::copy_options::copy_symlinks, problem);
+  if (problem) {
+    throw os_error(fmt::format("cannot copy {} to {}", from.string(), to.string()),
+                   problem.value());
+  }
+  set_modified(to, state_of(from).modified);
+}
+
+void set_modified(const std::string& path, std::int64_t nanoseconds) {
+  const timespec time{nanoseconds / kNanosecondsPerSecond, nanoseconds % kNanosecondsPerSecond};
+  const std::array<timespec, 2> times = {{{0, UTIME_OMIT}, nanoseconds > 0 ? time : timespec{}}};
+  if (utimensat(AT_FDCWD, path.c_str(), times.data(), AT_SYMLINK_NOFOLLOW) != 0) {
+    throw os_error("cannot set the time of " + path, errno);
+  }
 }
 
 }  // namespace regraft::worker

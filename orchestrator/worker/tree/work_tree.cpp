@@ -3,44 +3,38 @@
 #include <algorithm>
 #include <tuple>
 
-#include "base/error.hpp"
-#include "protocol/codec.hpp"
-#include "runner/file_name.hpp"
+#include "base/text.hpp"
 #include "worker/tree/disk.hpp"
+#include "worker/tree/record.hpp"
 
 namespace regraft::worker {
 
-void fields(auto& io, WorkTree::Stamp& stamp) {
-  io(stamp.files, stamp.settings, stamp.side, stamp.progress);
+void fields(auto& io, TreeStamp& stamp) {
+  TreeOrder& order = stamp.order;
+  io(order.owner, order.branch, order.commit, order.files, order.settings, stamp.built,
+     stamp.programs, stamp.copies_all);
 }
 
 namespace {
 
-WorkTree::Stamp read_stamp(const Path& folder) {
-  try {
-    return protocol::decode<WorkTree::Stamp>(read_file(folder / "stamp", 1000));
-  } catch (const Error&) {  // New or damaged: it vouches for nothing.
-    return {};
-  }
+TreeStamp stamp_in(const Path& folder) { return load_record<TreeStamp>(folder / "stamp"); }
+
+bool has_build(const TreeStamp& stamp, const TreeOrder& order) {
+  return stamp.built && stamp.order.files == order.files && stamp.order.settings == order.settings;
 }
 
-bool has_build(const WorkTree::Stamp& stamp, const TreeOrder& order) {
-  return stamp.progress == WorkTree::Progress::kBuilt && stamp.files == order.files &&
-         stamp.settings == order.settings;
-}
-
-// Best first. A side keeps to its own tree where it can, so that one base outlasts many heads.
-std::vector<Path> candidate_trees(const TreeOrder& order, const std::string& platform_prefix,
-                                  const std::string& branch_prefix) {
-  std::vector<std::tuple<bool, bool, bool, Path>> ranked;
-  for (const Path& folder : children_of(order.pool)) {
-    const std::string name = folder.filename();
-    if (!name.starts_with(platform_prefix) || name.ends_with(".lock")) continue;
-    const WorkTree::Stamp stamp = read_stamp(folder);
-    const bool is_exact = has_build(stamp, order);
-    if (name.starts_with(branch_prefix) || (is_exact && order.shares_builds)) {
-      ranked.emplace_back(!is_exact, stamp.settings != order.settings, stamp.side != order.side,
-                          folder);
+// Best first.
+std::vector<Path> candidate_trees(const Path& work_root, const TreeOrder& order,
+                                  const std::string& spare, bool shares_builds) {
+  std::vector<std::tuple<bool, bool, std::int64_t, Path>> ranked;
+  for (const Path& folder : children_of(work_root)) {
+    if (!parse_integer(folder.filename().native())) continue;
+    const TreeStamp stamp = stamp_in(folder);
+    const bool of_branch = stamp.order.branch == order.branch;
+    const bool is_exact = has_build(stamp, order) && (of_branch || shares_builds);
+    const bool is_spared = stamp.built && stamp.order.commit == spare;
+    if (stamp.order.owner == order.owner && (is_exact || (of_branch && !is_spared))) {
+      ranked.emplace_back(!is_exact, stamp.built, state_of(folder / "stamp").modified, folder);
     }
   }
   std::ranges::sort(ranked);
@@ -50,21 +44,40 @@ std::vector<Path> candidate_trees(const TreeOrder& order, const std::string& pla
   return folders;
 }
 
+// Locks the first candidate that is free, or else a new folder.
+Path take_tree(const Path& work_root, const std::vector<Path>& candidates, const std::string& owner,
+               std::optional<FileLock>& lock) {
+  for (const Path& folder : candidates) {
+    lock = try_lock_folder(folder);
+    if (lock && stamp_in(folder).order.owner == owner) return folder;
+  }
+  for (int number = 0;; ++number) {
+    Path folder = work_root / std::to_string(number);
+    if (state_of(folder).exists()) continue;
+    lock = try_lock_folder(folder);
+    if (lock && !state_of(folder).exists()) return folder;
+  }
+}
+
 }  // namespace
 
-WorkTree::WorkTree(TreeOrder order) : order_(std::move(order)) {
-  const std::string platform_prefix = runner::file_name_for(order_.platform) + "+";
-  const std::string branch_prefix = platform_prefix + runner::file_name_for(order_.branch) + "+";
-  const std::vector<Path> known = candidate_trees(order_, platform_prefix, branch_prefix);
-  for (std::size_t index = 0; !lock_; ++index) {
-    folder_ = index < known.size()
-                  ? known[index]
-                  : order_.pool / (branch_prefix + std::to_string(index - known.size()));
-    lock_ = try_lock_folder(folder_);
-  }
-  stamp_ = read_stamp(folder_);
-  manifest_ = load_manifest(folder_ / "manifest");
+WorkTree::WorkTree(const Path& work_root, TreeOrder order, const std::string& spare,
+                   bool shares_builds)
+    : folder_(take_tree(work_root, candidate_trees(work_root, order, spare, shares_builds),
+                        order.owner, lock_)),
+      stamp_(stamp_in(folder_)),
+      checkout_(root()),
+      home_(home()) {
   record_usage(folder_, recorded_usage(folder_));
+  stamp_.built =
+      has_build(stamp_, order) && !manifest().empty() &&
+      std::ranges::all_of(stamp_.programs, [](const FileStates::value_type& program) {
+        // The nodes of a cluster have these two in common.
+        const FileState now = state_of(program.first);
+        return now.size == program.second.size && now.modified == program.second.modified;
+      });
+  stamp_.order = std::move(order);
+  save_stamp();
   // pytest looks upwards for its settings, and would find those of the user's own checkout.
   write_file(folder_ / "pytest.ini", "[pytest]\n");
 }
@@ -76,39 +89,39 @@ Path WorkTree::fresh_scratch() const {
   return scratch;
 }
 
-bool WorkTree::reuse() {
-  if (!has_build(stamp_, order_) || !restore_to(root(), manifest_)) return false;
-  stamp_.side = order_.side;
-  write_file(folder_ / "stamp", protocol::encode(stamp_));
-  return true;
-}
-
-void WorkTree::prepare(const Listing& listing, std::string_view commands, bool incremental,
-                       ObjectCache& objects, const Cancel& cancel) {
-  Previous previous{.manifest = std::move(manifest_)};
-  if (incremental && !commands.empty() && stamp_.settings == order_.settings) {
-    previous.carry_over = stamp_.progress == Progress::kCutOff
-                              ? CarryOver::kObjects
-                              : safe_carry_over(previous.manifest, listing, commands);
+bool WorkTree::restore(const Snapshot::SourceWriter& write_sources) {
+  if (stamp_.built && !(checkout_.restore(write_sources) && home_.restore({}))) {
+    stamp_.built = false;
+    stamp_.copies_all = true;
+    save_stamp();
   }
-  stamp_.progress = Progress::kCutOff;
-  write_file(folder_ / "stamp", protocol::encode(stamp_));
-  manifest_ = check_out(root(), listing, previous, objects, cancel);
-  save(commands.empty() ? Progress::kBuilt : Progress::kCutOff);
+  return stamp_.built;
 }
 
-void WorkTree::finish_build(Progress progress) {
-  manifest_ = survey_build(root(), manifest_, progress == Progress::kBuilt);
-  save(progress);
+void WorkTree::start_build(const Listing& listing, ObjectCache& objects, const Cancel& cancel) {
+  stamp_.built = false;
+  save_stamp();
+  checkout_.reset(check_out(root(), listing, manifest(), objects, cancel));
+  remove_tree(home());
+  make_directories(home());
+  home_.reset({});
 }
 
-void WorkTree::save(Progress progress) {
-  std::int64_t bytes = 0;
-  for (const auto& [path, entry] : manifest_) bytes += disk_footprint(entry.state.size);
+void WorkTree::finish_build(bool succeeded, FileStates programs, std::int64_t other_bytes) {
+  std::int64_t bytes = other_bytes;
+  if (succeeded) {
+    checkout_.take(stamp_.copies_all);
+    home_.take(stamp_.copies_all);
+    bytes += checkout_.disk_usage() + home_.disk_usage();
+  } else {
+    for (const auto& [path, state] : scan_folder(folder_)) bytes += disk_footprint(state.size);
+  }
   record_usage(folder_, bytes);
-  save_manifest(folder_ / "manifest", manifest_);
-  stamp_ = {order_.files, order_.settings, order_.side, progress};
-  write_file(folder_ / "stamp", protocol::encode(stamp_));
+  stamp_.built = succeeded;
+  stamp_.programs = std::move(programs);
+  save_stamp();
 }
+
+void WorkTree::save_stamp() const { save_record(folder_ / "stamp", stamp_); }
 
 }  // namespace regraft::worker

@@ -1,59 +1,65 @@
 // A persistent checkout with its build, held by one side of one session at a time.
+//
+// True build: every build starts from a clean checkout, and a finished one serves again only for
+// the same files, settings and programs.
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <string>
 
-#include "model/outcome.hpp"
 #include "worker/tree/checkout.hpp"
+#include "worker/tree/snapshot.hpp"
 
 namespace regraft::worker {
 
 // What a tree is wanted for.
 struct TreeOrder {
-  Path pool;  // The folder of one repository and one level of trust.
-  std::string platform;
-  std::string branch;
-  bool shares_builds = true;  // A finished build of another branch will do.
-  Side side = Side::kHead;
-  std::string files;     // The listing's digest.
-  std::string settings;  // A digest of all else that a build depends on.
+  std::string owner{};  // The repository, level of trust and platform. Owners share no tree.
+  std::string branch{};
+  std::string commit{};
+  std::string files{};     // The listing's digest.
+  std::string settings{};  // A digest of all else that is known to bear on the build.
+};
+
+// What a tree holds, kept in a file beside it.
+struct TreeStamp {
+  TreeOrder order{};
+  bool built = false;
+  FileStates programs{};    // Those that the build ran, outside the tree.
+  bool copies_all = false;  // A test has changed a large output.
 };
 
 class WorkTree {
  public:
-  // Takes a free tree: one that has this very build, else the likeliest to need little work.
-  explicit WorkTree(TreeOrder order);
+  // Takes a free tree: one that has this very build, else one of the branch. It spares a tree
+  // that holds the commit `spare`, and without `shares_builds` keeps to the branch.
+  WorkTree(const Path& work_root, TreeOrder order, const std::string& spare, bool shares_builds);
 
-  [[nodiscard]] Path root() const { return folder_ / "tree"; }
+  [[nodiscard]] const Path& folder() const { return folder_; }
+  // Short, since tests make sockets below it and their paths hold 107 bytes.
+  [[nodiscard]] Path root() const { return folder_ / "t"; }
+  // A sandboxed job's home folder. It is kept and restored with the checkout.
+  [[nodiscard]] Path home() const { return folder_ / "home"; }
   // An empty folder outside the checkout, for one command's reports.
   [[nodiscard]] Path fresh_scratch() const;
+  [[nodiscard]] const Manifest& manifest() const { return checkout_.manifest(); }
 
-  // True if it holds the finished build, now exactly as that build left it.
-  [[nodiscard]] bool reuse();
-  // `commands`, the platform's, are empty where there is nothing to build.
-  void prepare(const Listing& listing, std::string_view commands, bool incremental,
-               ObjectCache& objects, const Cancel& cancel);
+  // Undoes what tests did. False unless it then holds the finished build that was ordered.
+  [[nodiscard]] bool restore(const Snapshot::SourceWriter& write_sources);
 
-  enum class Progress { kCutOff, kFailed, kBuilt };
-  void finish_build(Progress progress);
-
-  // What a tree holds, kept in a file beside it.
-  struct Stamp {
-    std::string files{};
-    std::string settings{};
-    Side side = Side::kHead;
-    Progress progress = Progress::kCutOff;
-  };
+  // Leaves nothing but the listing's files.
+  void start_build(const Listing& listing, ObjectCache& objects, const Cancel& cancel);
+  // `other_bytes` are those that the caller keeps in `folder()`.
+  void finish_build(bool succeeded, FileStates programs, std::int64_t other_bytes);
 
  private:
-  void save(Progress progress);
+  void save_stamp() const;
 
-  TreeOrder order_;
-  Path folder_;
   std::optional<FileLock> lock_;
-  Stamp stamp_;
-  Manifest manifest_;
+  Path folder_;
+  TreeStamp stamp_;
+  Snapshot checkout_;
+  Snapshot home_;
 };
 
 }  // namespace regraft::worker

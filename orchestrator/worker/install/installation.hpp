@@ -1,0 +1,70 @@
+// Right code: the files that one side's build wrote outside its work tree, as `pip install` and
+// `make install` do. Other builds write the same paths, so a side puts its own back before each
+// attempt, and keeps other jobs away until the attempt ends.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "worker/install/locks.hpp"
+#include "worker/tree/manifest.hpp"
+
+namespace regraft::worker {
+
+struct InstalledFile {
+  FileState state{};
+  bool own_code = false;  // Not a dependency, nor a file that others have a share in.
+  std::int64_t built_at = 0;
+};
+
+using InstalledFiles = std::map<std::string, InstalledFile>;
+
+struct InstallRecord {
+  InstalledFiles files{};
+  std::int64_t built_at = 0;
+  bool watched = false;
+  bool unseen = false;  // It may have installed more, so it holds only until another build starts.
+};
+
+// Where the jobs of one user agree on what is installed.
+struct InstallRegistry {
+  Path folder;
+  std::string project;  // A file name for the repository and platform.
+};
+
+class Installation {
+ public:
+  // Its record and its copies lie in `tree_folder`.
+  Installation(const Path& tree_folder, InstallRegistry registry);
+
+  // Removes the code that the project's earlier builds installed, which this one might take for up
+  // to date, or no longer replace.
+  void start_build(PlaceLocks& locks, bool unseen);
+  // Call before the build writes `path`.
+  void note_write(const std::string& path, PlaceLocks& locks);
+  // Copies what a successful build wrote. `root` is its checkout.
+  void finish_build(const Path& root, bool succeeded, bool watched);
+
+  // Makes this side's files the installed ones. False where only building again can. With
+  // `is_fresh` the build is this session's, so that any change to its files is a test's doing.
+  [[nodiscard]] bool establish(PlaceLocks& locks, bool is_fresh);
+
+  // A file of the installed paths, one a line; empty where they are not all known.
+  [[nodiscard]] Path list_file() const;
+  [[nodiscard]] std::int64_t disk_usage() const;
+
+ private:
+  [[nodiscard]] Path copy_of(const std::string& path) const;
+  [[nodiscard]] Path ledger_file() const;
+  [[nodiscard]] InstalledFiles lock_ledger(PlaceLocks& locks) const;
+  void update_ledger(const InstalledFiles& files) const;
+  [[nodiscard]] bool is_outdated(const InstalledFiles& ledger, bool is_fresh) const;
+
+  Path folder_;
+  InstallRegistry registry_;
+  InstallRecord record_;
+  FileStates before_;  // Of each path that the running build writes.
+};
+
+}  // namespace regraft::worker

@@ -1,0 +1,67 @@
+#include "worker/install/locks.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <vector>
+
+#include "base/digest.hpp"
+#include "base/error.hpp"
+
+namespace regraft::worker {
+namespace {
+
+// Held by a job that waits while it holds other places. A deadlock takes two such jobs.
+constexpr const char* kWaitingPlace = "(waiting)";
+constexpr Duration kDeadlockPatience = std::chrono::minutes(1);
+
+bool set_lock(const Descriptor& file, const std::string& place, short type) {
+  struct flock range{};
+  range.l_type = type;
+  range.l_start = std::stoll(sha256_hex(place).substr(0, 15), nullptr, 16);
+  range.l_len = 1;
+  if (fcntl(file.get(), F_OFD_SETLK, &range) == 0) return true;
+  if (errno == EAGAIN || errno == EACCES) return false;
+  throw os_error("cannot lock " + place, errno);
+}
+
+}  // namespace
+
+PlaceLocks::PlaceLocks(Path file, Cancel cancel, std::function<void(const std::string&)> on_wait)
+    : path_(std::move(file)), cancel_(std::move(cancel)), on_wait_(std::move(on_wait)) {}
+
+bool PlaceLocks::try_lock(const std::string& place) const {
+  return set_lock(file_, place, F_WRLCK);
+}
+
+void PlaceLocks::unlock(const std::string& place) const { set_lock(file_, place, F_UNLCK); }
+
+void PlaceLocks::take(const std::set<std::string>& places) {
+  std::vector<std::string> wanted;
+  std::ranges::copy_if(places, std::back_inserter(wanted),
+                       [&](const std::string& place) { return !held_.contains(place); });
+  if (wanted.empty()) return;
+  if (!file_.is_open()) {
+    make_directories(path_.parent_path());
+    file_ = Descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+    if (!file_.is_open()) throw os_error("cannot open " + path_.string(), errno);
+  }
+  const Stopwatch watch;
+  for (bool told = false;; told = true) {
+    const auto busy =
+        std::ranges::find_if_not(wanted, [&](const std::string& place) { return try_lock(place); });
+    if (busy == wanted.end()) break;
+    std::for_each(wanted.begin(), busy, [&](const std::string& place) { unlock(place); });
+    if (!told) on_wait_(*busy);
+    has_waited_ = true;
+    if (!held_.empty() && !try_lock(kWaitingPlace) && watch.elapsed() > kDeadlockPatience) {
+      throw external_error("this build and another wait for each other, to install into {}", *busy);
+    }
+    if (!cancel_.sleep(Duration(20))) cancel_.check();
+  }
+  unlock(kWaitingPlace);
+  held_.insert(wanted.begin(), wanted.end());
+}
+
+}  // namespace regraft::worker

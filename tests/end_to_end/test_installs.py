@@ -1,0 +1,130 @@
+"""Builds that install outside their tree: each attempt must still run its own side's code."""
+
+import json
+import sys
+
+import pytest
+from support.jobs import Project, lines_of, project, site, verdicts
+from support.sandbox import FINE, REGRAFT, REGRESSION, UNDECIDED, need_program, skip_without
+
+INSTALLERS = {
+    "copy": "cp value {prefix}/bin/value",
+    "copy if newer": "cp -u value {prefix}/bin/value",
+    "rename": "cp value {prefix}/bin/new && mv {prefix}/bin/new {prefix}/bin/value",
+    "link": 'ln -sf "$PWD/value" {prefix}/bin/value',
+    "relative": "v=$(cat value); cd {prefix}/bin && echo $v > value",
+    "folder": "mkdir s; cp value s; rm -rf {prefix}/bin; mv s {prefix}/bin",
+    "cmake": "cmake -P install.cmake",
+}
+SETUP = """from setuptools import setup
+setup(name="pkg", version="1", packages=["pkg"], package_dir={"": "src"})
+"""
+
+
+def installing(box, installer, options=(), **platform):
+    prefix = box.dir / "prefix"
+    (prefix / "bin").mkdir(parents=True)
+    build = f"echo >> {box.dir}/built; " + installer.format(prefix=prefix)
+    config = project(f"grep good {prefix}/bin/value", {"build": build} | platform)
+    files = {"value": "good\n", "install.cmake": f"file(INSTALL value DESTINATION {prefix}/bin)"}
+    return Project(box, config, files, options)
+
+
+def assert_certain_regression(result):
+    (test,) = result["tests"]
+    assert test["verdict"] == "regression"
+    assert (test["head"]["failures"], test["base"]["failures"]) == (test["head"]["runs"], 0)
+
+
+@pytest.mark.parametrize("installer", INSTALLERS)
+def test_each_side_runs_what_it_installed_and_is_built_once(box, installer):
+    repo = installing(box, INSTALLERS[installer])
+    assert_certain_regression(repo.verify({"value": "evil\n"}, REGRESSION))
+    assert_certain_regression(repo.verify(status=REGRESSION))
+    assert len(lines_of(box.dir / "built")) == 2
+
+
+def test_a_file_that_only_base_installs_does_not_help_head(box):
+    repo = installing(box, "for f in $(cat list); do cp $f {prefix}/bin; done")
+    repo.verify({"list": "value\n"}, options=["--max-reruns", "0"], status=FINE)
+    assert_certain_regression(repo.verify({"list": "README\n"}, REGRESSION))
+    assert_certain_regression(repo.verify(status=REGRESSION))
+
+
+def test_a_dependency_that_an_earlier_build_installed_stays(box):
+    fetch = "test -d {prefix}/lib || {{ mkdir {prefix}/lib; echo good > {prefix}/lib/dep; }}"
+    repo = installing(box, fetch + "; cp value {prefix}/bin")
+    assert_certain_regression(repo.verify({"value": "evil\n"}, REGRESSION))
+    assert lines_of(box.dir / "prefix/lib/dep") == ["good"]
+
+
+def test_a_dependency_that_base_replaces_is_installed_again_for_head(box):
+    """Head's build finds the version that it wants, and so installs nothing."""
+    installer = (
+        "grep -qf value {prefix}/bin/value || echo version $(cat value) > {prefix}/bin/value"
+    )
+    repo = installing(box, installer)
+    box.write("prefix/bin/value", "version evil\n")
+    assert_certain_regression(repo.verify({"value": "evil\n"}, REGRESSION))
+
+
+def test_what_the_user_did_to_an_installed_file_is_not_undone_from_a_copy(box):
+    repo = installing(box, "cp value {prefix}/bin; touch {prefix}/list; sed -i 1ia {prefix}/list")
+    box.write("prefix/list", "first\n")
+    repo.verify()
+    box.write("prefix/list", "mine\n")
+    repo.verify()
+    assert lines_of(box.dir / "prefix/list") == ["a", "mine"]
+
+
+def test_a_side_is_built_again_where_its_result_cannot_be_seen(box):
+    """Appending is not watched, so it stands in for a daemon that makes an image."""
+    installer = "rm -f {prefix}/bin/value; cat value >> {prefix}/bin/value"
+    repo = installing(box, installer, rebuild_on_switch=True)
+    repo.commit("Break", {"value": "evil\n"})
+    (test,) = repo.verify(status=UNDECIDED, options=["--max-reruns", "3"])["tests"]
+    assert (test["head"]["failures"], test["base"]["failures"]) == (test["head"]["runs"], 0)
+    assert test["head"]["runs"] > 1
+
+
+def test_two_jobs_on_one_machine_keep_out_of_each_other(box):
+    repo = installing(box, "cp value {prefix}/bin; sleep 0.2")
+    repo.commit("Break", {"value": "evil\n"})
+    repo.commit("Mend", {"value": "good too\n"})
+    box.git("clone", "-q", repo.path, "other")
+    jobs = [
+        box.start(REGRAFT, "--json", "-C", folder, "verify", head)
+        for folder, head in ((repo.path, "main~"), ("other", "main"), (repo.path, "main~2"))
+    ]
+    assert [job.wait() for job in jobs] == [REGRESSION, FINE, FINE]
+    results = [json.loads(text[text.index("{") :]) for text in (j.log.read_text() for j in jobs)]
+    assert_certain_regression(results[0])
+    assert [verdicts(result) for result in results[1:]] == [{}, {}]
+
+
+@pytest.mark.parametrize("command", ["develop", "install --old-and-unmanageable"])
+def test_a_python_package_in_a_shared_environment(box, command):
+    if box.run(sys.executable, "-c", "import setuptools").status != 0:
+        skip_without("setuptools")
+    box.run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", "v").expect()
+    python = box.dir / "v/bin/python"
+    config = project(f"{python} test.py", {"build": f"{python} setup.py -q {command}"})
+    files = {
+        "setup.py": SETUP,
+        "src/pkg/__init__.py": "def add(a, b): return a + b\n",
+        "test.py": "import pkg\nassert pkg.add(1, 2) == 3\n",
+    }
+    repo = Project(box, config, files)
+    broken = {"src/pkg/__init__.py": "def add(a, b): return a - b\n"}
+    assert_certain_regression(repo.verify(broken, REGRESSION))
+    assert_certain_regression(repo.verify(status=REGRESSION))
+
+
+@pytest.mark.parametrize("sandbox", [False, True])
+def test_the_home_folder(box, sandbox):
+    if sandbox:
+        need_program("bwrap")
+    config = project("grep good ~/value", {"build": "cp value ~/"})
+    options = site(box, {"name": "here", "sandbox": sandbox})
+    repo = Project(box, config, {"value": "good\n"}, options)
+    assert_certain_regression(repo.verify({"value": "evil\n"}, REGRESSION))
