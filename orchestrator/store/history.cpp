@@ -10,6 +10,7 @@ namespace regraft::store {
 namespace {
 
 constexpr int kMaxRunsSearched = 20'000;
+constexpr int kMessagesRead = 3;  // Of one test in one run, for how badly it failed.
 constexpr std::size_t kMaxSources = 100;
 constexpr std::size_t kMaxTellingPaths = 100;
 
@@ -18,8 +19,10 @@ constexpr std::size_t kMaxTellingPaths = 100;
 BaseHistory::BaseHistory(Database& database, RunId current, const std::string& platform,
                          const std::vector<CommitId>& commits)
     : database_(database),
-      repository_(
-          database.integer("SELECT repository_id FROM runs WHERE id = ?", current).value()) {
+      repository_(database.integer("SELECT repository_id FROM runs WHERE id = ?", current).value()),
+      starts_at_base_(!commits.empty() &&
+                      database.integer("SELECT 1 FROM runs WHERE id = ? AND base = ?", current,
+                                       commits.front())) {
   std::unordered_map<std::string, std::size_t> distances;
   for (const CommitId& commit : commits) distances.emplace(commit, distances.size());
   Query row = database.query(
@@ -63,9 +66,12 @@ triage::History BaseHistory::of(std::string_view suite, std::string_view test) c
       "   AND test_id = ?2 AND (verdict = 4 OR verdict = iif(?3 = 0, 5, 1)))"
       " FROM attempts a JOIN batches b ON b.id = a.batch_id"
       " WHERE a.platform_run_id = ?1 AND a.test_id = ?2 AND a.side = ?3 AND NOT b.overlaid");
+  Query message = database_.prepare(
+      "SELECT message FROM failures WHERE platform_run_id = ? AND test_id = ? AND side = ?"
+      " AND outcome = ? ORDER BY sequence LIMIT ?");
   std::vector<triage::PastRun> runs;
   for (const Source& source : sources_) {
-    triage::PastRun run;
+    triage::PastRun run{.at_base = source.distance == 0 && starts_at_base_};
     for (const std::int64_t id : ids) {
       for (row.bind(source.platform_run, id, source.side); row.next();) {
         const auto outcome = row.as<Outcome>(0);
@@ -73,6 +79,11 @@ triage::History BaseHistory::of(std::string_view suite, std::string_view test) c
         if (outcome == Outcome::kSkipped) ++run.skips;
         if (outcome == Outcome::kFailed) ++run.failures[row.text(1)];
         run.judged_broken = run.judged_broken || row.as<bool>(2);
+      }
+      if (run.failures.empty()) continue;
+      message.bind(source.platform_run, id, source.side, Outcome::kFailed, kMessagesRead);
+      while (message.next()) {
+        run.worst = triage::worst_of(run.worst, triage::severity_of(message.text(0)));
       }
     }
     if (run.passes + run.skips > 0 || !run.failures.empty()) runs.push_back(std::move(run));

@@ -35,6 +35,7 @@ class BaseHistory {
 
   Database& database_;
   std::int64_t repository_;
+  bool starts_at_base_;  // The nearest commit is base itself.
   std::vector<Source> sources_;
 };
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,9 @@ class Casebook {
 
   // The tests that want this attempt next. Each is charged one rerun.
   [[nodiscard]] std::vector<std::string> take(Rerun rerun);
+  // The same for one test only, which has hung in each of several attempts on head and in none on
+  // base.
+  [[nodiscard]] std::vector<std::string> take_hang(Rerun rerun);
   // Each test as things stand. The suite's process is among them only if it has failed on head.
   [[nodiscard]] std::vector<Judged> verdicts();
 
@@ -54,18 +58,32 @@ class Casebook {
     Evidence evidence;
     std::optional<Decision> decision;  // Nothing once there is new evidence.
     bool has_history = false;
+    bool named_by_head = false;
+    bool ends_its_process = false;
+    bool waits = false;  // For the tests that are rerun on behalf of its group of crashes.
   };
 
   Case& open(const std::string& test);
-  static void observe(Case& entry, Rerun rerun, const Attempt& attempt);
+  void observe(Rerun rerun, const Attempt& attempt, bool timed_out);
   void add_batch(Rerun rerun, const Execution& execution);
+  void reconsider_all();
+  void look_for_noise();
+  void group_crashes();
+  // While head's tests are not all known, the failure of its process stands for those it left out.
+  [[nodiscard]] bool is_judged(const Case& entry) const {
+    return entry.named_by_head || head_is_complete_;
+  }
   const Decision& decision_of(const std::string& test, Case& entry);
+  static void charge(Case& entry);
 
   Budget budget_;
   HistoryLookup history_;
   std::map<std::string, Case> cases_;
   bool head_is_complete_ = false;
+  bool base_is_complete_ = false;
   bool has_several_ = false;
+  bool has_crashes_ = false;
+  bool noisy_day_ = false;
   bool base_is_unbuildable_ = false;
 };
 

@@ -1,16 +1,22 @@
 #include "triage/evidence.hpp"
 
+#include <utility>
+
 namespace regraft::triage {
 
-void Observations::add(Setting setting, Outcome outcome, const std::string& signature) {
-  if (outcome == Outcome::kSkipped) {
-    ++skips;
-  } else if (outcome == Outcome::kInfrastructure) {
-    ++infrastructure;
-  } else {
-    (setting == Setting::kBatch ? batch : alone).add(outcome == Outcome::kFailed);
-    if (outcome == Outcome::kFailed) ++signatures[signature];
+void Evidence::add(Rerun where, Outcome outcome, Failure failure) {
+  Observations& side = of(where.subject);
+  if (outcome == Outcome::kSkipped || outcome == Outcome::kInfrastructure) {
+    ++(outcome == Outcome::kSkipped ? side.skips : side.infrastructure);
+    return;
   }
+  const bool failed = outcome == Outcome::kFailed;
+  steps.push_back({where, failed});
+  (where.setting == Setting::kBatch ? side.batch : side.alone).add(failed);
+  if (!failed) return;
+  ++side.signatures[failure.signature];
+  side.worst = worst_of(side.worst, failure.severity);
+  side.failures.push_back(std::move(failure));
 }
 
 Tally History::about(const SignatureCounts& signatures) const {

@@ -15,7 +15,23 @@ std::string both_sides(const TestVerdict& test) {
   return test.batch_only ? "with the rest of its suite it " + text : "it " + text;
 }
 
-std::string sentence(Ground ground, const TestVerdict& test) {
+std::string how_much_worse(const Evidence& e) {
+  const Severity& head = e.head.worst;
+  const Severity& base = e.base.failures.empty() ? e.history.worst : e.base.worst;
+  if (is_much_worse({.mismatches = head.mismatches}, base)) {
+    return fmt::format(", in {} elements against {}", head.mismatches.value_or(0),
+                       base.mismatches.value_or(0));
+  }
+  if (is_much_worse({.difference = head.difference}, base)) {
+    return fmt::format(", off by {:.3g} against {:.3g}", head.difference.value_or(0),
+                       base.difference.value_or(0));
+  }
+  return ", in more assertions or subtests";
+}
+
+std::string sentence(Ground ground, const TestVerdict& test, const Evidence& evidence) {
+  constexpr std::string_view kMend =
+      "The machine has changed: mend its drivers, packages or services, or quarantine the test.";
   const std::string counts = both_sides(test);
   switch (ground) {
     case Ground::kNoFailure:
@@ -26,6 +42,10 @@ std::string sentence(Ground ground, const TestVerdict& test) {
       return "It skipped itself.";
     case Ground::kNewlySkipped:
       return "It passes on base, and head skips it.";
+    case Ground::kSkippedToday:
+      return fmt::format("It passed at this base before, and both sides skip it today. {}", kMend);
+    case Ground::kSkipUnchecked:
+      return "Head skips it, and the budget ran out before base showed whether it does too.";
     case Ground::kMissing:
       return "Base runs this test, and head has no result for it.";
     case Ground::kUnknown:
@@ -48,6 +68,8 @@ std::string sentence(Ground ground, const TestVerdict& test) {
     case Ground::kWrongCode:
       return "The suite ran code from outside the checkout, so its results say nothing of the "
              "change: install the checkout in the platform's `build`, or put it on PYTHONPATH.";
+    case Ground::kMachineChanged:
+      return fmt::format("It passed at this base before, and today {}. {}", counts, kMend);
     case Ground::kBaseUnbuildable:
       return fmt::format("Base does not build, so nothing shows whose fault it is: {}.", counts);
     case Ground::kNewTest:
@@ -56,6 +78,16 @@ std::string sentence(Ground ground, const TestVerdict& test) {
       return fmt::format("Base skips the test, and {}.", counts);
     case Ground::kWorse:
       return fmt::format("Head is worse than base: {}.", counts);
+    case Ground::kMuchWorse:
+      return fmt::format("Base fails too, but head fails by far more{}: {}.",
+                         how_much_worse(evidence), counts);
+    case Ground::kCrashesAlike:
+      return fmt::format("It crashes as do other tests that the change broke: {}.", counts);
+    case Ground::kNeedsItsSuite:
+      return fmt::format(
+          "It fails only among its suite on head, and the budget ran out before enough runs of "
+          "the suite: {}. Raise rerun_time or max_reruns.",
+          counts);
     case Ground::kNoWorse:
       return fmt::format("It is flaky, and head is no worse: {}.", counts);
     case Ground::kSameFailure:
@@ -89,7 +121,7 @@ TestVerdict explain(const std::string& id, const Evidence& evidence, const Decis
     if (test.signature.empty() || !evidence.base.signatures.contains(signature))
       test.signature = signature;
   }
-  test.reason = sentence(decision.ground, test);
+  test.reason = sentence(decision.ground, test, evidence);
   return test;
 }
 

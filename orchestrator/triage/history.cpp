@@ -27,6 +27,9 @@ std::vector<PastRun>::const_iterator end_of_relevance(const std::vector<PastRun>
 
 History summarise_history(const std::vector<PastRun>& runs) {
   History history;
+  history.passed_at_base = std::ranges::any_of(runs, [](const PastRun& run) {
+    return run.at_base && has_passes(run) && !has_failures(run);
+  });
   int attempts = 0;
   const auto end = end_of_relevance(runs);
   for (auto run = runs.begin(); run != end && attempts < kMaxHistoryAttempts; ++run) {
@@ -36,6 +39,7 @@ History summarise_history(const std::vector<PastRun>& runs) {
                                           : Outcome::kSkipped;
     }
     history.passes += run->passes;
+    history.worst = worst_of(history.worst, run->worst);
     attempts += run->passes;
     for (const auto& [signature, count] : run->failures) {
       history.failures[signature] += count;

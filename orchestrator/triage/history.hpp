@@ -14,6 +14,8 @@ struct PastRun {
   int skips = 0;
   SignatureCounts failures{};
   bool judged_broken = false;  // That run called the failure a regression, or pre-existing.
+  bool at_base = false;        // Not at an ancestor.
+  Severity worst{};
 };
 
 // `runs` are those of the nearest commits first. A spell in which the test was broken is not

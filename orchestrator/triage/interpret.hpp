@@ -14,7 +14,8 @@ inline constexpr std::size_t kMaxMessageBytes = 16'384;  // The rest is in the l
 
 struct Attempt {
   TestResult result;
-  Diagnosis diagnosis{};  // Of a failure, or an infrastructure failure.
+  Diagnosis diagnosis{};       // Of a failure, or an infrastructure failure.
+  bool ended_process = false;  // The tests after it needed a new one.
 };
 
 [[nodiscard]] inline bool went_wrong(Outcome outcome) {
@@ -36,10 +37,11 @@ struct Interpretation {
 
 // One run of a suite, carried on in new processes past crashes and GPU faults.
 struct Execution {
-  std::vector<Attempt> attempts;
-  std::vector<std::string> absent;  // Asked for; this commit has no such tests.
-  std::vector<std::string> lost;    // Never reached.
-  std::optional<Attempt> problem;   // What no test accounts for.
+  std::vector<Attempt> attempts{};
+  std::vector<std::string> absent{};  // Asked for; this commit has no such tests.
+  std::vector<std::string> lost{};    // Never reached.
+  std::optional<Attempt> problem{};   // What no test accounts for.
+  bool timed_out = false;
 };
 
 }  // namespace regraft::triage

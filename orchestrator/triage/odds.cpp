@@ -9,7 +9,6 @@ namespace regraft::triage {
 namespace {
 
 constexpr double kPriorOdds = 0.002;
-constexpr double kStaleHistory = 0.001;  // The chance that history no longer describes base.
 constexpr double kLogOddsLimit = 30;
 constexpr double kNegligible = 25;  // A difference of logarithms past which a term adds nothing.
 constexpr double kNever = -std::numeric_limits<double>::infinity();
@@ -67,11 +66,23 @@ const std::vector<BaseRate>& base_rates() {
   return rates;
 }
 
-double log_sum(double a, double b) {
-  const double high = a > b ? a : b;
-  const double low = a > b ? b : a;
-  return low == kNever || low < high - kNegligible ? high : high + std::log1p(std::exp(low - high));
-}
+// A sum of terms that are given as logarithms.
+class LogSum {
+ public:
+  void add(double term) {
+    if (term > scale_) {
+      sum_ = sum_ * std::exp(scale_ - term) + 1;
+      scale_ = term;
+    } else if (term > scale_ - kNegligible) {
+      sum_ += std::exp(term - scale_);
+    }
+  }
+  [[nodiscard]] double log() const { return scale_ + std::log(sum_); }
+
+ private:
+  double scale_ = kNever;
+  double sum_ = 0;
+};
 
 // Longer tallies would resolve rates more finely than the model holds them.
 Tally shortened(Tally tally) {
@@ -87,32 +98,34 @@ Tally shortened(Tally tally) {
 
 double log_likelihood(double rate, Tally tally) { return Rate(rate, 1).likelihood(tally); }
 
-bool is_worse(Tally head, Tally base) {
+bool is_worse(Tally head, Tally base, Tally history) {
   const bool streak = head.always_failed() && base.failures == 0;
-  return base.passes() > 0 && odds_head_is_worse(head, base) > (streak ? kStreakOdds : kBlameOdds);
+  return base.passes() > 0 &&
+         odds_head_is_worse(head, base, history) > (streak ? kStreakOdds : kBlameOdds);
 }
 
-double odds_head_is_worse(Tally head, Tally base, Tally history) {
+double odds_head_is_worse(Tally head, Tally base, Tally history, double stale) {
   head = shortened(head);
   base = shortened(base);
   history = shortened(history);
-  double of_history = kNever;
+  LogSum of_history;
   for (const BaseRate& rate : base_rates()) {
-    of_history = log_sum(of_history, rate.shared.log_belief + rate.shared.likelihood(history));
+    of_history.add(rate.shared.log_belief + rate.shared.likelihood(history));
   }
-  double same = kNever;
-  double worse = kNever;
+  const double log_history = of_history.log();
+  LogSum same;
+  LogSum worse;
   for (const BaseRate& rate : base_rates()) {
     const double update =
-        log_sum(std::log1p(-kStaleHistory) + rate.shared.likelihood(history) - of_history,
-                std::log(kStaleHistory));
+        std::log(stale + (1 - stale) * std::exp(rate.shared.likelihood(history) - log_history));
     const double belief = rate.shared.log_belief + update + rate.shared.likelihood(base);
-    same = log_sum(same, belief + rate.shared.likelihood(head));
+    same.add(belief + rate.shared.likelihood(head));
     for (const Rate& raised : rate.worse) {
-      worse = log_sum(worse, belief + raised.log_belief + raised.likelihood(head));
+      worse.add(belief + raised.log_belief + raised.likelihood(head));
     }
   }
-  return std::exp(std::clamp(std::log(kPriorOdds) + worse - same, -kLogOddsLimit, kLogOddsLimit));
+  return std::exp(
+      std::clamp(std::log(kPriorOdds) + worse.log() - same.log(), -kLogOddsLimit, kLogOddsLimit));
 }
 
 }  // namespace regraft::triage

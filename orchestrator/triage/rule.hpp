@@ -8,16 +8,11 @@
 
 namespace regraft::triage {
 
+inline constexpr int kConfirmations = 3;  // Attempts that show a result is no accident.
+
 struct Budget {
   int reruns = 100;     // For one test, both sides together.
-  int batch_runs = 10;  // Of its batch, on each side, the first included.
-};
-
-struct Rerun {
-  Subject subject;
-  Setting setting;
-
-  friend bool operator==(Rerun, Rerun) = default;
+  int batch_runs = 18;  // Of its batch on a noisy day, on each side, the first included.
 };
 
 // Why a test has its verdict.
@@ -26,8 +21,10 @@ enum class Ground {
   kFixed,
   kSkipped,
   kNewlySkipped,
-  kMissing,  // Base has it and head does not.
-  kUnknown,  // Neither has it.
+  kSkippedToday,   // By both sides, though it passed at base before.
+  kSkipUnchecked,  // Nothing shows what base does.
+  kMissing,        // Base has it and head does not.
+  kUnknown,        // Neither has it.
   kNoResult,
   kRunnerFailed,
   kUnfitMachine,
@@ -35,10 +32,14 @@ enum class Ground {
   kHidden,    // Both sides fail in a way that hides the result.
   kNeverRan,  // On both sides, an import error or a fixture keeps it from running.
   kWrongCode,
+  kMachineChanged,  // Both sides fail, though it passed at base before.
   kBaseUnbuildable,
   kNewTest,
   kNewlyEnabled,
   kWorse,
+  kMuchWorse,  // Both sides fail, and head by far more.
+  kCrashesAlike,
+  kNeedsItsSuite,
   kNoWorse,
   kSameFailure,
   kDifferentFailure,
@@ -54,6 +55,8 @@ struct Decision {
   std::optional<Rerun> next{};
   std::optional<double> odds{};
   bool batch_only = false;  // The failure depends on the tests that run with it.
+
+  [[nodiscard]] Decision asking(Subject subject, Setting setting) const;
 };
 
 [[nodiscard]] Decision judge(const Evidence& evidence, const Budget& budget = {});

@@ -11,13 +11,14 @@ Decision judge_imported(const Evidence& evidence, Outcome last) {
   constexpr int kFailuresToCallBroken = 3;
   const Tally head = evidence.head.total();
   const Tally history = evidence.history.about(evidence.head.signatures);
-  if (last == Outcome::kPassed &&
-      (history.runs == 0 || odds_head_is_worse(head, {}, history) < kSuspiciousOdds)) {
+  constexpr double kStale = 0.001;  // History is all that there is of base.
+  const double odds = odds_head_is_worse(head, {}, history, kStale);
+  if (last == Outcome::kPassed && (history.runs == 0 || odds < kSuspiciousOdds)) {
     return {Verdict::kFlaky, Ground::kPassedOnRetry};
   }
   if (head.failures == 0) return {Verdict::kInfrastructure, Ground::kRunnerFailed};
   if (history.runs == 0) return {Verdict::kInconclusive, Ground::kNotRerun};
-  Decision decision{.ground = Ground::kNotRerun, .odds = odds_head_is_worse(head, {}, history)};
+  Decision decision{.ground = Ground::kNotRerun, .odds = odds};
   const auto conclude = [&](Verdict verdict, Ground ground) {
     return Decision{.verdict = verdict, .ground = ground, .odds = decision.odds};
   };
@@ -27,6 +28,9 @@ Decision judge_imported(const Evidence& evidence, Outcome last) {
   if (evidence.meaning == Meaning::kEnvironment || evidence.meaning == Meaning::kUnclear ||
       evidence.meaning == Meaning::kSetUp) {
     return decision;
+  }
+  if (is_much_worse(evidence.head.worst, evidence.history.worst)) {
+    return conclude(Verdict::kInconclusive, Ground::kMuchWorse);
   }
   if (history.always_failed() && history.runs >= kFailuresToCallBroken &&
       evidence.history.passes == 0) {

@@ -45,7 +45,8 @@ std::string masked(std::string text) {
   return text;
 }
 
-// pytest quotes the test's source around the error, and marks the error's own lines with an E.
+}  // namespace
+
 std::string without_quoted_source(std::string_view message) {
   std::string errors;
   for (const std::string_view line : split_lines(message)) {
@@ -53,8 +54,6 @@ std::string without_quoted_source(std::string_view message) {
   }
   return errors.empty() ? std::string(message) : errors;
 }
-
-}  // namespace
 
 std::string signature_of(std::string_view message) {
   const std::string text = masked(without_quoted_source(message));

@@ -8,6 +8,10 @@ namespace regraft::triage {
 
 inline constexpr std::size_t kMaxSignatureBytes = 500;
 
+// pytest quotes the test's source around the error, and marks the error's own lines with an E.
+// Returns those lines, or else the whole message.
+[[nodiscard]] std::string without_quoted_source(std::string_view message);
+
 // The message on one line, with folders, addresses, sizes, ranks, line numbers and times masked.
 // It keeps an Xid, a signal, an exit status, a count of failed tests, and zero as against any other
 // number. A long one is cut, and ends in a digest of the whole, so that different failures stay

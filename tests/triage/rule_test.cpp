@@ -13,14 +13,6 @@
 namespace regraft::triage {
 namespace {
 
-int count_verdicts(const SimulatedTest& test, Verdict verdict, int draws) {
-  std::mt19937_64 random(7);  // NOLINT(cert-msc*): the test must repeat.
-  int count = 0;
-  for (int draw = 0; draw < draws; ++draw)
-    count += simulate(test, random).verdict == verdict ? 1 : 0;
-  return count;
-}
-
 TEST(Odds, GrowWithFailuresOnHeadAndShrinkWithFailuresOnBase) {
   for (int failures = 0; failures < 10; ++failures) {
     EXPECT_LT(odds_head_is_worse({10, failures}, {10, 0}),
@@ -36,18 +28,6 @@ TEST(Odds, SurviveLongTallies) {
   EXPECT_TRUE(std::isfinite(odds) && odds > kBlameOdds) << odds;
 }
 
-TEST(Rule, RarelyBlamesFlakiness) {
-  EXPECT_LE(count_verdicts({0.55, 0.55}, Verdict::kRegression, 1000), 3);
-}
-
-TEST(Rule, CatchesAFlakyTestThatNowAlwaysFails) {
-  EXPECT_GE(count_verdicts({1, 0.5, 50}, Verdict::kRegression, 100), 97);
-}
-
-TEST(Rule, CatchesAnIntermittentRegression) {
-  EXPECT_GE(count_verdicts({0.3, 0}, Verdict::kRegression, 60), 50);
-}
-
 // Whatever the attempts bring, the rule stops, and each verdict rests on what it must.
 TEST(Rule, KeepsItsPromisesOnArbitraryAttempts) {
   std::mt19937_64 random(11);  // NOLINT(cert-msc*): the test must repeat.
@@ -57,15 +37,15 @@ TEST(Rule, KeepsItsPromisesOnArbitraryAttempts) {
     const double skip_rate = trial % 4 == 0 ? any_rate() : 0;
     Evidence e{.history = {static_cast<int>(random() % 3) * 20}, .separable = trial % 5 != 0};
     if (trial % 3 == 0) e.history.failures[""] = 20;
-    e.head.add(Setting::kBatch, Outcome::kFailed);
+    e.add({Subject::kHead, Setting::kBatch}, Outcome::kFailed);
     Decision decision;
     for (; (decision = judge(e, {.reruns = 40})).next; ++e.reruns) {
       ASSERT_LT(e.reruns, 40);
       const auto [subject, setting] = *decision.next;
       const double rate =
           rates.at(2 * static_cast<std::size_t>(subject) + static_cast<std::size_t>(setting));
-      const Outcome result = draw_failure(rate, random) ? Outcome::kFailed : Outcome::kPassed;
-      e.of(subject).add(setting, draw_failure(skip_rate, random) ? Outcome::kSkipped : result);
+      const Outcome result = chance(rate, random) ? Outcome::kFailed : Outcome::kPassed;
+      e.add(*decision.next, chance(skip_rate, random) ? Outcome::kSkipped : result);
     }
     SCOPED_TRACE(trial);
     switch (decision.verdict) {
@@ -86,16 +66,45 @@ TEST(Rule, KeepsItsPromisesOnArbitraryAttempts) {
   }
 }
 
-TEST(Rule, FlakinessOfOneKindDoesNotExcuseAnother) {
+Decision judge_half_failing(const Failure& on_head, const Failure& on_base) {
   Evidence e{.separable = false};
   for (int run = 0; run < 30; ++run) {
     const Outcome outcome = run % 2 == 0 ? Outcome::kFailed : Outcome::kPassed;
-    e.head.add(Setting::kBatch, outcome, "segmentation fault");
-    e.base.add(Setting::kBatch, outcome, "timed out");
+    e.add({Subject::kHead, Setting::kBatch}, outcome, on_head);
+    e.add({Subject::kBase, Setting::kBatch}, outcome, on_base);
   }
-  EXPECT_EQ(judge(e).ground, Ground::kDifferentFailure);
-  e.base.signatures = e.head.signatures;
-  EXPECT_EQ(judge(e).verdict, Verdict::kFlaky);
+  return judge(e);
+}
+
+TEST(Rule, FlakinessOfOneKindDoesNotExcuseAnother) {
+  EXPECT_EQ(judge_half_failing({"crash"}, {"timed out"}).ground, Ground::kDifferentFailure);
+  EXPECT_EQ(judge_half_failing({"crash"}, {"crash"}).verdict, Verdict::kFlaky);
+  EXPECT_EQ(
+      judge_half_failing({"off", {.difference = 1e30}}, {"off", {.difference = 1e-5}}).verdict,
+      Verdict::kRegression);
+}
+
+TEST(Rule, FailuresInARowWithNoBaseBetweenThemCountOnce) {
+  Evidence e;
+  for (int run = 0; run < 20; ++run) e.add({Subject::kHead, Setting::kAlone}, Outcome::kFailed);
+  for (int run = 0; run < 20; ++run) e.add({Subject::kBase, Setting::kAlone}, Outcome::kPassed);
+  EXPECT_EQ(judge(e).next, (Rerun{Subject::kHead, Setting::kAlone}));
+}
+
+TEST(Rule, WithNoBudgetOnlyASkipOnRecordIsPassed) {
+  for (const bool absent : {false, true}) {
+    Evidence e;
+    e.head.absent_from_batch = absent;
+    if (!absent) e.add({Subject::kHead, Setting::kBatch}, Outcome::kSkipped);
+    EXPECT_EQ(judge(e, {.reruns = 0}).verdict, Verdict::kInconclusive);
+    e.recorded = Outcome::kSkipped;
+    EXPECT_EQ(judge(e).verdict, Verdict::kSkipped);
+    EXPECT_FALSE(judge(e).next);
+    e.recorded = Outcome::kPassed;
+    EXPECT_EQ(judge(e, {.reruns = 0}).verdict, Verdict::kInconclusive);
+    e.add({Subject::kBase, Setting::kAlone}, Outcome::kSkipped);
+    EXPECT_EQ(judge(e).verdict, Verdict::kInconclusive);
+  }
 }
 
 // One letter a run, the nearest first. B is a failure that its run judged to be a breakage.

@@ -37,13 +37,13 @@ Searched search_line(std::size_t length, std::size_t culprit, double before, dou
                      std::mt19937_64& random) {
   std::vector<Probe> line(length);
   for (Tally& bad = line.back().tally; bad.failures < kFailuresToBegin;)
-    bad.add(draw_failure(after, random));
+    bad.add(chance(after, random));
   Searched searched;
   while ((searched.step = next_search_step(line)).state == SearchStep::State::kSearching &&
          searched.runs < 500) {
     bool failed = false;
     for (int run = 0; run < searched.step.runs && !failed; ++run, ++searched.runs) {
-      failed = draw_failure(searched.step.probe < culprit ? before : after, random);
+      failed = chance(searched.step.probe < culprit ? before : after, random);
       line[searched.step.probe].tally.add(failed);
     }
   }

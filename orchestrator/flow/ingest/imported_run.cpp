@@ -51,8 +51,9 @@ class ImportedSuiteJudge {
       const auto [entry, is_new] = final.try_emplace(result.id, result.outcome);
       if (result.outcome != Outcome::kSkipped) entry->second = result.outcome;
       if (const auto known = troubled.find(result.id); known != troubled.end()) {
-        known->second.head.add(triage::Setting::kBatch, result.outcome,
-                               triage::went_wrong(result.outcome) ? *signature++ : "");
+        known->second.add({triage::Subject::kHead, triage::Setting::kBatch}, result.outcome,
+                          {triage::went_wrong(result.outcome) ? *signature++ : "",
+                           triage::severity_of(result.message)});
       }
     }
     for (const auto& [id, outcome] : final) {

@@ -144,6 +144,7 @@ triage::Execution Executor::run(Side side, const config::Suite& suite,
   for (int processes = 1;; ++processes) {
     triage::Interpretation seen = run_once(side, suite, tests, all.absent);
     const bool advanced = !seen.attempts.empty();
+    if (advanced) seen.attempts.back().ended_process = !seen.again.empty();
     std::ranges::move(seen.attempts, std::back_inserter(all.attempts));
     if (!all.problem) all.problem = std::move(seen.problem);
     tests = std::move(seen.again);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/glob.hpp"
+#include "triage/schedule.hpp"
 
 namespace regraft::flow {
 namespace {
@@ -12,14 +13,6 @@ using triage::Setting;
 using triage::Subject;
 
 constexpr Rerun kHeadBatch{Subject::kHead, Setting::kBatch};
-constexpr Rerun kBaseBatch{Subject::kBase, Setting::kBatch};
-
-// Batches lead, since each is an attempt of every test.
-constexpr std::array<Rerun, 4> kRound = {
-    {kHeadBatch, kBaseBatch, {Subject::kBase, Setting::kAlone}, {Subject::kHead, Setting::kAlone}}};
-// The overlay shares base's work tree, so changing between the two costs a build.
-constexpr std::array<Rerun, 2> kOverlayRound = {
-    {{Subject::kOverlay, Setting::kBatch}, {Subject::kOverlay, Setting::kAlone}}};
 
 Source source_of(Subject subject, const Plan& plan) {
   if (subject == Subject::kHead) return {plan.header.head};
@@ -49,7 +42,9 @@ bool SuiteTrial::attempt(Rerun rerun, const std::vector<std::string>& tests) {
     return false;
   }
   const bool whole = rerun.setting == Setting::kBatch;
+  const Duration start = executor_.running_time();
   triage::Execution execution = executor_.run(side, suite_.suite, whole ? suite_.tests : tests);
+  execution.timed_out = executor_.running_time() - start >= suite_.suite.timeout;
   const bool cannot_start = execution.attempts.empty() ||
                             (!suite_.suite.report &&
                              execution.attempts.front().diagnosis.meaning == Meaning::kEnvironment);
@@ -101,19 +96,9 @@ void SuiteTrial::repeat_failures_seen_elsewhere(Duration deadline) {
 
 void SuiteTrial::settle(Duration deadline) {
   repeat_failures_seen_elsewhere(deadline);
-  const auto serve = [&](std::span<const Rerun> round) {
-    bool served = false;
-    for (const Rerun rerun : round) {
-      if (executor_.running_time() >= deadline) return false;
-      const std::vector<std::string> tests = casebook_.take(rerun);
-      if (tests.empty()) continue;
-      attempt(rerun, tests);
-      served = true;
-    }
-    return served;
-  };
-  while (serve(kRound) || serve(kOverlayRound)) {
-  }
+  triage::make_reruns(
+      casebook_, [&] { return executor_.running_time() >= deadline; },
+      [&](Rerun rerun, const std::vector<std::string>& tests) { attempt(rerun, tests); });
 }
 
 }  // namespace regraft::flow
