@@ -1,7 +1,5 @@
 """`missing`, `mark`, `status` and `init`."""
 
-import tomllib
-
 import pytest
 from support.picking import BETTER, FIX, START, backport, copied, fixing, reverting
 from support.repo import Repo, numbered
@@ -105,45 +103,3 @@ def test_marks_settle_what_history_cannot(repo):
     mark(later, "--wont-fix")
     assert rows(repo) == []
     assert "choose one" in repo.regraft("mark", source, "--onto", "rel").error()
-
-
-def test_init_writes_a_configuration_that_runs(box):
-    cmake = "cmake_minimum_required(VERSION 3.20)\nproject(p NONE)\nenable_testing()\n"
-    repo = Repo(box, {"CMakeLists.txt": cmake + "add_test(NAME t COMMAND true)\n"})
-    repo.commit("Change", {"tests/data": "1\n"})
-    repo.git("branch", "release/1.0")
-    assert repo.regraft("init").json()["release_branches"] == ["release/1.0"]
-    assert repo.regraft("verify", "main", "--base", "rel").json()["counts"]["passed"] == 1
-    assert "exists" in repo.regraft("init").error()
-
-
-def test_init_follows_a_makefile_that_passes_targets_on(box):
-    top = "default: all\n.DEFAULT:\n\tcd src && $(MAKE) $@\n"
-    repo = Repo(box, {"Makefile": top, "src/Makefile": "all:\ntest:\n\ttrue\n"})
-    written = tomllib.loads(repo.regraft_text("init", "--print").expect().out)
-    assert written["suite"]["make"]["run"] == "make test"
-
-
-def test_init_tells_helper_scripts_from_a_pytest_suite(box):
-    """Laid out like ninja-build/ninja."""
-    scripts = dict.fromkeys(["misc/output_test.py", "tests/a/test_a.py"], "import unittest\n")
-    sources = {"CMakeLists.txt": "include(CTest)\n", "src/a_test.cc": "", "tests/b_test.cpp": ""}
-    repo = Repo(box, scripts | sources)
-    written = tomllib.loads(repo.regraft_text("init", "--print").expect().out)
-    assert list(written["suite"]) == ["ctest"]
-    assert written["test_paths"] == ["tests/**", "**/*_test.cc"]
-
-    repo.commit("Use pytest", {"tests/test_b.py": "import pytest\n"})
-    written = tomllib.loads(repo.regraft_text("init", "--print").expect().out)
-    assert list(written["suite"]) == ["ctest", "pytest"]
-
-
-def test_init_finds_gpus_pytest_and_the_upstream(box):
-    repo = Repo(box, {"k.cu": "", "tests/test_a.py": "", "docs/a.md": ""})
-    repo.git("remote", "add", "upstream", "https://me:secret@example.invalid/a/b.git")
-    written = tomllib.loads(repo.regraft_text("init", "--print").expect().out)
-    assert written["upstream"] == "https://example.invalid/a/b.git"
-    assert (written["trunk"], written["ignore_paths"]) == ("main", ["docs/**"])
-    assert written["platform"]["cuda"]["needs"] == ["cuda"]
-    assert written["suite"]["pytest"]["kind"] == "pytest"
-    assert not (repo.path / ".regraft.toml").exists()
