@@ -6,8 +6,6 @@
 namespace regraft::store {
 namespace {
 
-enum class CommitRole { kSource = 0, kPrerequisite = 1, kFollowUp = 2, kRevert = 3 };  // Stored.
-
 std::int64_t save_change(Database& database, const std::string& repository, const Change& change) {
   return database
       .integer(
@@ -56,18 +54,21 @@ std::vector<CommitSummary> load_backport_sources(Database& database, std::int64_
 std::int64_t save_backport(Database& database, const std::string& repository,
                            const Backport& backport, const std::string& requested_by) {
   Transaction transaction(database);
-  // A request that was open and is present now has landed (4), and keeps its evidence.
+  // A request that was open and is present now has landed, and keeps its evidence.
   const std::int64_t id = database
                               .integer(R"(
     INSERT INTO backports (change_id, onto, status, base_commit, branch, head_commit, requested_by,
                            created_at, updated_at)
     VALUES (?1, ?2, ?3, ?4, NULLIF(?5, ''), NULLIF(?6, ''), ?7, ?8, ?8)
     ON CONFLICT (change_id, onto) DO UPDATE SET
-      status = IIF(?3 = 1 AND status IN (0, 2, 4, 6), 4, ?3),
-      base_commit = IIF(?3 = 1, base_commit, ?4),
-      branch = IIF(?3 = 1, branch, excluded.branch),
-      head_commit = IIF(?3 = 1, head_commit, excluded.head_commit),
-      run_id = IIF(?3 = 1 OR (head_commit = ?6 AND base_commit = ?4), run_id, NULL),
+      status = IIF(?3 = BackportStatus::kPresent AND status IN (
+          BackportStatus::kPicked, BackportStatus::kConflict, BackportStatus::kLanded,
+          BackportStatus::kClosed), BackportStatus::kLanded, ?3),
+      base_commit = IIF(?3 = BackportStatus::kPresent, base_commit, ?4),
+      branch = IIF(?3 = BackportStatus::kPresent, branch, excluded.branch),
+      head_commit = IIF(?3 = BackportStatus::kPresent, head_commit, excluded.head_commit),
+      run_id = IIF(?3 = BackportStatus::kPresent OR (head_commit = ?6 AND base_commit = ?4),
+                   run_id, NULL),
       updated_at = ?8
     RETURNING id)",
                                        save_change(database, repository, backport.change),

@@ -13,6 +13,8 @@
 
 namespace regraft::store {
 
+enum class CommitRole { kSource = 0, kPrerequisite = 1, kFollowUp = 2, kRevert = 3 };  // Stored.
+
 // Replaces what was known of this change on this branch, and returns its id. The run is forgotten
 // when the commits change; the pull request is not.
 std::int64_t save_backport(Database& database, const std::string& repository,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "store/sql_names.hpp"
 
 namespace regraft::store {
 namespace {
@@ -131,7 +132,8 @@ Query Database::prepare(std::string_view sql) {
   if (slot == idle_statements_.end()) slot = idle_statements_.emplace(sql, nullptr).first;
   sqlite3_stmt* statement = std::exchange(slot->second, nullptr);
   if (statement == nullptr) {
-    check_sqlite(handle_, sqlite3_prepare_v3(handle_, sql.data(), static_cast<int>(sql.size()),
+    const std::string text = expand_names(sql);
+    check_sqlite(handle_, sqlite3_prepare_v3(handle_, text.data(), static_cast<int>(text.size()),
                                              SQLITE_PREPARE_PERSISTENT, &statement, nullptr));
   }
   return {statement, &slot->second};

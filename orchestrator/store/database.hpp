@@ -86,7 +86,8 @@ class Database {
   Database& operator=(Database&&) = delete;
   ~Database();
 
-  // Statements are prepared once and kept, so `sql` must not be built from data.
+  // Statements are prepared once and kept, so `sql` must not be built from data. It names
+  // enumerations as store/sql_names.hpp says.
   [[nodiscard]] Query prepare(std::string_view sql);
 
   template <class... Values>

@@ -9,33 +9,38 @@ namespace {
 
 // Each statement here starts so, and binds the repository, the platform and the earliest time.
 std::string in_window(std::string_view select) {
-  return std::string(
-             "WITH recent AS MATERIALIZED (SELECT p.id, p.platform, p.emulated, r.head,"
-             " r.repository_id FROM runs r JOIN repositories o ON o.id = r.repository_id"
-             " CROSS JOIN platform_runs p ON p.run_id = r.id WHERE ?1 IN ('', o.name)"
-             " AND ?2 IN ('', p.platform) AND r.started_at >= ?3 AND r.trusted AND r.kind != 2) ")
+  return std::string(R"(
+      WITH recent AS MATERIALIZED (
+        SELECT p.id, p.platform, p.emulated, r.head, r.repository_id
+        FROM runs r JOIN repositories o ON o.id = r.repository_id
+        CROSS JOIN platform_runs p ON p.run_id = r.id
+        WHERE ?1 IN ('', o.name) AND ?2 IN ('', p.platform) AND r.started_at >= ?3 AND r.trusted
+          AND r.kind != RunKind::kBisect) )")
       .append(select);
 }
 
-// One run saw it both fail and pass, or two runs of one commit did.
+// Tests that one run saw both fail and pass, or two runs of one commit did. `verdict IN (...)`
+// repeats the condition of the partial index, which SQLite needs word for word.
 std::vector<FlakyTest> candidates(Database& database, const FlakyQuery& query, UnixTime since) {
-  Query row = database.query(
-      in_window(
-          "SELECT t.id, o.name, t.suite, t.name, c.platform, c.emulated, EXISTS (SELECT 1"
-          "   FROM quarantines q WHERE q.test_id = t.id AND q.expires_at > ?4"
-          "   AND q.platform IN ('', c.platform))"
-          " FROM (SELECT v.test_id, w.platform, w.emulated FROM recent w CROSS JOIN verdicts v"
-          "   INDEXED BY unsteady_verdicts ON v.platform_run_id = w.id"
-          "   AND v.verdict IN (3, 7) AND v.verdict = 3"
-          "  UNION SELECT v.test_id, w.platform, w.emulated FROM recent w JOIN recent same"
-          "   ON same.head = w.head AND same.platform = w.platform AND same.id != w.id"
-          "   CROSS JOIN verdicts v INDEXED BY unsteady_verdicts ON v.platform_run_id = w.id"
-          "   AND v.verdict IN (3, 7) AND v.verdict = 7"
-          "   AND v.head_failures > 0 WHERE EXISTS (SELECT 1 FROM attempts a WHERE"
-          "   a.platform_run_id = same.id AND a.test_id = v.test_id AND a.side = 0 AND a.outcome = "
-          "0)"
-          " ) c JOIN tests t ON t.id = c.test_id JOIN repositories o ON o.id = t.repository_id"),
-      query.repository, query.platform, since, now());
+  Query row = database.query(in_window(R"(
+      SELECT t.id, o.name, t.suite, t.name, c.platform, c.emulated,
+             EXISTS (SELECT 1 FROM quarantines q WHERE q.test_id = t.id AND q.expires_at > ?4
+                                                   AND q.platform IN ('', c.platform))
+      FROM (
+        SELECT v.test_id, w.platform, w.emulated FROM recent w
+        CROSS JOIN verdicts v INDEXED BY unsteady_verdicts ON v.platform_run_id = w.id
+          AND v.verdict IN (Verdict::kFlaky, Verdict::kInconclusive) AND v.verdict = Verdict::kFlaky
+        UNION
+        SELECT v.test_id, w.platform, w.emulated FROM recent w
+        JOIN recent same ON same.head = w.head AND same.platform = w.platform AND same.id != w.id
+        CROSS JOIN verdicts v INDEXED BY unsteady_verdicts ON v.platform_run_id = w.id
+          AND v.verdict IN (Verdict::kFlaky, Verdict::kInconclusive)
+          AND v.verdict = Verdict::kInconclusive AND v.head_failures > 0
+        WHERE EXISTS (SELECT 1 FROM attempts a
+                      WHERE a.platform_run_id = same.id AND a.test_id = v.test_id
+                        AND a.side = Side::kHead AND a.outcome = Outcome::kPassed)
+      ) c JOIN tests t ON t.id = c.test_id JOIN repositories o ON o.id = t.repository_id)"),
+                             query.repository, query.platform, since, now());
   std::vector<FlakyTest> tests;
   while (row.next()) {
     tests.push_back({.test_row = row.integer(0),
@@ -67,11 +72,11 @@ void estimate(Database& database, const FlakyQuery& query, UnixTime since,
                                   query.platform, since);
        run.next();) {
     auto& by_test = extra[run.text(1)];
-    Query row = database.query(
-        "SELECT test_id, max(head_runs + base_runs - 1, 0), head_failures + base_failures"
-        " FROM verdicts INDEXED BY unsteady_verdicts WHERE platform_run_id = ? AND verdict IN (3, "
-        "7)",
-        run.integer(0));
+    Query row = database.query(R"(
+      SELECT test_id, max(head_runs + base_runs - 1, 0), head_failures + base_failures
+      FROM verdicts INDEXED BY unsteady_verdicts
+      WHERE platform_run_id = ? AND verdict IN (Verdict::kFlaky, Verdict::kInconclusive))",
+                               run.integer(0));
     while (row.next()) {
       Tally& tally = by_test[row.integer(0)];
       tally = tally + Tally{row.as<int>(1), row.as<int>(2)};
@@ -94,13 +99,15 @@ void count(Database& database, const FlakyQuery& query, UnixTime since,
     runs[row.text(0)] = row.text(1);
   }
   for (FlakyTest& test : tests) {
-    Query row = database.query(
-        "SELECT count(*), sum(outcome), sum(iif(outcome = 1 OR side = 1 OR sequence > 0, "
-        "duration_ms, 0))"
-        " FROM json_each(?1) w CROSS JOIN attempts ON platform_run_id = w.value AND test_id = ?2"
-        " WHERE outcome IN (0, 1) AND w.value NOT IN"
-        " (SELECT platform_run_id FROM verdicts WHERE test_id = ?2 AND verdict IN (1, 4, 5))",
-        runs[test.platform], test.test_row);
+    Query row = database.query(R"(
+      SELECT count(*), sum(outcome = Outcome::kFailed),
+             sum(iif(outcome = Outcome::kFailed OR side = Side::kBase OR sequence > 0,
+                     duration_ms, 0))
+      FROM json_each(?1) w CROSS JOIN attempts ON platform_run_id = w.value AND test_id = ?2
+      WHERE outcome IN (Outcome::kPassed, Outcome::kFailed) AND w.value NOT IN (
+        SELECT platform_run_id FROM verdicts WHERE test_id = ?2
+          AND verdict IN (Verdict::kFixed, Verdict::kPreexisting, Verdict::kRegression)))",
+                               runs[test.platform], test.test_row);
     if (!row.next()) continue;
     test.tally = {row.as<int>(0), row.as<int>(1)};
     test.rate = triage::wilson_interval(test.tally);

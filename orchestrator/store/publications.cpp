@@ -33,14 +33,15 @@ std::optional<std::int64_t> backport_of_pull_request(Database& database, const s
 
 std::vector<PublishedBackport> published_backports(Database& database, const std::string& repo) {
   std::vector<PublishedBackport> found;
-  Query rows = database.query(
-      "SELECT publications.pull_request, onto, coalesce(head_commit, onto), changes.pull_request, "
-      "commit_id, subject "
-      "FROM publications JOIN backports ON backports.id = publications.backport_id "
-      "JOIN changes ON changes.id = change_id "
-      "JOIN backport_commits ON backport_commits.backport_id = backports.id AND role = 0 "
-      "WHERE repo = ? ORDER BY publications.pull_request, position",
-      repo);
+  Query rows = database.query(R"(
+      SELECT publications.pull_request, onto, coalesce(head_commit, onto), changes.pull_request,
+             commit_id, subject
+      FROM publications JOIN backports ON backports.id = publications.backport_id
+      JOIN changes ON changes.id = change_id
+      JOIN backport_commits ON backport_commits.backport_id = backports.id
+        AND role = CommitRole::kSource
+      WHERE repo = ? ORDER BY publications.pull_request, position)",
+                              repo);
   while (rows.next()) {
     if (found.empty() || found.back().pull_request != rows.integer(0)) {
       found.push_back({rows.integer(0), rows.text(1), rows.commit(2), rows.integer(3)});

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "model/device.hpp"
+#include "store/sql_names.hpp"
 
 namespace regraft::store {
 namespace {
@@ -95,11 +96,10 @@ TestVerdict read_verdict(Database& database, std::int64_t platform_run_id, std::
 std::optional<Verification> read_run(Database& database, RunId run) {
   std::optional<Verification> result = read_run_summary(database, run);
   if (!result) return std::nullopt;
-  // Regression, inconclusive, infrastructure, pre-existing, flaky, fixed, skipped.
-  Query row = database.query(std::string(kSelectVerdicts) +
-                                 " WHERE p.run_id = ? ORDER BY instr('5764312', v.verdict), "
-                                 "excused, t.suite, t.name, p.id",
-                             run);
+  Query row = database.query(
+      fmt::format("{} WHERE p.run_id = ? ORDER BY {}, excused, t.suite, t.name, p.id",
+                  kSelectVerdicts, kGravestFirst),
+      run);
   while (row.next()) result->tests.push_back(verdict_in(row));
   return result;
 }
@@ -133,14 +133,15 @@ std::optional<RunId> run_with_key(Database& database, std::string_view repositor
 }
 
 std::vector<PassedTest> passed_tests(Database& database, RunId run) {
-  Query row = database.query(
-      "SELECT p.platform, t.suite, t.name, max(a.duration_ms)"
-      " FROM platform_runs p CROSS JOIN attempts a ON a.platform_run_id = p.id"
-      " JOIN tests t ON t.id = a.test_id"
-      " WHERE p.run_id = ? AND a.side = 0 AND a.outcome = 0 AND t.name NOT IN (?, ?) AND NOT EXISTS"
-      " (SELECT 1 FROM verdicts v WHERE v.platform_run_id = p.id AND v.test_id = a.test_id)"
-      " GROUP BY p.id, a.test_id",
-      run, kBuildTest, kSuiteTest);
+  Query row = database.query(R"(
+      SELECT p.platform, t.suite, t.name, max(a.duration_ms)
+      FROM platform_runs p CROSS JOIN attempts a ON a.platform_run_id = p.id
+      JOIN tests t ON t.id = a.test_id
+      WHERE p.run_id = ? AND a.side = Side::kHead AND a.outcome = Outcome::kPassed
+        AND t.name NOT IN (?, ?) AND NOT EXISTS (
+          SELECT 1 FROM verdicts v WHERE v.platform_run_id = p.id AND v.test_id = a.test_id)
+      GROUP BY p.id, a.test_id)",
+                             run, kBuildTest, kSuiteTest);
   std::vector<PassedTest> tests;
   while (row.next()) {
     tests.push_back({row.text(0), row.text(1), row.text(2), Duration(row.integer(3))});
@@ -149,11 +150,14 @@ std::vector<PassedTest> passed_tests(Database& database, RunId run) {
 }
 
 int count_passed_on_retry(Database& database, RunId run) {
-  const auto count = database.integer(
-      "SELECT count(*) FROM platform_runs p CROSS JOIN verdicts v ON v.platform_run_id = p.id"
-      " WHERE p.run_id = ? AND 0 = (SELECT outcome FROM attempts a WHERE a.platform_run_id = p.id"
-      " AND a.test_id = v.test_id AND side = 0 AND outcome != 2 ORDER BY sequence DESC LIMIT 1)",
-      run);
+  const auto count = database.integer(R"(
+      SELECT count(*) FROM platform_runs p CROSS JOIN verdicts v ON v.platform_run_id = p.id
+      WHERE p.run_id = ? AND Outcome::kPassed = (
+        SELECT outcome FROM attempts a
+        WHERE a.platform_run_id = p.id AND a.test_id = v.test_id AND side = Side::kHead
+          AND outcome != Outcome::kSkipped
+        ORDER BY sequence DESC LIMIT 1))",
+                                      run);
   return static_cast<int>(count.value());
 }
 

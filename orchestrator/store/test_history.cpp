@@ -26,18 +26,22 @@ std::vector<std::string> similar_tests(Database& database, std::string_view repo
 
 std::vector<HistoryEntry> test_history(Database& database, const KnownTest& test,
                                        std::string_view platform, std::int64_t limit) {
-  Query row = database.query(
-      "SELECT r.id, r.started_at, r.head, r.branch, p.platform, p.emulated,"
-      " coalesce(v.verdict, CASE WHEN r.finished_at IS NULL OR r.interruption != '' THEN 7"
-      "   WHEN sum(a.outcome = 0) > 0 THEN 0 ELSE 2 END),"
-      " sum(a.outcome IN (0, 1)), sum(a.outcome = 1), s.text"
-      " FROM platform_runs p CROSS JOIN attempts a"
-      "   ON a.platform_run_id = p.id AND a.test_id = ?1 AND a.side = 0"
-      " JOIN runs r ON r.id = p.run_id"
-      " LEFT JOIN verdicts v ON v.platform_run_id = p.id AND v.test_id = ?1"
-      " LEFT JOIN failures f ON f.id = v.failure_id LEFT JOIN signatures s ON s.id = f.signature_id"
-      " WHERE ?2 IN ('', p.platform) AND r.kind != 2 GROUP BY p.id ORDER BY p.id DESC LIMIT ?3",
-      test.row, platform, limit);
+  Query row = database.query(R"(
+      SELECT r.id, r.started_at, r.head, r.branch, p.platform, p.emulated,
+             coalesce(v.verdict, CASE
+               WHEN r.finished_at IS NULL OR r.interruption != '' THEN Verdict::kInconclusive
+               WHEN sum(a.outcome = Outcome::kPassed) > 0 THEN Verdict::kPassed
+               ELSE Verdict::kSkipped END),
+             sum(a.outcome IN (Outcome::kPassed, Outcome::kFailed)),
+             sum(a.outcome = Outcome::kFailed), s.text
+      FROM platform_runs p
+      CROSS JOIN attempts a ON a.platform_run_id = p.id AND a.test_id = ?1 AND a.side = Side::kHead
+      JOIN runs r ON r.id = p.run_id
+      LEFT JOIN verdicts v ON v.platform_run_id = p.id AND v.test_id = ?1
+      LEFT JOIN failures f ON f.id = v.failure_id LEFT JOIN signatures s ON s.id = f.signature_id
+      WHERE ?2 IN ('', p.platform) AND r.kind != RunKind::kBisect
+      GROUP BY p.id ORDER BY p.id DESC LIMIT ?3)",
+                             test.row, platform, limit);
   std::vector<HistoryEntry> entries;
   while (row.next()) {
     entries.push_back({row.integer(0),

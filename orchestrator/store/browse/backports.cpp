@@ -89,8 +89,9 @@ std::vector<BackportRow> stuck_backports(Database& database, RowId repository, i
       SELECT b.id FROM backports b JOIN changes c ON c.id = b.change_id
       LEFT JOIN runs r ON r.id = b.run_id
       WHERE c.repository_id = ?1
-        AND (b.status = 2 OR b.status = 0 AND r.conclusion != 0
-                             AND (r.finished_at IS NOT NULL OR r.alive_until < ?2))
+        AND (b.status = BackportStatus::kConflict
+             OR b.status = BackportStatus::kPicked AND r.conclusion != Conclusion::kPassed
+                AND (r.finished_at IS NOT NULL OR r.alive_until < ?2))
       ORDER BY b.updated_at DESC, b.id DESC LIMIT ?3)",
                                                    repository, now(), limit));
 }
@@ -98,7 +99,8 @@ std::vector<BackportRow> stuck_backports(Database& database, RowId repository, i
 std::vector<MissingRow> list_missing(Database& database, RowId repository, int limit) {
   Query rows = database.query(R"(
       SELECT onto, commit_id, subject, reason, of_commit, checked_at FROM missing_commits
-      WHERE repository_id = ? AND reason != 2 ORDER BY reason DESC, onto DESC, commit_id LIMIT ?)",
+      WHERE repository_id = ? AND reason != MissingReason::kRequested
+      ORDER BY reason DESC, onto DESC, commit_id LIMIT ?)",
                               repository, limit);
   std::vector<MissingRow> missing;
   while (rows.next()) {

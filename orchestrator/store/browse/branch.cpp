@@ -13,7 +13,7 @@ void read_branch_results(Database& database, const BranchRange& range, BranchCom
              p.skipped, p.flaky, p.preexisting, p.regression, p.infrastructure, p.inconclusive
       FROM runs r INDEXED BY runs_by_head CROSS JOIN platform_runs p ON p.run_id = r.id
       WHERE r.repository_id = ?1 AND r.head = ?2 AND r.branch = ?3 AND ?4 IN ('', p.platform)
-        AND r.kind != 2 AND r.trusted AND NOT r.narrowed
+        AND r.kind != RunKind::kBisect AND r.trusted AND NOT r.narrowed
       ORDER BY r.id DESC, p.platform)",
                               range.repository, commit.id, range.branch, range.platform, now());
   std::set<std::string> verified;
@@ -46,8 +46,9 @@ int count_failing_outside(Database& database, const BranchResult& result,
   }
   Query rows = database.query(R"(
       SELECT t.suite, count(*) FROM verdicts v CROSS JOIN tests t ON t.id = v.test_id
-      WHERE v.platform_run_id = ? AND v.verdict IN (4, 5, 7) AND v.head_failures > 0
-        AND t.suite != '' GROUP BY 1)",
+      WHERE v.platform_run_id = ?
+        AND v.verdict IN (Verdict::kPreexisting, Verdict::kRegression, Verdict::kInconclusive)
+        AND v.head_failures > 0 AND t.suite != '' GROUP BY 1)",
                               result.platform_run);
   int failing = 0;
   while (rows.next()) failing += suites.contains(rows.text(0)) ? 0 : rows.as<int>(1);
@@ -59,7 +60,8 @@ int count_failing_outside(Database& database, const BranchResult& result,
 std::vector<BranchCommit> branch_commits(Database& database, const BranchRange& range, int limit) {
   Query rows = database.query(R"(
       SELECT head, min(id) AS first_run FROM runs INDEXED BY runs_by_branch
-      WHERE repository_id = ?1 AND branch = ?2 AND kind != 2 AND trusted AND NOT narrowed
+      WHERE repository_id = ?1 AND branch = ?2 AND kind != RunKind::kBisect AND trusted
+        AND NOT narrowed
         AND EXISTS (SELECT 1 FROM platform_runs WHERE run_id = runs.id AND ?3 IN ('', platform))
       GROUP BY head HAVING first_run < ?4 ORDER BY first_run DESC LIMIT ?5)",
                               range.repository, range.branch, range.platform, range.before, limit);
@@ -86,9 +88,11 @@ int failing_untouched(Database& database, const std::vector<BranchCommit>& commi
       }
       finished = true;
       if (!newest) failing += count_failing_outside(database, result, run_since);
-      Query suites = database.query(
-          "SELECT suite FROM batches WHERE platform_run_id = ? AND side = 0 AND kind IN (1, 3)",
-          result.platform_run);
+      Query suites = database.query(R"(
+      SELECT suite FROM batches
+      WHERE platform_run_id = ? AND side = Side::kHead
+        AND kind IN (BatchKind::kWhole, BatchKind::kImported))",
+                                    result.platform_run);
       while (suites.next()) run_here.insert(suites.text(0));
     }
     run_since.merge(run_here);

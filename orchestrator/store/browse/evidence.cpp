@@ -1,16 +1,17 @@
 #include "store/browse/evidence.hpp"
+#include "store/sql_names.hpp"
 
 namespace regraft::store {
 
 std::vector<VerdictRow> list_verdicts(Database& database, RunId run, const VerdictFilter& filter,
                                       int limit) {
-  // The text lists the verdicts' numbers, the gravest first.
   Query rows =
-      database.query(R"(
+      database.query(fmt::format(R"(
       SELECT p.id, v.test_id FROM platform_runs p CROSS JOIN verdicts v ON v.platform_run_id = p.id
       WHERE p.run_id = ?1 AND ?2 IN ('', p.platform) AND (?3 IS NULL OR v.verdict = ?3)
         AND ?4 IN (0, v.test_id)
-      ORDER BY instr('5764312', v.verdict), v.excused, v.test_id, p.platform LIMIT ?5 OFFSET ?6)",
+      ORDER BY {}, v.excused, v.test_id, p.platform LIMIT ?5 OFFSET ?6)",
+                                 kGravestFirst),
                      run, filter.platform, filter.verdict, filter.test, limit, filter.offset);
   std::vector<VerdictRow> verdicts;
   while (rows.next()) {
@@ -26,8 +27,8 @@ std::vector<PassRow> list_passes(Database& database, RunId run, const VerdictFil
       SELECT t.id, t.name, p.platform, p.emulated, max(a.duration_ms)
       FROM platform_runs p CROSS JOIN attempts a ON a.platform_run_id = p.id
       CROSS JOIN tests t ON t.id = a.test_id
-      WHERE p.run_id = ?1 AND ?2 IN ('', p.platform) AND p.passed > 0 AND a.side = 0
-        AND a.outcome = 0 AND t.name NOT IN (?5, ?6)
+      WHERE p.run_id = ?1 AND ?2 IN ('', p.platform) AND p.passed > 0 AND a.side = Side::kHead
+        AND a.outcome = Outcome::kPassed AND t.name NOT IN (?5, ?6)
         AND NOT EXISTS (SELECT 1 FROM verdicts WHERE platform_run_id = p.id AND test_id = t.id)
       GROUP BY p.platform, a.test_id ORDER BY p.platform, a.test_id LIMIT ?3 OFFSET ?4)",
                               run, filter.platform, limit, filter.offset, kBuildTest, kSuiteTest);

@@ -85,7 +85,8 @@ class GridReader {
         if (age > 0 && read > kGridVerdicts) continue;
         Query rows = database_.query(R"(
             SELECT test_id, verdict FROM verdicts
-            WHERE platform_run_id = ?1 AND iif(?2 IS NULL, verdict != 2, verdict = ?2))",
+            WHERE platform_run_id = ?1
+              AND iif(?2 IS NULL, verdict != Verdict::kSkipped, verdict = ?2))",
                                      result.platform_run, filter_.verdict);
         for (; rows.next(); ++read) {
           if (!is_named(rows.integer(0))) continue;
@@ -106,8 +107,10 @@ class GridReader {
       for (const BranchResult& result : commit.results) {
         if (result.running || done.contains(result.platform.name)) continue;
         Query rows = database_.query(R"(
-            SELECT test_id FROM attempts WHERE platform_run_id = ?1 AND side = 0 GROUP BY test_id
-            HAVING ?2 IS NULL OR iif(?2 = 2, min(outcome) = 2, max(outcome) = 0))",
+            SELECT test_id FROM attempts WHERE platform_run_id = ?1 AND side = Side::kHead
+            GROUP BY test_id
+            HAVING ?2 IS NULL OR iif(?2 = Verdict::kSkipped, min(outcome) = Outcome::kSkipped,
+                                     max(outcome) = Outcome::kPassed))",
                                      result.platform_run, filter_.verdict);
         while (keys.size() < wanted && rows.next()) {
           platforms.insert(result.platform.name);

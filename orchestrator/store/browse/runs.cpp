@@ -85,9 +85,10 @@ std::vector<Verification> unsettled_runs(Database& database, RowId repository, U
   const auto ids = all_ids(database.query(R"(
       SELECT id FROM runs r
       WHERE id IN (SELECT max(id) FROM runs
-                   WHERE repository_id = ?1 AND branch = '' AND kind != 2 AND started_at >= ?2
+                   WHERE repository_id = ?1 AND branch = '' AND kind != RunKind::kBisect
+                     AND started_at >= ?2
                    GROUP BY iif(url = '', head, url))
-        AND conclusion != 0 AND (finished_at IS NOT NULL OR alive_until < ?3)
+        AND conclusion != Conclusion::kPassed AND (finished_at IS NOT NULL OR alive_until < ?3)
         AND NOT EXISTS (SELECT 1 FROM backports WHERE run_id = r.id)
       ORDER BY id DESC LIMIT ?4)",
                                           repository, since, now(), limit));

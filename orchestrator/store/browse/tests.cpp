@@ -52,8 +52,9 @@ std::vector<TestRow> list_tests(Database& database, const TestFilter& filter, in
 std::optional<Verdict> verdict_in(Database& database, RowId platform_run, RowId test) {
   Query row = database.query(R"(
       SELECT (SELECT verdict FROM verdicts WHERE platform_run_id = ?1 AND test_id = ?2),
-             sum(outcome <= 1), sum(outcome = 1), max(outcome = 2)
-      FROM attempts WHERE platform_run_id = ?1 AND test_id = ?2 AND side = 0)",
+             sum(outcome IN (Outcome::kPassed, Outcome::kFailed)), sum(outcome = Outcome::kFailed),
+             max(outcome = Outcome::kSkipped)
+      FROM attempts WHERE platform_run_id = ?1 AND test_id = ?2 AND side = Side::kHead)",
                              platform_run, test);
   if (!row.next()) return std::nullopt;
   if (!row.is_null(0)) return row.as<Verdict>(0);
@@ -64,13 +65,16 @@ std::vector<TestRecord> test_history(Database& database, RowId test, const Histo
                                      int limit) {
   Query rows = database.query(R"(
       SELECT p.id, r.id, r.head, r.branch, p.platform, p.emulated, r.started_at, v.verdict,
-             sum(a.outcome <= 1), sum(a.outcome = 1), max(a.outcome = 2),
-             avg(a.duration_ms) FILTER (WHERE a.outcome <= 1), d.runner, d.warp_size
+             sum(a.outcome IN (Outcome::kPassed, Outcome::kFailed)),
+             sum(a.outcome = Outcome::kFailed), max(a.outcome = Outcome::kSkipped),
+             avg(a.duration_ms) FILTER (WHERE a.outcome IN (Outcome::kPassed, Outcome::kFailed)),
+             d.runner, d.warp_size
       FROM platform_runs p CROSS JOIN runs r ON r.id = p.run_id
-      LEFT JOIN attempts a ON a.platform_run_id = p.id AND a.test_id = ?1 AND a.side = 0
+      LEFT JOIN attempts a ON a.platform_run_id = p.id AND a.test_id = ?1 AND a.side = Side::kHead
       LEFT JOIN verdicts v INDEXED BY verdicts_by_test ON v.platform_run_id = p.id AND v.test_id = ?1
       LEFT JOIN devices d ON d.id = p.device_id
-      WHERE p.id < ?2 AND ?3 IN ('', r.branch) AND ?4 IN ('', p.platform) AND r.kind != 2
+      WHERE p.id < ?2 AND ?3 IN ('', r.branch) AND ?4 IN ('', p.platform)
+        AND r.kind != RunKind::kBisect
         AND r.repository_id = (SELECT repository_id FROM tests WHERE id = ?1)
         AND (a.outcome IS NOT NULL OR v.verdict IS NOT NULL)
       GROUP BY p.id ORDER BY p.id DESC LIMIT ?5)",
