@@ -3,10 +3,11 @@
 #include "base/text.hpp"
 #include "cli/change_options.hpp"
 #include "cli/commands.hpp"
-#include "cli/origin_publisher.hpp"
+#include "cli/origin.hpp"
 #include "cli/print_backport.hpp"
 #include "cli/print_verification.hpp"
 #include "cli/verify_options.hpp"
+#include "flow/backport/deliver.hpp"
 #include "flow/backport/resolve.hpp"
 #include "git/work_tree.hpp"
 #include "report/backport_json.hpp"
@@ -14,13 +15,24 @@
 namespace regraft::cli {
 namespace {
 
-ExitStatus status_of_backport(const VerifiedBackport& item) {
-  if (item.error) return status_of(item.error->kind());
+ExitStatus status_of_backport(const BackportResult& item) {
+  if (item.verify_error) return status_of(item.verify_error->kind());
   if (item.verification) return status_of(item.verification->conclusion);
   const BackportStatus status = item.backport.status;
   return status == BackportStatus::kConflict || status == BackportStatus::kReverted
              ? ExitStatus::kConflict
              : ExitStatus::kFine;
+}
+
+std::optional<Error> publishing_problem(const BackportResult& item) {
+  std::optional<Error> cause = item.publish_error;
+  if (item.publication && !item.publication->holds_pick) {
+    cause =
+        external_error("origin's branch of that name holds other commits, and was left as it is");
+  }
+  if (!cause) return std::nullopt;
+  return Error(cause->kind(),
+               fmt::format("publishing {}: {}", item.backport.branch, cause->what()));
 }
 
 class BackportCommand : public Command {
@@ -61,44 +73,49 @@ class BackportCommand : public Command {
   ExitStatus run(Workspace& workspace, Terminal& terminal) override {
     complete_request();
     if (abort_) return abort(workspace, terminal);
-    if (!push_) return backport(workspace, terminal);
-    publisher_.emplace(workspace);
-    if (!continue_) request_.targets = publisher_->fetch_targets(request_.targets);
-    return backport(publisher_->workspace(), terminal);
+    std::optional<Origin> origin;
+    if (push_) origin.emplace(workspace);
+    const std::vector<BackportResult> results =
+        backport(origin ? origin->workspace() : workspace,
+                 origin ? std::optional(origin->destination()) : std::nullopt, terminal);
+    terminal.wants_json() ? print_as_json(terminal, results)
+                          : print_publications(terminal, results);
+    ExitStatus status = ExitStatus::kFine;
+    for (const BackportResult& item : results) {
+      status = worse(status, status_of_backport(item));
+      if (const auto problem = publishing_problem(item))
+        status = worse(status, status_of(problem->kind()));
+    }
+    return status;
   }
 
  private:
-  ExitStatus backport(Workspace& workspace, Terminal& terminal) {
+  std::vector<BackportResult> backport(Workspace& workspace,
+                                       std::optional<flow::Destination> destination,
+                                       Terminal& terminal) {
     flow::VerifyRequest how{};
     verify_.apply(how);
-
-    std::vector<VerifiedBackport> results = pick(workspace);
-    if (!terminal.wants_json()) print_picks(terminal, results);
-    if (!skip_verify_) {
-      runner::SitePool runners = workspace.pool();
-      flow::verify_backports(workspace.clone(), workspace.lazy_database(), runners,
-                             workspace.cancel(), results, how);
+    std::optional<flow::ResolveState> conflict;
+    if (continue_) {
+      conflict = leave_conflict(workspace);
+    } else if (push_) {
+      request_.targets = flow::fetch_targets(workspace.repository(), request_.targets);
     }
-    if (!terminal.wants_json()) print_verifications(terminal, results);
-    ExitStatus status = push_ ? publish(terminal, results) : ExitStatus::kFine;
-    if (terminal.wants_json()) print_as_json(terminal, results);
-    for (const VerifiedBackport& item : results) status = worse(status, status_of_backport(item));
-    return status;
-  }
-
-  ExitStatus publish(Terminal& terminal, const std::vector<VerifiedBackport>& results) {
-    ExitStatus status = ExitStatus::kFine;
-    for (const VerifiedBackport& item : results) {
-      const Published& done = published_.emplace_back(publisher_->publish(item));
-      if (done.error) status = worse(status, status_of(done.error->kind()));
-      if (terminal.wants_json()) continue;
-      if (done.pull_request) {
-        terminal.line(
-            fmt::format("Pull request into {}: {}", item.backport.onto, done.pull_request->url));
-      }
-      if (done.error) terminal.error(done.error->what());
+    const flow::Clone clone = workspace.clone();
+    store::LazyDatabase& store = workspace.lazy_database();
+    runner::SitePool runners = workspace.pool();
+    flow::Delivery delivery{.publish = std::move(destination), .keep_going = true};
+    if (!skip_verify_) delivery.verify.emplace(flow::VerifyStep{runners, workspace.cancel(), how});
+    if (!terminal.wants_json()) {
+      delivery.on_picked = [&](const auto& results) { print_picks(terminal, results); };
+      delivery.on_verified = [&](const auto& results) { print_verifications(terminal, results); };
     }
-    return status;
+    if (!resolve_ && !conflict) return flow::backport(clone, store, request_, delivery);
+    const flow::Resolving resolving =
+        conflict ? flow::continue_resolving(clone, store, std::move(*conflict))
+                 : flow::start_resolving(clone, store, request_);
+    work_tree_ = resolving.work_tree;
+    return flow::deliver(clone, store, {resolving.backport}, delivery);
   }
 
   void complete_request() {
@@ -106,7 +123,6 @@ class BackportCommand : public Command {
     request_.targets = changes_.targets;
     request_.trunk = changes_.trunk;
     request_.search_budget = search_time_.value_or(request_.search_budget);
-    request_.will_verify = !skip_verify_;
     if (int{resolve_} + int{continue_} + int{abort_} > 1) {
       throw input_error("choose one of --resolve, --continue and --abort");
     }
@@ -122,24 +138,6 @@ class BackportCommand : public Command {
         repository, request_.targets.empty() ? "" : request_.targets.front());
     if (repository.work_tree() == state.work_tree) workspace.move_to(git::main_folder(repository));
     return state;
-  }
-
-  std::vector<VerifiedBackport> pick(Workspace& workspace) {
-    if (resolve_ || continue_) {
-      std::optional<flow::ResolveState> state;
-      if (continue_) state = leave_conflict(workspace);
-      flow::Resolving resolving =
-          !state ? flow::start_resolving(workspace.clone(), workspace.lazy_database(), request_)
-                 : flow::continue_resolving(workspace.clone(), workspace.lazy_database(),
-                                            std::move(*state));
-      work_tree_ = resolving.work_tree;
-      return {{std::move(resolving.backport)}};
-    }
-    std::vector<VerifiedBackport> results;
-    for (Backport& backport :
-         flow::backport(workspace.clone(), workspace.lazy_database(), request_))
-      results.push_back({std::move(backport)});
-    return results;
   }
 
   ExitStatus abort(Workspace& workspace, Terminal& terminal) const {
@@ -170,43 +168,52 @@ class BackportCommand : public Command {
     return again;
   }
 
-  void print_picks(Terminal& terminal, const std::vector<VerifiedBackport>& results) const {
-    for (const VerifiedBackport& item : results) {
+  void print_picks(Terminal& terminal, const std::vector<BackportResult>& results) const {
+    for (const BackportResult& item : results) {
       if (&item != &results.front()) terminal.line();
       print_backport(terminal, item.backport, repeated_arguments());
     }
     if (!work_tree_) return;
     terminal.line("\nThe conflict is checked out in a work tree of its own:");
     terminal.line("  " + shell_quote(work_tree_->string()), Colour::kBold);
-    terminal.line(
+    terminal.line(fmt::format(
         "Edit the files there and `git add` them; `git rm` any that the branch is not to have.\n"
-        "Then run `regraft backport --continue`, or `--abort`.");
+        "Then run `regraft backport --continue{}{}`, or `--abort`.",
+        push_ ? " --push" : "", skip_verify_ ? " --no-verify" : ""));
   }
 
-  static void print_verifications(Terminal& terminal,
-                                  const std::vector<VerifiedBackport>& results) {
-    for (const VerifiedBackport& item : results) {
-      if (!item.verification && !item.error) continue;
+  static void print_verifications(Terminal& terminal, const std::vector<BackportResult>& results) {
+    for (const BackportResult& item : results) {
+      if (!item.verification && !item.verify_error) continue;
       terminal.line();
       if (results.size() > 1) terminal.line(item.backport.onto + ":", Colour::kBold);
       if (item.verification) print_verification(terminal, *item.verification);
-      if (item.error)
+      if (item.verify_error)
         terminal.error(
-            fmt::format("{} is not verified: {}", item.backport.branch, item.error->what()));
+            fmt::format("{} is not verified: {}", item.backport.branch, item.verify_error->what()));
     }
   }
 
-  void print_as_json(Terminal& terminal, const std::vector<VerifiedBackport>& results) const {
-    Json answer = {{"backports", Json::array()}};
-    for (const VerifiedBackport& item : results) {
-      answer["backports"].push_back(report::backport_json(item));
-      if (item.error) answer.emplace("error", item.error->what());
+  static void print_publications(Terminal& terminal, const std::vector<BackportResult>& results) {
+    for (const BackportResult& item : results) {
+      if (item.publication) {
+        terminal.line(
+            fmt::format("Pull request into {}: {}", item.backport.onto, item.publication->url));
+      }
+      if (const auto problem = publishing_problem(item)) terminal.error(problem->what());
     }
-    for (std::size_t at = 0; at < published_.size(); ++at) {
-      const auto& [pull, error] = published_[at];
-      Json& item = answer["backports"][at];
-      item["published"] = pull ? Json{{"number", pull->number}, {"url", pull->url}} : Json();
-      if (error) answer.emplace("error", item["error"] = error->what());
+  }
+
+  void print_as_json(Terminal& terminal, const std::vector<BackportResult>& results) const {
+    Json answer = {{"backports", Json::array()}};
+    for (const BackportResult& item : results) {
+      Json json = report::backport_json(item);
+      const std::optional<Publication>& pull = item.publication;
+      if (push_)
+        json["published"] = pull ? Json{{"number", pull->number}, {"url", pull->url}} : Json();
+      if (const auto problem = publishing_problem(item)) json["error"] = problem->what();
+      if (json.contains("error")) answer.emplace("error", json["error"]);
+      answer["backports"].push_back(std::move(json));
     }
     if (work_tree_) answer["backports"][0]["work_tree"] = work_tree_->string();
     terminal.print_json(answer);
@@ -222,8 +229,6 @@ class BackportCommand : public Command {
   bool continue_ = false;
   bool abort_ = false;
   std::optional<Path> work_tree_;
-  std::optional<OriginPublisher> publisher_;
-  std::vector<Published> published_;  // With --push, one for each target.
 };
 
 }  // namespace

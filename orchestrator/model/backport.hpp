@@ -118,10 +118,20 @@ struct Pick {
   std::vector<std::string> warnings{};
 };
 
-struct VerifiedBackport {
+// A backport's pull request.
+struct Publication {
+  std::int64_t number = 0;
+  std::string url{};
+  // False where the remote's branch holds commits that we did not push. It was left as it is.
+  bool holds_pick = true;
+};
+
+struct BackportResult {
   Backport backport;
   std::optional<Verification> verification{};
-  std::optional<Error> error{};  // Why one that was picked has no verification.
+  std::optional<Error> verify_error{};  // Why one that was picked has no verification.
+  std::optional<Publication> publication{};
+  std::optional<Error> publish_error{};
 };
 
 struct Missing {

@@ -59,8 +59,8 @@ Json pick_json(const Pick& pick) {
   return json;
 }
 
-Json backport_json(const VerifiedBackport& verified) {
-  const Backport& backport = verified.backport;
+Json backport_json(const BackportResult& result) {
+  const Backport& backport = result.backport;
   const bool is_present = backport.status == BackportStatus::kPresent;
   Json json = merge_result_json(backport);
   json.update(
@@ -78,9 +78,8 @@ Json backport_json(const VerifiedBackport& verified) {
        {"resolved_for", text_unless_empty(backport.resolved_for)},
        {"reverted_by", ids_of(backport.reverted_by)},
        {"follow_ups", ids_of(backport.follow_ups)},
-       {"verification",
-        verified.verification ? verification_json(*verified.verification) : Json()}});
-  if (verified.error) json["error"] = verified.error->what();
+       {"verification", result.verification ? verification_json(*result.verification) : Json()}});
+  if (result.verify_error) json["error"] = result.verify_error->what();
   return json;
 }
 

@@ -10,7 +10,7 @@
 namespace regraft::report {
 
 [[nodiscard]] Json pick_json(const Pick& pick);
-[[nodiscard]] Json backport_json(const VerifiedBackport& verified);
+[[nodiscard]] Json backport_json(const BackportResult& result);
 [[nodiscard]] Json missing_json(const MissingReport& report);
 [[nodiscard]] Json backport_status_json(const std::vector<store::StoredBackport>& backports);
 [[nodiscard]] Json marked_json(const std::vector<Marked>& marked, std::optional<Mark> mark);

@@ -1,8 +1,26 @@
 #include "report/command.hpp"
 
+#include <re2/re2.h>
+
 #include "base/text.hpp"
 
 namespace regraft::report {
+
+std::vector<std::string> names_of_change(const Change& change,
+                                         const std::vector<CommitSummary>& sources) {
+  if (change.pull_request != 0) return {fmt::format("#{}", change.pull_request)};
+  // One part of a key, as flow/backport/changes.cpp spells it.
+  static const RE2 kPart(R"((?:pr-(\d+)|([0-9a-f]{10})(?:-to-([0-9a-f]{10}))?)(?:-|$))");
+  std::vector<std::string> names;
+  re2::StringPiece rest(change.key);
+  for (std::string number, first, last; RE2::Consume(&rest, kPart, &number, &first, &last);) {
+    names.push_back(!number.empty() ? "#" + number : last.empty() ? first : first + "^.." + last);
+  }
+  if (rest.empty()) return names;
+  names.clear();
+  for (const CommitSummary& source : sources) names.emplace_back(short_id(source.id));
+  return names;
+}
 
 std::string backport_command(const BackportArguments& arguments, const std::string& onto,
                              const std::vector<std::string>& more) {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+#include "model/backport.hpp"
 
 namespace regraft::report {
 
@@ -12,6 +13,11 @@ struct BackportArguments {
   std::string trunk{};
   std::vector<std::string> flags{};
 };
+
+// Names for a recorded change that give its key again, and so its branch and its record. Where the
+// key does not spell them out, they are those of `sources`.
+[[nodiscard]] std::vector<std::string> names_of_change(const Change& change,
+                                                       const std::vector<CommitSummary>& sources);
 
 // Quoted for a shell. `more` are flags to add.
 [[nodiscard]] std::string backport_command(const BackportArguments& arguments,

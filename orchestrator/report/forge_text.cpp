@@ -118,9 +118,9 @@ std::string conflict_markdown(const Backport& backport, const BackportArguments&
                                : "\nNo earlier commits were found that make it apply.\n";
   }
   return text + "\nTo resolve it on your machine:\n\n" +
-         command_block(again, backport.onto, {"--resolve"}) +
+         command_block(again, backport.onto, {"--no-verify", "--resolve"}) +
          "\nThen, in the work tree that it names:\n\n" +
-         command_block({}, "", {"--continue", "--push"});
+         command_block({}, "", {"--continue", "--push", "--no-verify"});
 }
 
 std::string present_markdown(const Backport& backport) {
@@ -183,19 +183,23 @@ forge::NewPullRequest describe_pull_request(const config::PullRequestStyle& styl
           backport.branch};
 }
 
-std::string backport_markdown(const Backport& backport, forge::Number opened,
-                              const BackportArguments& again) {
+std::string backport_markdown(const BackportResult& result, const BackportArguments& again) {
+  const Backport& backport = result.backport;
   const std::string onto = code_span(backport.onto);
   if (backport.status == BackportStatus::kConflict) return conflict_markdown(backport, again);
   if (backport.status == BackportStatus::kPicked) {
-    return fmt::format("**Backported to {} in #{}.**\n\n{}{}", onto, opened,
-                       commit_bullets(backport.sources), pick_remarks(backport));
+    const Publication& pull = result.publication.value();
+    return fmt::format("**Backported to {} in #{}.**\n\n{}{}{}", onto, pull.number,
+                       commit_bullets(backport.sources), pick_remarks(backport),
+                       pull.holds_pick
+                           ? ""
+                           : "\nIts branch holds somebody's own commits, and was left as it is.\n");
   }
   if (backport.status != BackportStatus::kReverted) return present_markdown(backport);
   return fmt::format(
       "**Not backported to {}: the change was reverted** by:\n\n{}\nTo pick it anyway:\n\n{}", onto,
       commit_bullets(backport.reverted_by),
-      command_block(again, backport.onto, {"--force", "--push"}));
+      command_block(again, backport.onto, {"--force", "--push", "--no-verify"}));
 }
 
 std::vector<CommitStatus> statuses_of(const Verification& verification, const std::string& context,

@@ -30,9 +30,9 @@ inline constexpr const char* kPushContext = "regraft-push";
     const config::PullRequestStyle& style, const Backport& backport,
     const std::optional<forge::PullRequest>& source, const std::string& requested_by);
 
-// What became of a backport, for whoever asked. `opened` is its pull request, if it was picked;
-// `again` makes the same backport on a laptop.
-[[nodiscard]] std::string backport_markdown(const Backport& backport, forge::Number opened,
+// What became of a backport, for whoever asked. `again` makes the same backport on a laptop.
+// The suggested commands verify nothing, since the service verifies the pull request.
+[[nodiscard]] std::string backport_markdown(const BackportResult& result,
                                             const BackportArguments& again);
 
 // `context/PLATFORM` for each platform that was not left out, then `context` for the whole run.

@@ -3,7 +3,7 @@
 #include <re2/re2.h>
 
 #include "base/text.hpp"
-#include "flow/publish/publish.hpp"
+#include "flow/backport/publish.hpp"
 #include "forge/connect.hpp"
 #include "git/repository.hpp"
 #include "runner/pool.hpp"

@@ -108,7 +108,7 @@ def test_prerequisites_are_minimal_and_can_be_taken(clash):
     result = backport(clash, clash.source, status=CONFLICT)
     assert (result["prerequisites"], result["prerequisite_lines"]) == ([clash.needed], 2)
     text = clash.regraft_text("backport", "--no-verify", clash.source, "--onto", "rel").out
-    assert f"{clash.source} --no-verify --onto rel --with-prerequisites" in text
+    assert f"{clash.source} --onto rel --no-verify --with-prerequisites" in text
     taken = backport(clash, clash.source, "--with-prerequisites")
     assert subjects(clash, taken) == ["Extend f", "Fix"]
 

@@ -53,9 +53,9 @@ void add_commits(View& page, std::string_view heading, const std::vector<CommitS
 }
 
 std::string backport_command(const store::BackportRow& backport, bool with_prerequisites) {
-  report::BackportArguments again;
-  for (const CommitSummary& commit : backport.sources)
-    again.changes.emplace_back(short_id(commit.id));
+  const report::BackportArguments again{report::names_of_change(
+      {.key = backport.change_key, .pull_request = backport.pull_request.value_or(0)},
+      backport.sources)};
   return report::backport_command(again, backport.onto,
                                   {with_prerequisites ? "--with-prerequisites" : "--resolve"});
 }

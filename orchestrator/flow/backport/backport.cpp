@@ -23,8 +23,8 @@ void check_planned_project(const Clone& clone, const BackportPlan& plan) {
 
 }  // namespace
 
-std::vector<Backport> backport(const Clone& clone, store::LazyDatabase& store,
-                               const BackportRequest& request) {
+std::vector<Backport> pick_backports(const Clone& clone, store::LazyDatabase& store,
+                                     const BackportRequest& request) {
   const NamedChange named = resolve_change(clone, request);
   git::Picker picker(clone.repository);
   std::vector<BackportPlan> plans;

@@ -1,5 +1,5 @@
 // Backporting: find what landed, pick it onto a new local branch for each target, and record it.
-// flow/backport/verify.hpp then verifies the results.
+// flow/backport/deliver.hpp goes on to verify and publish.
 #pragma once
 
 #include <string>
@@ -37,12 +37,9 @@ struct BackportRequest {
   forge::Forge* forge = nullptr;  // This repository's. Null: found from the remote when needed.
 };
 
-// The result types live in model/, where the store sees them.
-using regraft::Backport;
-
 // One result for each target, in order. Bad input is refused before any branch is made.
 // Asking again gives the same branch, and the same commit while the target stands still.
-[[nodiscard]] std::vector<Backport> backport(const Clone& clone, store::LazyDatabase& store,
-                                             const BackportRequest& request);
+[[nodiscard]] std::vector<Backport> pick_backports(const Clone& clone, store::LazyDatabase& store,
+                                                   const BackportRequest& request);
 
 }  // namespace regraft::flow

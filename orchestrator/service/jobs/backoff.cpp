@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "flow/publish/publish.hpp"
+#include "flow/backport/publish.hpp"
 #include "forge/forge.hpp"
 
 namespace regraft::service {

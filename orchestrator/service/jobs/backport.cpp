@@ -4,8 +4,7 @@
 
 #include "base/markdown.hpp"
 #include "base/text.hpp"
-#include "flow/backport/backport.hpp"
-#include "flow/publish/publish.hpp"
+#include "flow/backport/deliver.hpp"
 #include "report/forge_text.hpp"
 #include "service/jobs/control.hpp"
 #include "service/jobs/mirror.hpp"
@@ -61,21 +60,15 @@ report::BackportArguments local_command(const flow::BackportRequest& request) {
 }
 
 void pick_and_publish(JobContext& context, const flow::BackportRequest& request) {
-  const Backport backport =
-      flow::backport(context.workspace.clone(), context.workspace.lazy_database(), request).at(0);
-  forge::Number opened = 0;
-  std::string remark;
-  if (backport.status == BackportStatus::kPicked) {
-    const flow::Publication publication =
-        flow::publish(context.workspace.clone(), context.workspace.lazy_database(), context.forge,
-                      context.repo.pull_request, backport, request.requested_by);
-    opened = publication.pull_request.number;
-    if (!publication.holds_pick)
-      remark = "\nIts branch holds somebody's own commits, and was left as it is.\n";
-    store::enqueue(context.database, pull_request_job(context.repo.name, opened));
-  }
-  tell(context.database, context.job,
-       report::backport_markdown(backport, opened, local_command(request)) + remark);
+  const flow::Delivery delivery{
+      .publish = {{context.forge, context.repo.pull_request, request.requested_by}}};
+  const BackportResult result = flow::backport(context.workspace.clone(),
+                                               context.workspace.lazy_database(), request, delivery)
+                                    .at(0);
+  if (result.publication)
+    store::enqueue(context.database,
+                   pull_request_job(context.repo.name, result.publication->number));
+  tell(context.database, context.job, report::backport_markdown(result, local_command(request)));
 }
 
 }  // namespace

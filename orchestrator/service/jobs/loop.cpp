@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "flow/publish/publish.hpp"
+#include "flow/backport/publish.hpp"
 #include "forge/connect.hpp"
 #include "runner/slurm_jobs.hpp"
 #include "service/jobs/backoff.hpp"

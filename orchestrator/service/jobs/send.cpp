@@ -1,6 +1,6 @@
 // Sending the outbox to the forge.
 
-#include "flow/publish/publish.hpp"
+#include "flow/backport/publish.hpp"
 #include "report/forge_text.hpp"
 #include "service/jobs/context.hpp"
 #include "store/commit_statuses.hpp"

@@ -1,5 +1,5 @@
 // Taking a backport to the forge: its branch, its pull request and one comment.
-// The service and `backport --push` share this. Each step may be repeated after a crash.
+// Each step may be repeated after a crash.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@
 #include "flow/clone/clone.hpp"
 #include "forge/forge.hpp"
 #include "model/backport.hpp"
-#include "store/open.hpp"
+#include "store/database.hpp"
 
 namespace regraft::flow {
 
@@ -23,16 +23,24 @@ class PushRefused : public Error {
 // file. Empty unless there is a token and the URL is http or https.
 [[nodiscard]] Environment git_credentials(const std::string& url, const std::string& token);
 
-struct Publication {
-  forge::PullRequest pull_request;
-  // False where the remote's branch holds commits that we did not push. It was left as it is.
-  bool holds_pick = true;
+struct Destination {
+  forge::Forge& forge;  // Behind the remote `origin`.
+  config::PullRequestStyle style{};
+  std::string requested_by{};
 };
 
+// Fetches these branches, and returns their names on `origin`. Picking onto a local branch would
+// put its unpushed commits into the pull request.
+[[nodiscard]] std::vector<std::string> fetch_targets(git::Repository& repository,
+                                                     const std::vector<std::string>& targets);
+
 // Pushes a picked backport to `origin`, and opens its pull request unless one is open.
-[[nodiscard]] Publication publish(const Clone& clone, store::LazyDatabase& store,
-                                  forge::Forge& forge, const config::PullRequestStyle& style,
-                                  const Backport& backport, const std::string& requested_by);
+[[nodiscard]] Publication publish(const Clone& clone, store::Database& database,
+                                  const Destination& to, const Backport& backport);
+
+// Sets the statuses of the run's head, and writes the main comment.
+void publish_verdict(forge::Forge& forge, Progress& progress, forge::Number number,
+                     const Verification& verification);
 
 // Makes our comment of this name say `markdown`, creating it if need be. The main one's name is
 // empty.

@@ -1,4 +1,4 @@
-#include "flow/publish/publish.hpp"
+#include "flow/backport/publish.hpp"
 
 #include <re2/re2.h>
 
@@ -10,6 +10,7 @@
 #include "git/branches.hpp"
 #include "git/repository.hpp"
 #include "report/forge_text.hpp"
+#include "report/verification.hpp"
 #include "store/backports.hpp"
 #include "store/publications.hpp"
 
@@ -17,6 +18,12 @@ namespace regraft::flow {
 namespace {
 
 constexpr const char* kPushRemote = "origin";
+
+CommitId fetch_target(git::Repository& repository, const std::string& branch) {
+  const auto fetched = git::fetch_branch(repository, kPushRemote, branch);
+  if (!fetched) throw input_error("origin has no branch '{}' to open a pull request into", branch);
+  return fetched->commit;
+}
 
 // The lease makes the push fail if the branch is no longer at `expected`; empty means absent.
 void push_with_lease(git::Repository& repository, const Backport& backport,
@@ -42,17 +49,16 @@ void push_with_lease(git::Repository& repository, const Backport& backport,
 }
 
 // False where somebody else's commits are in the way.
-bool push_backport(const Clone& clone, store::LazyDatabase& store, const std::string& repo,
+bool push_backport(git::Repository& repository, store::Database& database, const std::string& repo,
                    const Backport& backport) {
-  git::Repository& repository = clone.repository;
   const auto remote = git::fetch_branch(repository, kPushRemote, backport.branch);
   const CommitId tip = remote ? remote->commit : CommitId();
   if (tip == backport.commit) return true;
-  if (remote && !store::was_pushed(store.open(), repo, backport.branch, tip) &&
+  if (remote && !store::was_pushed(database, repo, backport.branch, tip) &&
       !repository.is_ancestor(tip, backport.commit)) {
     return false;
   }
-  store::record_push(store.open(), repo, backport.branch, backport.commit);
+  store::record_push(database, repo, backport.branch, backport.commit);
   push_with_lease(repository, backport, tip);
   return true;
 }
@@ -74,7 +80,7 @@ forge::PullRequest open_pull_request(forge::Forge& forge, const config::PullRequ
   }
 }
 
-void label_pull_request(const Clone& clone, forge::Forge& forge, const forge::PullRequest& pull,
+void label_pull_request(Progress& progress, forge::Forge& forge, const forge::PullRequest& pull,
                         std::vector<std::string> labels) {
   std::erase_if(
       labels, [&](const std::string& label) { return std::ranges::count(pull.labels, label) > 0; });
@@ -82,7 +88,7 @@ void label_pull_request(const Clone& clone, forge::Forge& forge, const forge::Pu
     if (!labels.empty()) forge.add_labels(pull.number, labels);
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::kInput) throw;
-    clone.progress.warn(fmt::format("#{} is not labelled: {}", pull.number, error.what()));
+    progress.warn(fmt::format("#{} is not labelled: {}", pull.number, error.what()));
   }
 }
 
@@ -115,19 +121,46 @@ Environment git_credentials(const std::string& url, const std::string& token) {
   return environment;
 }
 
-Publication publish(const Clone& clone, store::LazyDatabase& store, forge::Forge& forge,
-                    const config::PullRequestStyle& style, const Backport& backport,
-                    const std::string& requested_by) {
+std::vector<std::string> fetch_targets(git::Repository& repository,
+                                       const std::vector<std::string>& targets) {
+  const std::string prefix = std::string(kPushRemote) + "/";
+  std::vector<std::string> names;
+  for (const std::string& target : targets) {
+    const std::string branch = target.substr(target.starts_with(prefix) ? prefix.size() : 0);
+    fetch_target(repository, branch);
+    names.push_back(prefix + branch);
+  }
+  return names;
+}
+
+Publication publish(const Clone& clone, store::Database& database, const Destination& to,
+                    const Backport& backport) {
+  if (!clone.repository.is_ancestor(backport.base, fetch_target(clone.repository, backport.onto))) {
+    throw input_error("it starts from commits that origin's {} lacks: push those first",
+                      backport.onto);
+  }
   clone.progress.step("Pushing " + backport.branch);
-  Publication publication{.pull_request = {},
-                          .holds_pick = push_backport(clone, store, forge.name(), backport)};
+  const bool holds_pick = push_backport(clone.repository, database, to.forge.name(), backport);
   clone.progress.step("Opening the pull request into " + backport.onto);
-  const forge::PullRequest& pull = publication.pull_request =
-      open_pull_request(forge, style, backport, requested_by);
-  store::record_publication(store.open(), forge.name(), backport.id, pull.number);
-  store::set_backport_url(store.open(), backport.id, pull.url);
-  label_pull_request(clone, forge, pull, style.labels);
-  return publication;
+  const forge::PullRequest pull = open_pull_request(to.forge, to.style, backport, to.requested_by);
+  store::record_publication(database, to.forge.name(), backport.id, pull.number);
+  store::set_backport_url(database, backport.id, pull.url);
+  label_pull_request(clone.progress, to.forge, pull, to.style.labels);
+  return {pull.number, pull.url, holds_pick};
+}
+
+void publish_verdict(forge::Forge& forge, Progress& progress, forge::Number number,
+                     const Verification& verification) {
+  // A required check must not turn green on some of the tests.
+  if (verification.header.narrowed) {
+    progress.warn("the run was narrowed, so it sets no status");
+  } else {
+    for (const CommitStatus& status :
+         report::statuses_of(verification, report::kPullRequestContext, "")) {
+      forge.set_status(verification.header.head, status);
+    }
+  }
+  post_comment(forge, number, "", report::verification_markdown(verification));
 }
 
 void post_comment(forge::Forge& forge, forge::Number number, const std::string& name,
