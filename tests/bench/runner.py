@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What a runner costs: the time of a warm `verify`, and the bytes sent for a small change.
+"""What a runner costs: a warm `verify`, the bytes sent for a change, and restoring a large tree.
 
 Usage: runner.py [PROGRAM]. Exits 1 if a target is missed.
 """
@@ -16,12 +16,21 @@ from pathlib import Path
 
 MOST_OVERHEAD_MS = 300
 MOST_BYTES_SENT = 5_000_000
+MOST_RESTORE_MS = 1000
 ROUNDS = 20
 CONFIG = b"""[platform.host]
 build = "true"
 [suite.unit]
 kind = "command"
 run = "echo '<testsuite><testcase name=\\"a\\"/></testsuite>' > $REGRAFT_REPORT"
+"""
+# Each attempt edits a source, removes another, and leaves a file.
+LITTERING = """[platform.host]
+[suite.unit]
+kind = "command"
+report = false
+run = "echo >> part1/file1.cpp && rm part2/file2.cpp && mkdir litter"
+min_runs = {runs}
 """
 
 
@@ -71,6 +80,17 @@ class Project:
             times.append(self.verify_ms())
         return times
 
+    def restore_ms(self) -> float:
+        """What one more attempt adds to a `verify` whose tree is there."""
+
+        def verify_with(runs: int) -> float:
+            config = self.folder / "littering.toml"
+            config.write_text(LITTERING.format(runs=runs))
+            return self.verify_ms("--config", str(config))
+
+        verify_with(1)
+        return (verify_with(1 + ROUNDS) - verify_with(1)) / ROUNDS
+
     def bytes_sent(self) -> int:
         """All that goes down the pipe to a runner of its own."""
         tap = self.folder / "sent"
@@ -101,7 +121,11 @@ def main() -> int:
         large.change()
         sent = large.bytes_sent()
         print(f"sent for a change to one of them: {sent:,} bytes")
-    return 0 if overhead < MOST_OVERHEAD_MS and sent < MOST_BYTES_SENT else 1
+        many = {f"part{n % 2000}/file{n}.cpp": b"%d" % (n % 5000) for n in range(100_000)}
+        restore = Project(Path(scratch, "many"), program, many).restore_ms()
+        print(f"restoring 100,000 files, of which an attempt changed 3: {restore:.0f} ms")
+    met = overhead < MOST_OVERHEAD_MS and sent < MOST_BYTES_SENT and restore < MOST_RESTORE_MS
+    return 0 if met else 1
 
 
 if __name__ == "__main__":

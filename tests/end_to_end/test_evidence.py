@@ -167,10 +167,13 @@ def test_a_new_suites_failure_is_a_regression(box):
     assert verdicts(repo.verify().json(REGRESSION)) == {"new": "regression"}
 
 
-def test_a_suite_that_the_change_drops_is_listed(box):
+def test_a_suite_that_the_change_drops_takes_a_waiver(box):
     repo = Scripted(box, config=CONFIG + SUITE.replace("unit", "slow"))
     repo.change(files={".regraft.toml": CONFIG})
-    assert [gap["suite"] for gap in repo.verify().json()["left_out"]] == ["slow"]
+    result = repo.verify().json(UNDECIDED)
+    assert [(test["suite"], test["id"]) for test in result["tests"]] == [("slow", "(suite)")]
+    waived = repo.regraft("waive", result["run"], "(suite)", "--reason", "retired").json()
+    assert waived["conclusion"] == "passed"
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

@@ -243,7 +243,7 @@ def test_secrets_are_withheld_or_masked(box):
     run = """echo "[$GITHUB_TOKEN] [$PYPI_PASSWORD] [$FAR_SECRET]"
 printf [forge-; sleep 0.05; echo credential]; exit 1"""
     repo = Project(box, project(run), options=site(box, far))
-    result = repo.verify()
+    result = repo.verify(status=UNDECIDED)
     assert "[] [***] [***]\n[***]" in result["tests"][0]["message"]
     shown = repo.regraft_text(
         *repo.options, "show", result["run"], "--log", result["tests"][0]["log"]

@@ -275,7 +275,8 @@ def test_a_suite_gets_its_wrapper_and_variables(box):
 
 
 def test_a_message_reads_the_same_from_every_work_tree(box):
-    (test,) = Project(box, project('echo "$PWD/a.cpp: wrong"; exit 1')).verify()["tests"]
+    repo = Project(box, project('echo "$PWD/a.cpp: wrong"; exit 1'))
+    (test,) = repo.verify(status=UNDECIDED)["tests"]
     assert test["message"].endswith("\na.cpp: wrong")
 
 

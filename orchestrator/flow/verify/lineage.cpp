@@ -1,9 +1,9 @@
 #include "flow/verify/lineage.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/text.hpp"
+#include "config/project.hpp"
 
 namespace regraft::flow {
 namespace {
@@ -23,18 +23,6 @@ bool undoes(git::Repository& repository, const CommitId& id, const ChangeUnderTe
   return std::ranges::any_of(change.paths, [&](const std::string& path) {
     return !std::ranges::binary_search(since, path) && repository.read_file(change.head, path);
   });
-}
-
-template <class Visit>
-void for_each_word(std::string_view text, Visit visit) {
-  const auto is_word = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '_' || c >= 0x80;
-  };
-  for (auto end = text.begin(); end != text.end();) {
-    const auto start = std::find_if(end, text.end(), is_word);
-    end = std::find_if_not(start, text.end(), is_word);
-    if (start != end) visit(std::string(start, end));
-  }
 }
 
 }  // namespace
@@ -59,24 +47,18 @@ std::vector<CommitId> history_commits(git::Repository& repository, const ChangeU
   return commits;
 }
 
-RemovedNames::RemovedNames(git::Repository& repository, const ChangeUnderTest& change) {
-  if (change.paths.size() > kMaxPathsRead) return;
+triage::ChangedWords changed_words(git::Repository& repository, const ChangeUnderTest& change) {
+  constexpr std::size_t kMaxFiles = 20'000;
+  triage::ChangedWords words;
+  if (change.paths.size() > kMaxFiles) return words;
   for (const std::string& path : change.paths) {
-    const auto add = [&](std::string word) { words_.insert(std::move(word)); };
-    for_each_word(repository.read_file(change.base, path).value_or(""), add);
+    if (path == config::kProjectFile) continue;
+    if (const auto text = repository.read_file(change.base, path))
+      words.add_before(path + " " + *text);
+    if (const auto text = repository.read_file(change.head, path))
+      words.add_after(path + " " + *text);
   }
-  for (const std::string& path : change.paths) {
-    const auto drop = [&](const std::string& word) { words_.erase(word); };
-    for_each_word(repository.read_file(change.head, path).value_or(""), drop);
-  }
-}
-
-bool RemovedNames::covers(std::string_view test) const {
-  std::string name;  // The last word that is neither a parameter nor its number.
-  for_each_word(test.substr(0, test.find('[')), [&](std::string word) {
-    if (!parse_integer(word)) name = std::move(word);
-  });
-  return words_.contains(name);
+  return words;
 }
 
 }  // namespace regraft::flow

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <string>
-#include <string_view>
-#include <unordered_set>
 #include <vector>
 
 #include "git/repository.hpp"
+#include "triage/removals.hpp"
 
 namespace regraft::flow {
 
@@ -21,16 +20,9 @@ struct ChangeUnderTest {
 [[nodiscard]] std::vector<CommitId> history_commits(git::Repository& repository,
                                                     const ChangeUnderTest& change);
 
-// Tells a test that the change deletes or renames from one that has silently stopped running.
-class RemovedNames {
- public:
-  RemovedNames(git::Repository& repository, const ChangeUnderTest& change);
-
-  // Whether the changed files had this test's name, and no longer do.
-  [[nodiscard]] bool covers(std::string_view test) const;
-
- private:
-  std::unordered_set<std::string> words_;
-};
+// Of the files that the change touches, but for Regraft's own configuration: a filter there hides a
+// test, and does not remove it.
+[[nodiscard]] triage::ChangedWords changed_words(git::Repository& repository,
+                                                 const ChangeUnderTest& change);
 
 }  // namespace regraft::flow

@@ -151,6 +151,8 @@ Plan start_plan(const Clone& clone, store::LazyDatabase& store, const VerifyRequ
                                    request.failed_in.has_value()},
             .change = {base, head.id, repository.changed_paths(base, head.id)},
             .project = request.project ? *request.project : required_project(clone, head.id),
+            .head_tree = head.tree,
+            .base_tree = repository.commit(base).tree,
             .prove = request.prove};
   if (plan.project.platforms.empty()) throw input_error("the configuration has no [platform.NAME]");
   if (plan.project.platforms.size() > kMaxPlatforms) {

@@ -34,6 +34,8 @@ struct Plan {
   RunHeader header;
   ChangeUnderTest change;
   config::Project project;  // With the request's budgets.
+  std::string head_tree{};
+  std::string base_tree{};
   std::vector<PlatformPlan> platforms{};
   std::vector<Omission> left_out{};
   bool prove = false;

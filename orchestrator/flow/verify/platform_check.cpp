@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "base/text.hpp"
-#include "flow/verify/suite_trial.hpp"
+#include "flow/verify/same_tests.hpp"
 #include "runner/suite_command.hpp"
 #include "triage/build_rule.hpp"
 
@@ -126,23 +126,27 @@ class PlatformCheck {
       return add_build(*build);
     }
     std::deque<SuiteTrial> trials;
-    for (const SuitePlan* suite : group)
-      trials.emplace_back(plan_, *suite, executor, history_).run_head();
+    SameTests same_tests(database_, plan_, part_, history_, executor);
+    std::vector<Omission> gaps;
+    for (const SuitePlan* suite : group) {
+      SuiteTrial& trial = trials.emplace_back(plan_, *suite, executor, history_);
+      if (auto gap = same_tests.run_first(trial)) gaps.push_back(std::move(*gap));
+    }
     dismiss_tests_of_other_suites(trials, plan_.named_tests);
     const Duration start = executor.running_time();
     const Duration deadline = start + plan_.project.rerun_time - rerun_time_;
     for (SuiteTrial& trial : trials) trial.settle(deadline);
-    std::vector<Omission> unproved;
     for (SuiteTrial& trial : trials) {
       if (!plan_.prove) break;
       if (std::string why = trial.prove(); !why.empty()) {
-        unproved.push_back({name_, trial.plan().suite.name, std::move(why)});
+        gaps.push_back({name_, trial.plan().suite.name, std::move(why)});
       }
       trial.settle(deadline);
     }
 
     rerun_time_ += executor.running_time() - start;
-    left_out_.insert(left_out_.end(), unproved.begin(), unproved.end());
+    left_out_.insert(left_out_.end(), gaps.begin(), gaps.end());
+    same_tests.save(run_);
     if (build) add_build(*build);
     for (SuiteTrial& trial : trials) collect(trial);
   }
@@ -184,14 +188,14 @@ class PlatformCheck {
 
   void collect(SuiteTrial& trial) {
     const config::Suite& suite = trial.plan().suite;
-    std::vector<std::string> removed;
-    for (auto& [test, ground] : trial.casebook().verdicts()) {
-      if (ground == triage::Ground::kUnknown) continue;
+    std::vector<triage::Judged> verdicts = trial.casebook().verdicts();
+    std::set<std::string> removed;
+    if (trial.plan().tests.empty()) {
+      removed = removed_tests(verdicts, trial.casebook(), repository_, plan_.change);
+    }
+    for (auto& [test, ground] : verdicts) {
+      if (ground == triage::Ground::kUnknown || removed.contains(test.id)) continue;
       if (!plan_.named_tests.empty()) findings_.named_tests.insert(test.id);
-      if (ground == triage::Ground::kMissing && trial.plan().tests.empty() && is_removed(test.id)) {
-        removed.push_back(test.id);
-        continue;
-      }
       if (test.head.runs > 0 && test.id != kSuiteTest) findings_.tested = true;
       if (test.head.passes() > 0 && test.id != kSuiteTest) any_passed_ = true;
       test.suite = suite.name;
@@ -206,13 +210,8 @@ class PlatformCheck {
     if (!removed.empty()) {
       left_out_.push_back({name_, suite.name,
                            fmt::format("{} that the change removes, such as {}",
-                                       count_of(removed.size(), "test"), removed.front())});
+                                       count_of(removed.size(), "test"), *removed.begin())});
     }
-  }
-
-  bool is_removed(const std::string& test) {
-    if (!removed_) removed_.emplace(*repository_.reopen(), plan_.change);
-    return removed_->covers(test);
   }
 
   void compare_with_other_run(TestVerdict& test) const {
@@ -268,7 +267,6 @@ class PlatformCheck {
   store::PlatformWriter writer_;
   triage::Wording wording_;
   store::BaseHistory history_;
-  std::optional<RemovedNames> removed_;
 
   Duration rerun_time_{};
   bool broken_ = false;  // Head does not build.

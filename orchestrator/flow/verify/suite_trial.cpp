@@ -20,6 +20,20 @@ Source source_of(Subject subject, const Plan& plan) {
   return {plan.header.base, plan.header.head, plan.project.test_paths};
 }
 
+bool lists_all_tests(const triage::Execution& execution) {
+  const auto passed = [](const triage::Attempt& attempt) {
+    return attempt.result.outcome == Outcome::kPassed;
+  };
+  const auto hides_tests = [](const triage::Attempt& attempt) {
+    const Meaning meaning = attempt.diagnosis.meaning;
+    return meaning == Meaning::kSetUp || meaning == Meaning::kEnvironment ||
+           meaning == Meaning::kInfrastructure;
+  };
+  return !execution.problem && execution.lost.empty() &&
+         std::ranges::any_of(execution.attempts, passed) &&
+         std::ranges::none_of(execution.attempts, hides_tests);
+}
+
 triage::Budget budget_of(const Plan& plan, const config::Suite& suite) {
   return {plan.project.max_reruns, triage::Budget{}.batch_runs + suite.min_runs - 1};
 }
@@ -31,7 +45,6 @@ SuiteTrial::SuiteTrial(const Plan& plan, const SuitePlan& suite, Executor& execu
     : plan_(plan),
       suite_(suite),
       executor_(executor),
-      history_(history),
       casebook_(budget_of(plan, suite.suite),
                 [&](const std::string& test) { return history.of(suite.suite.name, test); }) {}
 
@@ -52,11 +65,10 @@ bool SuiteTrial::attempt(Rerun rerun, const std::vector<std::string>& tests) {
     execution = {};  // Base has nothing to run, which is no failure of base.
     execution.absent = tests;
   }
-  const bool was_complete = casebook_.head_is_complete();
-  casebook_.add(rerun, execution);
-  if (!was_complete && casebook_.head_is_complete() && suite_.tests.empty()) {
-    casebook_.expect(history_.tests_of(suite_.suite.name));
+  if (whole && rerun.subject != Subject::kOverlay && lists_all_tests(execution)) {
+    listed_.insert(side);
   }
+  casebook_.add(rerun, execution);
   return true;
 }
 
@@ -64,10 +76,13 @@ void SuiteTrial::run_head() {
   for (int run = 0; run < suite_.suite.min_runs; ++run) attempt(kHeadBatch, {});
 }
 
+bool SuiteTrial::run_base() { return attempt({Subject::kBase, Setting::kBatch}, {}); }
+
 std::string SuiteTrial::prove() {
   const bool overlaid = std::ranges::any_of(plan_.change.paths, [&](const std::string& path) {
     return glob_match_any(plan_.project.test_paths, path);
   });
+  if (!overlaid && has_listed(Side::kBase)) return {};
   if (attempt({overlaid ? Subject::kOverlay : Subject::kBase, Setting::kBatch}, {})) return {};
   return overlaid ? "the proof: base does not build with head's tests"
                   : "the proof: base does not build";

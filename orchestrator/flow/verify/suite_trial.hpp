@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,10 @@ class SuiteTrial {
              const store::BaseHistory& history);
 
   void run_head();
+  // Runs the whole suite on base. False where base does not build.
+  [[nodiscard]] bool run_base();
+  // Whether a run of the whole suite on this side reached every test, on a machine that worked.
+  [[nodiscard]] bool has_listed(Side side) const { return listed_.contains(side); }
   // Runs the suite on base, with head's tests laid over it where the change has any.
   // Returns why that showed nothing, or an empty text.
   [[nodiscard]] std::string prove();
@@ -37,7 +42,7 @@ class SuiteTrial {
   const Plan& plan_;
   const SuitePlan& suite_;
   Executor& executor_;
-  const store::BaseHistory& history_;
+  std::set<Side> listed_;
   triage::Casebook casebook_;
 };
 

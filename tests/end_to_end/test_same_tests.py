@@ -1,0 +1,106 @@
+"""Head's tests are compared with base's, as base's own configuration runs them."""
+
+import sys
+
+import pytest
+from support.jobs import Project, lines_of, project, site, toml_table
+from support.sandbox import FINE, REGRESSION, UNDECIDED
+from support.scripted import BUILT, CONFIG, PLAYER, Scripted, compare, reasons_left_out, verdicts
+
+PYTEST = f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {sys.executable} -m pytest -q"
+TESTS = {"test_a.py": "def test_ok(): pass\n", "test_b.py": "def test_big(): pass\n"}
+HIDINGS = {
+    "renamed file": {"test_b.py": None, "b_tests.py": TESTS["test_b.py"]},
+    "renamed function": {"test_b.py": "def _test_big(): pass\n"},
+    "narrowed command": {".regraft.toml": project(PYTEST + " -k 'not big'", kind="pytest")},
+    "ignored": {"conftest.py": "collect_ignore = ['test_b.py']\n"},
+}
+
+
+@pytest.mark.parametrize("how", HIDINGS)
+def test_a_hidden_test_is_noticed_with_no_record_and_with_one(box, how):
+    repo = Project(box, project(PYTEST, kind="pytest"), TESTS)
+    repo.commit("Hide", HIDINGS[how])
+    for _ in range(2):
+        assert verdicts(repo.verify(status=UNDECIDED)) == {"test_b.test_big": "inconclusive"}
+
+
+def test_a_test_that_moves_or_is_deleted_passes(box):
+    repo = Project(box, project(PYTEST, kind="pytest"), TESTS)
+    for change in ({"test_b.py": None, "test_c.py": TESTS["test_b.py"]}, {"test_c.py": None}):
+        assert "1 test that the change removes" in reasons_left_out(repo.verify(change), False)
+
+
+def test_base_runs_once_and_a_verified_head_serves_as_the_next_base(box):
+    repo = Scripted(box)
+    repo.change()
+    for _ in range(2):
+        repo.verify().json()
+    assert len(repo.runs("base")) == 1
+    repo.git("commit", "--amend", "-qm", "The same tree, as a merge would land it")
+    repo.change(name="next")
+    repo.verify().json()
+    assert len(repo.runs("head")) == 2
+
+
+def test_a_list_from_an_older_commit_does_not_hide_a_test_added_since(box):
+    repo = Scripted(box)
+    repo.regraft("verify", "main").json()
+    repo.change({"Sum.Tail": "P"})
+    repo.commit("Hide", {"run.sh": f"sed -i s/Sum.Tail/Sum.Other/ script.json; exec {PLAYER}"})
+    assert verdicts(repo.verify().json(UNDECIDED)) == {"Sum.Tail": "inconclusive"}
+
+
+def test_a_project_may_opt_out_and_is_told_so(box):
+    repo = Scripted(box, config="list_base_tests = false\n" + CONFIG)
+    repo.change()
+    assert "`list_base_tests` is off" in reasons_left_out(repo.verify().json(), blocks=False)
+    assert repo.runs("base") == []
+
+
+def test_a_change_that_mends_the_build_passes_and_says_what_is_unknown(box):
+    repo = Scripted(box, config=BUILT, files={"build.sh": "exit 1\n"})
+    repo.change(files={"build.sh": "true\n"})
+    assert "base does not build" in reasons_left_out(repo.verify().json(), blocks=False)
+
+
+@pytest.mark.parametrize(
+    "changed",
+    [
+        project("test $(cat mode)$MODE = good", {"build": "echo bad > mode"}),
+        project("test $(cat mode)$MODE = good", {"build": "echo good > mode"}, env={"MODE": "x"}),
+    ],
+    ids=["build", "env"],
+)
+def test_a_change_to_the_configuration_is_not_applied_to_base(box, changed):
+    repo = Project(box, project("test $(cat mode)$MODE = good", {"build": "echo good > mode"}))
+    assert verdicts(repo.verify({".regraft.toml": changed}, REGRESSION)) == {"unit": "regression"}
+
+
+def test_a_renamed_suite_is_the_same_suite(box):
+    repo = Scripted(box, {"T": "F"})
+    repo.change({"T": "F"}, {".regraft.toml": CONFIG.replace("unit", "quick")})
+    assert verdicts(repo.verify().json(FINE)) == {"T": "preexisting"}
+
+
+def test_a_platform_on_which_nothing_passed_is_undecided(box):
+    result = compare(box, {"T": "F"}, {"T": "F"}, steady={}).json(UNDECIDED)
+    assert verdicts(result) == {"T": "preexisting"}
+    assert "no selected test passed" in reasons_left_out(result)
+
+
+def test_an_error_on_one_platform_stops_the_others(box):
+    """Only base has the submodule that cannot be fetched, and only one platform gets to base."""
+    started = box.dir / "started"
+    run = f"""[ $REGRAFT_PLATFORM = host ] || {{ echo >> {started}; exec sleep 600; }}
+until [ -e {started} ]; do sleep 0.05; done; exit 1"""
+    config = project(run) + toml_table("[platform.slow]")
+    modules = f'[submodule "m"]\npath = m\nurl = {box.dir}/absent\n'
+    options = site(box, {"name": "here", "slots": 2})
+    repo = Project(box, config, {".gitmodules": modules}, options)
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},m")
+    repo.git("commit", "-m", "Add a submodule")
+    repo.git("update-index", "--force-remove", "m")
+    repo.git("commit", "-m", "Remove it")
+    assert "submodule" in repo.verify(status=UNDECIDED)["error"]
+    assert len(lines_of(started)) == 1
