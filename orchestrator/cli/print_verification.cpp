@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "report/verification.hpp"
+#include "triage/excerpt.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -51,9 +52,9 @@ void print_failure(Terminal& terminal, const Verification& run, const TestVerdic
                    std::size_t max_lines) {
   terminal.line_of(
       {{test.id, Colour::kBold}, fmt::format(" on {}: {}", test.platform, test.reason)});
-  const std::vector<std::string_view> lines = split_lines(trim(test.message));
-  for (std::size_t i = 0; i < std::min(lines.size(), max_lines); ++i) {
-    terminal.line(fmt::format("    {}", lines[i].substr(0, 300)), Colour::kDim);
+  const std::string excerpt = triage::message_excerpt(test.message, max_lines);
+  for (const std::string_view line : split_lines(excerpt)) {
+    terminal.line(fmt::format("    {}", line), Colour::kDim);
   }
   if (test.waiver) {
     terminal.line(fmt::format("  waived by {} at {}: {}", test.waiver->author,

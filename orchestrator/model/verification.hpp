@@ -74,7 +74,7 @@ struct TestVerdict {
   std::string message{};         // Of the failure that shows it best, as are the next two.
   std::string signature{};
   std::optional<BatchId> log{};
-  std::string reproduce{};   // A shell line, for a checkout of head.
+  std::string reproduce{};   // A shell line, for a clone that has head.
   std::string quarantine{};  // The reason of a quarantine in force.
   std::optional<Waiver> waiver{};
   bool excused = false;  // By either: it does not block.

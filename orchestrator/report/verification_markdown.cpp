@@ -6,6 +6,7 @@
 #include "base/markdown.hpp"
 #include "base/text.hpp"
 #include "report/verification.hpp"
+#include "triage/excerpt.hpp"
 
 namespace regraft::report {
 namespace {
@@ -35,14 +36,20 @@ std::string markdown_platforms(const Verification& run) {
 }
 
 std::string markdown_failure(const TestVerdict& test) {
+  constexpr std::size_t kMaxCommandBytes = 2400;
   // Only a runner's own words reach a reason, and they come with this verdict.
   const bool quotes = test.verdict == Verdict::kInfrastructure;
   std::string text = fmt::format("\n**{}** {} on {}{}\n\n{}\n", name_of(test.verdict),
                                  code_span(test.id), code_span(test.platform),
                                  test.suite.empty() ? "" : ", in " + code_span(test.suite),
                                  quotes ? code_span(test.reason, 600) : test.reason);
-  if (!trim(test.message).empty()) text += "\n" + code_block(test.message, 1200);
-  if (!test.reproduce.empty()) text += "\nTo reproduce it:\n\n" + code_block(test.reproduce, 1200);
+  if (!trim(test.message).empty())
+    text += "\n" + code_block(triage::message_excerpt(test.message, 12), 2400);
+  if (test.reproduce.size() > kMaxCommandBytes) {  // Half a command is of no use.
+    text += "\n`regraft show` prints the command that reproduces it.\n";
+  } else if (!test.reproduce.empty()) {
+    text += "\nTo reproduce it:\n\n" + code_block(test.reproduce, kMaxCommandBytes);
+  }
   return text;
 }
 

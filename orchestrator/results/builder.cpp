@@ -10,6 +10,11 @@
 
 namespace regraft::results {
 
+void ReportBuilder::enter(const std::string& key, std::string_view label, bool is_mixed) {
+  place_ = report_.places.number_of(key, label);
+  if (is_mixed) mixed_places_.insert(place_);
+}
+
 void ReportBuilder::add(TestResult result) {
   if (report_.results.size() == kMaxResults) {
     throw input_error("{} holds more than {} results: split it", source_, kMaxResults);
@@ -27,6 +32,7 @@ void ReportBuilder::add(TestResult result) {
   if (result.outcome == Outcome::kFailed) ++held_.failures;
   if (result.outcome == Outcome::kSkipped) ++held_.skipped;
   if (!result.message.empty()) result.message = clean_message(result.message);
+  result.place = place_;
   report_.results.push_back(std::move(result));
 }
 
@@ -67,7 +73,20 @@ void ReportBuilder::reconcile(std::string_view suite, const Totals& claimed, con
   }
 }
 
+void ReportBuilder::drop_passes_of_namesakes() {
+  std::set<std::pair<std::uint32_t, std::string>> failed;
+  for (const TestResult& result : report_.results) {
+    if (result.outcome == Outcome::kFailed && mixed_places_.contains(result.place))
+      failed.emplace(result.place, result.id);
+  }
+  if (failed.empty()) return;
+  std::erase_if(report_.results, [&](const TestResult& result) {
+    return result.outcome == Outcome::kPassed && failed.contains({result.place, result.id});
+  });
+}
+
 Report ReportBuilder::finish() && {
+  drop_passes_of_namesakes();
   // After a recorded failure, --gtest_fail_fast explains tests that never started.
   if (unstarted_ > 0 && held_.failures == 0) {
     caveat(Caveat::Kind::kDoubt,

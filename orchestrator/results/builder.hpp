@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,9 @@ class ReportBuilder {
  public:
   explicit ReportBuilder(std::string_view source) : source_(source) {}
 
+  // The place of the results that follow. Where it holds tests that nothing tells apart, a pass
+  // makes good no failure of the same id.
+  void enter(const std::string& key, std::string_view label, bool is_mixed);
   void add(TestResult result);
   // One record may list several failed assertions, and headers may count each.
   void count_extra_failure() { ++held_.failures; }
@@ -37,8 +41,12 @@ class ReportBuilder {
   [[nodiscard]] Report finish() &&;
 
  private:
+  void drop_passes_of_namesakes();
+
   std::string_view source_;
   Report report_;
+  std::uint32_t place_ = 0;
+  std::set<std::uint32_t> mixed_places_;
   Totals held_;
   std::size_t unstarted_ = 0;
   std::size_t id_bytes_ = 0;

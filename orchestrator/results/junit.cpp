@@ -1,9 +1,11 @@
 // JUnit XML: the document and its suites.
 #include <algorithm>
+#include <map>
 #include <pugixml.hpp>
 #include <unordered_set>
 #include <utility>
 
+#include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "results/fields.hpp"
@@ -53,23 +55,73 @@ void mark_retried(std::vector<TestResult>& results, std::size_t first, std::int6
   }
 }
 
+// A <testsuite> as a place. Its key is the same in a report of the suite's retries.
+struct SuitePlace {
+  std::string key{};
+  std::string label{};
+  const SuitePlace* outermost = nullptr;  // Null for one that is not nested.
+};
+
+class SuitePlaces {
+ public:
+  SuitePlace of(pugi::xml_node suite, const SuitePlace& parent) {
+    constexpr std::size_t kMaxNameBytes = 200;
+    if (local_name(suite) != "testsuite") return parent;
+    std::string_view name = truncate_utf8(suite.attribute("name").value(), kMaxNameBytes);
+    // nextest writes each round of a stress run as a suite.
+    const std::size_t round = name.find("@stress-");
+    name = name.substr(0, round);
+    SuitePlace place{
+        .label = parent.label.empty()
+                     ? std::string(name)
+                     : fmt::format("{} > {}", truncate_utf8(parent.label, kMaxNameBytes), name)};
+    place.key = fmt::format("{}\n{}", place.label,
+                            round == std::string_view::npos ? ++seen_[place.label] : 0);
+    if (!parent.key.empty())
+      place.outermost = parent.outermost != nullptr ? parent.outermost : &parent;
+    return place;
+  }
+
+ private:
+  std::map<std::string, int> seen_;
+};
+
+// Cases of one suite are told apart by their source file. Those with no class, in nested suites,
+// count as steps of the outermost.
+void enter_place_of(pugi::xml_node record, const SuitePlace& suite, ReportBuilder& builder) {
+  const std::string_view classname = record.attribute("classname").value();
+  if (classname.empty() && suite.outermost != nullptr)
+    return builder.enter(suite.outermost->key, suite.outermost->label, true);
+  const std::string_view file = record.attribute("file").value();
+  const std::string_view label = suite.label == classname ? "" : std::string_view(suite.label);
+  if (file.empty()) return builder.enter(suite.key, label, false);
+  builder.enter(
+      fmt::format("{}\n{}", suite.key, file),
+      fmt::format("{}{}{}", label, label.empty() ? "" : ", ", file.substr(file.rfind('/') + 1)),
+      false);
+}
+
 // Returns whether the suite, or one within it, counts more than its records.
-bool read_suite(pugi::xml_node suite, int depth, std::string_view source, ReportBuilder& builder) {
+bool read_suite(pugi::xml_node suite, const SuitePlace& parent, int depth, std::string_view source,
+                SuitePlaces& places, ReportBuilder& builder) {
   if (depth > kMaxSuiteDepth) {
     throw input_error("{} nests suites more than {} deep", source, kMaxSuiteDepth);
   }
   const std::string_view suite_name = suite.attribute("name").value();
   const Totals before = builder.held();
+  const SuitePlace place = places.of(suite, parent);
   const bool pytest = is_pytest(suite);
   bool counts_parts = pytest || counts_assertions(suite);
   for (const pugi::xml_node child : suite.children()) {
     const std::string_view name = local_name(child);
     if (name == "testcase") {
+      enter_place_of(child, place, builder);
       read_case(child, builder);
     } else if (name == "failure" || name == "error") {
+      builder.enter(place.key, place.label, false);
       builder.add({make_id(suite_name, kOutsideTests), Outcome::kFailed, {}, message_of(child)});
     } else if (is_suite(child) || name == "testcases") {
-      counts_parts = read_suite(child, depth + 1, source, builder) || counts_parts;
+      counts_parts = read_suite(child, place, depth + 1, source, places, builder) || counts_parts;
     }
   }
   const Totals claimed = claims_of(suite);
@@ -117,12 +169,13 @@ std::optional<Report> read_junit(std::string text, std::string_view source) {
   if (!parsed) refuse_malformed(parsed, text.size(), source);
 
   ReportBuilder builder(source);
+  SuitePlaces places;
   bool found = false;
   for (const pugi::xml_node root : document.children()) {  // Several, in files joined by `cat`.
     refuse_lookalike(local_name(root), source);
     if (!is_suite(root)) continue;
     found = true;
-    read_suite(root, 1, source, builder);
+    read_suite(root, {}, 1, source, places, builder);
   }
   if (!found) return std::nullopt;
   return std::move(builder).finish();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/test_result.hpp"
+#include "results/places.hpp"
 
 namespace regraft::results {
 
@@ -33,10 +34,12 @@ struct Caveat {
 };
 
 struct Report {
-  // In the report's order. Results that repeat an id are that test's attempts. Text is valid
-  // UTF-8, and an id has no line break. CTest repeats a name as its class: its id is the name.
+  // In the report's order. Results that repeat an id in one place are that test's attempts. Text is
+  // valid UTF-8, and an id has no line break. CTest repeats a name as its class: its id is the
+  // name.
   std::vector<TestResult> results;
   std::vector<Caveat> caveats;
+  Places places;
 };
 
 // Tells the format from the content. A report that is empty, cut short, past a limit or of another

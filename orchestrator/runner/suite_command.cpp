@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
-#include "base/process.hpp"
 #include "base/text.hpp"
+#include "runner/shell_list.hpp"
+#include "triage/test_ids.hpp"
 
 namespace regraft::runner {
 namespace {
@@ -38,21 +38,16 @@ ShellShape shape_of(std::string_view command) {
   return shape;
 }
 
-// pytest cannot be given a JUnit id, so this asks for tests whose names hold each word of it.
-std::string pytest_keywords(std::string_view test) {
-  std::string text(test);
-  std::ranges::replace_if(
-      text, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, ' ');
-  const std::size_t parameters = std::min(test.find('['), test.size());
-  const std::size_t last_dot = test.rfind('.', parameters);
-  // Folders are not keywords, so of the dotted name only the function and its owner count.
-  const std::size_t owner =
-      last_dot == std::string_view::npos || last_dot == 0 ? 0 : test.rfind('.', last_dot - 1) + 1;
-  std::vector<std::string> words;
-  for (const std::string_view word : split_words(std::string_view(text).substr(owner))) {
-    if (word != "and" && word != "or" && word != "not") words.emplace_back(word);
+// With `any` in place of each part of the id that may vary.
+template <class Escape>
+std::string pattern_of(std::string_view test, std::string_view any, Escape escape) {
+  std::string pattern;
+  const std::vector<std::string_view> parts = triage::steady_parts(test);
+  for (const std::string_view& part : parts) {
+    if (&part != &parts.front()) pattern += any;
+    for (const char letter : part) escape(pattern, letter);
   }
-  return join(words, " and ");
+  return pattern;
 }
 
 }  // namespace
@@ -80,7 +75,9 @@ std::string gtest_filter(const std::vector<std::string>& tests) {
   for (const std::string& test : tests) {
     if (!filter.empty()) filter += ':';
     // A filter has no escapes: `?` stands in for what it would take as syntax.
-    for (const char letter : test) filter += contains(":-*\n", {&letter, 1}) ? '?' : letter;
+    filter += pattern_of(test, "*", [](std::string& text, char letter) {
+      text += contains(":-*\n", {&letter, 1}) ? '?' : letter;
+    });
   }
   return filter;
 }
@@ -89,10 +86,10 @@ std::string ctest_pattern(const std::vector<std::string>& tests) {
   std::string pattern;
   for (const std::string& test : tests) {
     pattern += pattern.empty() ? "^" : "|^";
-    for (const char letter : test) {
-      if (contains("\\^$.[]()|*+?", {&letter, 1})) pattern += '\\';
-      pattern += letter;
-    }
+    pattern += pattern_of(test, ".*", [](std::string& text, char letter) {
+      if (contains("\\^$.[]()|*+?", {&letter, 1})) text += '\\';
+      text += letter;
+    });
     pattern += '$';
   }
   return pattern;
@@ -107,36 +104,42 @@ bool takes_gtest_flags(std::string_view run) {
          shape_of(before.substr(0, before.size() - 2)).last_command == 0;
 }
 
-std::string reproduce_command(const config::Platform& platform, const config::Suite& suite,
-                              const std::string& test) {
-  Environment variables = suite.env;
-  variables.insert(platform.env.begin(), platform.env.end());
-  std::vector<std::string> arguments;
-  std::string before;
-  if (suite.kind == config::SuiteKind::kCommand && suite.report) {
-    before = fmt::format("printf {} >tests.txt && ",
-                         test.empty() ? "''" : "'%s\\n' " + shell_quote(test));
-  } else if (!test.empty() && suite.report) {
-    if (suite.kind == config::SuiteKind::kCtest) {
-      arguments = {"--output-on-failure", "-R", ctest_pattern({test})};
-    } else if (suite.kind == config::SuiteKind::kPytest) {
-      arguments = {"-k", pytest_keywords(test)};
-    } else if (takes_gtest_flags(suite.run)) {
-      arguments = {"--gtest_filter=" + gtest_filter({test})};
+std::string with_ctest_arguments(std::string_view run, const ArgumentsOf& arguments_of) {
+  std::vector<ShellStep> steps = steps_of(run);
+  std::size_t count = 0;
+  for (ShellStep& step : steps) {
+    if (!step.starts("ctest") || step.words.front().starts_with('(')) continue;
+    step.words.insert(std::ranges::find(step.words, "|"), shell_join(arguments_of(count++)));
+  }
+  return count > 0 ? script_of(steps)
+                   : fmt::format("{} {}", trim(run), shell_join(arguments_of(0)));
+}
+
+std::string with_pytest_node(std::string_view run, std::size_t session,
+                             const std::vector<std::string>& paths, std::string_view node) {
+  std::vector<ShellStep> kept;
+  for (ShellStep& step : steps_of(run)) {
+    if (!step.starts("pytest")) {
+      if (!step.only_prepares()) return {};  // It may start sessions of its own.
+      kept.push_back(std::move(step));
+    } else if (session > 0) {
+      --session;
     } else {
-      variables["GTEST_FILTER"] = gtest_filter({test});
+      std::vector<std::string>& words = step.words;
+      const auto first = static_cast<std::ptrdiff_t>(step.word_naming("pytest")) + 1;
+      if (words.front().starts_with('(')) return {};
+      for (const std::string& path : paths) {
+        const auto last = std::find_if(words.rbegin(), words.rend() - first,
+                                       [&](const auto& word) { return unquoted(word) == path; });
+        if (last == words.rend() - first) return {};  // A glob or a variable named it.
+        words.erase(std::next(last).base());
+      }
+      words.insert(words.begin() + first, shell_quote(node));
+      kept.push_back(std::move(step));
+      return script_of(kept);
     }
   }
-  std::string assignments =
-      before.empty() ? "" : R"(REGRAFT_TESTS="$PWD/tests.txt" REGRAFT_REPORT="$PWD/report.xml" )";
-  for (const auto& [name, value] : variables) {
-    assignments += fmt::format("{}={} ", name, shell_quote(value));
-  }
-  const std::string command = suite_command(suite, arguments);
-  // A command that expands a variable must find it already set.
-  const bool needs_shell =
-      !assignments.empty() && (!is_simple_command(command) || contains(command, "$"));
-  return before + assignments + (needs_shell ? "sh -c " + shell_quote(command) : command);
+  return {};
 }
 
 }  // namespace regraft::runner

@@ -1,7 +1,5 @@
 #include "triage/log_scan.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 
 #include "base/text.hpp"
@@ -11,8 +9,6 @@ namespace {
 
 constexpr std::size_t kMaxLineBytes = 4096;  // Only the start of a longer line is read.
 constexpr int kLinesOfAKind = 3;
-constexpr std::size_t kExcerptLines = 12;
-constexpr std::size_t kExcerptLineBytes = 400;
 constexpr std::string_view kRunMarker = "[ RUN      ] ";
 constexpr std::string_view kCtestStart = "Start ";
 
@@ -31,13 +27,6 @@ std::pair<std::string_view, std::string_view> cut_label(std::string_view line) {
   const std::size_t skipped = label.starts_with(kCtestStart) ? kCtestStart.size() : 0;
   if (!parse_integer(trim(label.substr(skipped)))) return {};
   return {label, line.substr(colon + 2)};
-}
-
-bool names_an_error(std::string_view line) {
-  static const RE2 kError(
-      R"((?i:\berror\b[^\s.=-]|\berror \w*\d|undefined reference|\bfatal\b)|\bFAIL(ED)?\b|Error\b[: ]|Assertion)",
-      RE2::Latin1);
-  return RE2::PartialMatch({line.data(), line.size()}, kError);
 }
 
 }  // namespace
@@ -78,25 +67,6 @@ void LogScanner::note(std::string_view line, const std::string& test) {
 std::vector<NotableLine> LogScanner::finish() {
   feed("\n");
   return std::move(lines_);
-}
-
-void ErrorLines::read_line(std::string_view line) {
-  if (lines_.size() < kExcerptLines && names_an_error(line)) {
-    lines_.emplace_back(line.substr(0, kExcerptLineBytes));
-  }
-}
-
-std::string error_excerpt(std::string_view log) {
-  const std::vector<std::string_view> lines = split_lines(trim(log));
-  ErrorLines errors;
-  for (const std::string_view line : lines) errors.read_line(line);
-  if (!errors.lines().empty()) return join(errors.lines(), "\n");
-  std::vector<std::string> last;
-  for (std::size_t i = lines.size() - std::min(lines.size(), kExcerptLines); i < lines.size();
-       ++i) {
-    last.emplace_back(lines[i].substr(0, kExcerptLineBytes));
-  }
-  return join(last, "\n");
 }
 
 std::optional<std::size_t> failing_line(std::string_view log, std::string_view test,

@@ -39,19 +39,6 @@ class LogScanner {
   std::vector<NotableLine> lines_;
 };
 
-// The first few lines of some output that name an error.
-class ErrorLines {
- public:
-  void read_line(std::string_view line);
-  [[nodiscard]] const std::vector<std::string>& lines() const { return lines_; }
-
- private:
-  std::vector<std::string> lines_;
-};
-
-// What a failed build or script said was wrong: its first lines that name an error, else its last.
-[[nodiscard]] std::string error_excerpt(std::string_view log);
-
 // The line, from 1, at which to open a log that holds this failure.
 [[nodiscard]] std::optional<std::size_t> failing_line(std::string_view log, std::string_view test,
                                                       std::string_view message);

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "target.hpp"
+#include "triage/excerpt.hpp"
 #include "triage/log_scan.hpp"
 #include "triage/signature.hpp"
 
@@ -14,6 +15,7 @@ void regraft::fuzz(std::string_view input) {
   scanner.feed(input.substr(input.size() / 2));
   static_cast<void>(scanner.finish());
   static_cast<void>(triage::error_excerpt(input));
+  static_cast<void>(triage::message_excerpt(input, 5));
   const auto line = triage::failing_line(input, "Softmax.Tail", first_line(input));
   require(!line || (*line >= 1 && *line <= split(input, '\n').size()), "the line is in the log");
 }

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "triage/excerpt.hpp"
 #include "triage/log_scan.hpp"
 #include "triage/signature.hpp"
 

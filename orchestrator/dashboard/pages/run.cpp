@@ -5,6 +5,7 @@
 #include "dashboard/pages/pages.hpp"
 #include "dashboard/words.hpp"
 #include "store/browse/evidence.hpp"
+#include "triage/excerpt.hpp"
 
 namespace regraft::dashboard {
 namespace {
@@ -67,7 +68,9 @@ View verdict_view(const Request& request, const Verification& run, const store::
       .set("quarantine", clip(test.quarantine))
       .set("waiver", test.waiver ? clip(test.waiver->author + ": " + test.waiver->reason) : "")
       .set("excused", test.excused)
-      .set("message", clip(test.message, alone ? 20'000 : 1500))
+      .set("message", alone || test.message.size() <= 1500
+                          ? clip(test.message, 20'000)
+                          : clip(triage::message_excerpt(test.message, 12), 1500))
       .set("command", command_fits ? test.reproduce : "")
       .set("detailed", !test.message.empty() || !test.reproduce.empty())
       .set("open", alone || blocks(test))

@@ -67,10 +67,10 @@ bool has_failure(const results::Report& report) {
 
 // A failure that no later attempt of its test made good.
 bool has_final_failure(const results::Report& report) {
-  std::map<std::string_view, bool> failing;
+  std::map<std::pair<std::string_view, std::uint32_t>, bool> failing;
   for (const TestResult& result : report.results) {
-    if (result.outcome == Outcome::kFailed) failing[result.id] = true;
-    if (result.outcome == Outcome::kPassed) failing.erase(result.id);
+    if (result.outcome == Outcome::kFailed) failing[{result.id, result.place}] = true;
+    if (result.outcome == Outcome::kPassed) failing.erase({result.id, result.place});
   }
   return !failing.empty();
 }
@@ -85,8 +85,10 @@ class ReportGatherer {
 
   void warn(std::string text) { warnings_.push_back(std::move(text)); }
 
-  ImportedSuite& add(results::Report report, const std::string& source, const std::string& target) {
+  ImportedSuite& add(results::Report report, const std::string& source, const ReportFile& file) {
+    const std::string& target = file.target;
     weigh_caveats(report);
+    test_places_.adopt(report.results, report.places, file.place, file.place);
     if (report.results.empty()) warn(source + " holds no tests");
     total_ += report.results.size();
     if (total_ > results::kMaxResults) {
@@ -109,6 +111,7 @@ class ReportGatherer {
       warnings_.resize(std::min<std::size_t>(warnings_.size(), 5));
       throw input_error("nothing to record: {}", join(warnings_, "; "));
     }
+    for (ImportedSuite& suite : import_.suites) test_places_.tell_apart(suite.results);
     Ingestion ingestion{store_import(repository_, store.open(), cancel, std::move(import_)),
                         std::move(warnings_)};
     if (!request_.base.empty()) {
@@ -141,6 +144,7 @@ class ReportGatherer {
   const IngestRequest& request_;
   Import import_;
   std::map<std::string, std::size_t> places_;  // In import_.suites.
+  results::Places test_places_;
   std::vector<std::string> warnings_;
   std::size_t total_ = 0;
 };
@@ -164,7 +168,7 @@ Ingestion ingest(git::Repository* repository, store::LazyDatabase& store, Progre
       continue;
     }
     const bool keep_log = !file.log.empty() && has_failure(*report);
-    ImportedSuite& suite = gatherer.add(std::move(*report), source, file.target);
+    ImportedSuite& suite = gatherer.add(std::move(*report), source, file);
     if (keep_log) suite.log += read_log_end(file.log);
   }
   progress.step("Storing the results");
@@ -174,7 +178,7 @@ Ingestion ingest(git::Repository* repository, store::LazyDatabase& store, Progre
 Ingestion ingest(git::Repository* repository, store::LazyDatabase& store, const Cancel& cancel,
                  const IngestRequest& request, Upload upload) {
   ReportGatherer gatherer(repository, request);
-  gatherer.add(results::read_report(std::move(upload.bytes), upload.name), upload.name, "");
+  gatherer.add(results::read_report(std::move(upload.bytes), upload.name), upload.name, {});
   return std::move(gatherer).save(store, cancel);
 }
 

@@ -1,5 +1,7 @@
 #include "flow/ingest/report_files.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <cstring>
 #include <fstream>
@@ -64,6 +66,24 @@ bool comes_earlier(const Path& left, const Path& right) {
   return strverscmp(left.c_str(), right.c_str()) < 0;
 }
 
+// A file's path below the folder that holds them all, less any number that marks it as a retry.
+void assign_places(std::vector<ReportFile>& files) {
+  static const RE2 kRetry(R"((?i)(^|[^a-z])(attempt|try|retry|run|rerun)[-_ ]?\d+)", RE2::Latin1);
+  std::string folder;
+  for (ReportFile& file : files) {
+    file.place = std::filesystem::absolute(file.path).lexically_normal().replace_extension();
+    RE2::GlobalReplace(&file.place, kRetry, R"(\1\2)");
+    if (folder.empty()) folder = file.place;
+    folder.erase(std::ranges::mismatch(folder, file.place).in1, folder.end());
+  }
+  const bool is_one =
+      std::ranges::all_of(files, [&](const auto& file) { return file.place == folder; });
+  const std::size_t shared = is_one ? folder.size() : folder.rfind('/') + 1;
+  for (ReportFile& file : files) {
+    file.place = file.target.empty() ? file.place.substr(shared) : file.target;
+  }
+}
+
 class ReportFinder {
  public:
   explicit ReportFinder(const Cancel& cancel) : cancel_(cancel) {}
@@ -76,7 +96,10 @@ class ReportFinder {
     if (candidates_ == before) throw input_error("{} holds no .xml or .json file", path.string());
   }
 
-  std::vector<ReportFile> files() && { return std::move(files_); }
+  std::vector<ReportFile> files() && {
+    assign_places(files_);
+    return std::move(files_);
+  }
 
  private:
   // Also ends a loop of links. What has no real path, such as a pipe, is always new.

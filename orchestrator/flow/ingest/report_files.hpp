@@ -16,6 +16,8 @@ struct ReportFile {
   bool named = false;    // By the user, so it must be a report.
   std::string target{};  // Bazel's label, as is the log beside the report.
   Path log{};
+  // Shared by files that hold attempts of the same tests, and the same wherever the reports lie.
+  std::string place{};
 };
 
 // Each file once, in the order of its attempts: as given, and within a folder by name, with

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "config/starter/advice.hpp"
 #include "flow/verify/plan.hpp"
-#include "triage/log_scan.hpp"
+#include "triage/excerpt.hpp"
 
 namespace regraft::flow {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "flow/verify/live_log.hpp"
+#include "triage/excerpt.hpp"
 
 namespace regraft::flow {
 
@@ -122,6 +123,8 @@ triage::Interpretation Executor::run_once(Side side, const config::Suite& suite,
       [&](const runner::OutputSink& sink) { ran = session_->run(side, commands, tests, sink); });
   running_time_ += clock.elapsed();
 
+  ids_[suite.name].match(ran, tests);
+  if (side == Side::kHead) commands_[suite.name].merge(ran.commands);
   if (tests.empty() && ran.results.empty() && ran.problem.empty())
     ran.problem = "the suite ran no test";
   absent.insert(absent.end(), ran.absent.begin(), ran.absent.end());
@@ -133,6 +136,12 @@ triage::Interpretation Executor::run_once(Side side, const config::Suite& suite,
   record(batch, seen.attempts, duration, ending);
   if (seen.problem) seen.attempts.pop_back();
   return seen;
+}
+
+std::string Executor::command_for(const std::string& suite, const std::string& test) const {
+  const auto commands = commands_.find(suite);
+  if (commands == commands_.end() || !commands->second.contains(test)) return {};
+  return commands->second.at(test);
 }
 
 triage::Execution Executor::run(Side side, const config::Suite& suite,

@@ -13,6 +13,7 @@
 #include "runner/session.hpp"
 #include "store/run_writer.hpp"
 #include "triage/interpret.hpp"
+#include "triage/test_ids.hpp"
 
 namespace regraft::flow {
 
@@ -41,6 +42,15 @@ class Executor {
                                       std::vector<std::string> tests);
 
   [[nodiscard]] const runner::Session& session() const { return *session_; }
+  // The ids of a recorded run of the suite, as `run` gives and takes them. Called first, it makes
+  // tests whose ids vary keep these ones.
+  [[nodiscard]] std::vector<std::string> match_tests(const std::string& suite,
+                                                     std::vector<std::string> ids) {
+    return ids_[suite].match(std::move(ids));
+  }
+  // The test's entry in Batch::commands on head, or nothing.
+  [[nodiscard]] std::string command_for(const std::string& suite, const std::string& test) const;
+
   // Spent in `run`.
   [[nodiscard]] Duration running_time() const { return running_time_; }
 
@@ -79,6 +89,8 @@ class Executor {
   bool can_move_;
   bool fault_reported_ = false;
   std::array<Tree, 2> trees_;
+  std::map<std::string, triage::TestIds> ids_;  // By suite, as is the next.
+  std::map<std::string, std::map<std::string, std::string>> commands_;
   Duration running_time_{};
 };
 

@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 #include "flow/verify/same_tests.hpp"
-#include "runner/suite_command.hpp"
+#include "runner/reproduce.hpp"
 #include "triage/build_rule.hpp"
 
 namespace regraft::flow {
@@ -148,7 +148,7 @@ class PlatformCheck {
     left_out_.insert(left_out_.end(), gaps.begin(), gaps.end());
     same_tests.save(run_);
     if (build) add_build(*build);
-    for (SuiteTrial& trial : trials) collect(trial);
+    for (SuiteTrial& trial : trials) collect(trial, executor);
   }
 
   // Nothing when head builds at once.
@@ -173,7 +173,7 @@ class PlatformCheck {
                        .reason = decision.reason,
                        .head = head.tally,
                        .base = base.tally,
-                       .reproduce = part_.platform.build};
+                       .reproduce = runner::reproduce_build(plan_.header.head, part_.platform)};
   }
 
   // Each group of suites builds, and a platform has one verdict on its build: the last.
@@ -186,7 +186,7 @@ class PlatformCheck {
     add(build);
   }
 
-  void collect(SuiteTrial& trial) {
+  void collect(SuiteTrial& trial, const Executor& executor) {
     const config::Suite& suite = trial.plan().suite;
     std::vector<triage::Judged> verdicts = trial.casebook().verdicts();
     std::set<std::string> removed;
@@ -203,7 +203,9 @@ class PlatformCheck {
       compare_with_other_run(test);
       if (test.verdict != Verdict::kPassed) {
         const bool whole = test.id == kSuiteTest || test.batch_only;
-        test.reproduce = runner::reproduce_command(part_.platform, suite, whole ? "" : test.id);
+        test.reproduce =
+            runner::reproduce_test(plan_.header.head, part_.platform, suite, whole ? "" : test.id,
+                                   executor.command_for(suite.name, test.id));
       }
       add(std::move(test));
     }

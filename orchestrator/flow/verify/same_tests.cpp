@@ -31,6 +31,12 @@ std::optional<Omission> SameTests::run_first(SuiteTrial& trial) {
   const std::string of_head = digest_of(Side::kHead, suite);
   const std::string of_base = digest_of(Side::kBase, suite);
   auto recorded = store::find_test_list(database_, of_base);
+  if (recorded) {
+    std::vector<std::string> ids;
+    for (const triage::RecordedTest& test : *recorded) ids.push_back(test.id);
+    ids = executor_.match_tests(suite.suite.name, std::move(ids));
+    for (std::size_t i = 0; i < ids.size(); ++i) (*recorded)[i].id = std::move(ids[i]);
+  }
   trial.run_head();
   if (trial.has_listed(Side::kHead)) lists_.push_back({Side::kHead, suite.suite.name, of_head});
 
@@ -60,7 +66,7 @@ std::optional<Omission> SameTests::run_base(SuiteTrial& trial) {
 
 Omission SameTests::do_without(SuiteTrial& trial, std::string_view why) {
   const std::string& suite = trial.plan().suite.name;
-  const std::vector<std::string> older = history_.tests_of(suite);
+  const std::vector<std::string> older = executor_.match_tests(suite, history_.tests_of(suite));
   trial.casebook().expect(older);
   return {part_.platform.name, suite,
           fmt::format("a comparison with base's list of tests, since {}; {}", why,

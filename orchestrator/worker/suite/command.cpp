@@ -1,8 +1,12 @@
 // Suites of kind `command`: ids in through one file, JUnit XML out through another.
+#include <map>
+
 #include "base/text.hpp"
 #include "runner/suite_command.hpp"
-#include "triage/log_scan.hpp"
+#include "triage/excerpt.hpp"
+#include "worker/suite/chain.hpp"
 #include "worker/suite/framework.hpp"
+#include "worker/tree/disk.hpp"
 
 namespace regraft::worker {
 namespace {
@@ -16,7 +20,9 @@ class CommandFramework : public Framework {
     for (const std::string& test : work_.tests) lines += test + "\n";
     const Path tests = work_.scratch / "tests.txt";
     write_file(tests, lines);
-    return {runner::suite_command(work_.suite, {}),
+    config::Suite suite = work_.suite;
+    if (suite.report) suite.run = going_on_after_failures(suite.run, work_.scratch);
+    return {runner::suite_command(suite, {}),
             {{"REGRAFT_TESTS", tests}, {"REGRAFT_REPORT", report()}}};
   }
 
@@ -26,7 +32,13 @@ class CommandFramework : public Framework {
 
   // Without a report, a failure's message is the end of the output. Two failures may end alike.
   void observe(Observation& seen) override {
-    if (work_.suite.report) return read_report_file(report(), seen);
+    if (work_.suite.report) {
+      read_report_file(report(), "", "", work_.progress.places, seen);
+      for (const Path& file : children_of(work_.scratch)) {
+        if (file.extension() == ".step" && seen.reported) add_replaced(file, *seen.reported);
+      }
+      return;
+    }
     std::string earlier;
     for (const std::string& line : errors_.lines()) {
       if (!contains(seen.output_tail, line)) earlier += line + "\n";
@@ -36,6 +48,21 @@ class CommandFramework : public Framework {
 
  private:
   [[nodiscard]] Path report() const { return work_.scratch / "report.xml"; }
+
+  // Adds what a step had reported and a later one did not keep. An unfinished report adds nothing.
+  void add_replaced(const Path& file, std::vector<TestResult>& reported) const {
+    Observation step;
+    read_report_file(file, file.filename(), "", work_.progress.places, step);
+    if (!step.reported) return;
+    std::map<std::string, bool> has_failed;
+    for (const TestResult& result : reported)
+      has_failed[result.id] = has_failed[result.id] || result.outcome == Outcome::kFailed;
+    for (TestResult& result : *step.reported) {
+      const auto later = has_failed.find(result.id);
+      if (later == has_failed.end() || (result.outcome == Outcome::kFailed && !later->second))
+        reported.push_back(std::move(result));
+    }
+  }
 
   const Assignment& work_;
   triage::ErrorLines errors_;

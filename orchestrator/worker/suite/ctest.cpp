@@ -1,10 +1,14 @@
 // Suites of kind `ctest`. Its console output tells what the report does not: how a test died, the
 // failures that `--repeat until-pass` erased, and what was running when CTest itself was stopped.
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <map>
 
 #include "base/text.hpp"
 #include "results/fields.hpp"
 #include "runner/suite_command.hpp"
+#include "worker/suite/chain.hpp"
 #include "worker/suite/framework.hpp"
 
 namespace regraft::worker {
@@ -48,7 +52,12 @@ class CtestFramework : public Framework {
   explicit CtestFramework(const Assignment& work) : work_(work) {}
 
   // A sanitizer's finding may be in the output of a test that passes.
-  Invocation invoke() override { return with_selection({"--output-junit", report(), "--verbose"}); }
+  Invocation invoke() override {
+    return with_selection([&](std::size_t step) {
+      steps_ = step + 1;
+      return std::vector<std::string>{"--output-junit", report(step), "--verbose"};
+    });
+  }
 
   void read_line(std::string_view line) override {
     found_none_ = found_none_ || line.starts_with("No tests were found");
@@ -65,20 +74,24 @@ class CtestFramework : public Framework {
   void observe(Observation& seen) override {
     if (found_none_ && finished_.empty() && running_.empty() && !seen.timed_out) {
       seen.reported.emplace();
-      if (!work_.tests.empty())
-        seen.exit = {};  // With --no-tests=error, too, they are just absent.
       return;
     }
-    read_report_file(report(), seen);
+    for (std::size_t step = 0; step < steps_; ++step) {
+      // CTest writes no report where it finds no test.
+      if (found_none_ && seen.exit.ok() && !std::filesystem::exists(report(step))) continue;
+      read_report_file(report(step), std::to_string(step), "", work_.progress.places, seen);
+    }
     if (seen.reported) {
       add_causes(*seen.reported);
-      running_.clear();
+      if (seen.report_problem.empty()) running_.clear();
     }
     seen.finished = std::move(finished_);
     for (const auto& [number, test] : running_) seen.running.push_back({.id = test});
   }
 
-  std::optional<Invocation> invoke_listing() override { return with_selection({"--show-only"}); }
+  std::optional<Invocation> invoke_listing() override {
+    return with_selection([](std::size_t) { return std::vector<std::string>{"--show-only"}; });
+  }
 
   [[nodiscard]] std::vector<std::string> read_listing(std::string_view text) const override {
     constexpr std::string_view kDisabled = " (Disabled)";
@@ -91,12 +104,22 @@ class CtestFramework : public Framework {
   }
 
  private:
-  [[nodiscard]] Path report() const { return work_.scratch / "report.xml"; }
+  [[nodiscard]] Path report(std::size_t step) const {
+    return work_.scratch / fmt::format("report-{}.xml", step);
+  }
 
-  [[nodiscard]] Invocation with_selection(std::vector<std::string> arguments) const {
-    if (!work_.tests.empty())
-      arguments.insert(arguments.end(), {"-R", runner::ctest_pattern(work_.tests)});
-    return {runner::suite_command(work_.suite, arguments)};
+  [[nodiscard]] Invocation with_selection(const runner::ArgumentsOf& arguments_of) const {
+    config::Suite suite = work_.suite;
+    suite.run = runner::with_ctest_arguments(suite.run, [&](std::size_t step) {
+      std::vector<std::string> arguments = arguments_of(step);
+      if (!work_.tests.empty()) {
+        arguments.insert(arguments.end(),
+                         {"--no-tests=ignore", "-R", runner::ctest_pattern(work_.tests)});
+      }
+      return arguments;
+    });
+    suite.run = going_on_after_failures(suite.run, work_.scratch);
+    return {runner::suite_command(suite, {})};
   }
 
   // The report does not tell a time-out or a crash from any other failure.
@@ -113,6 +136,7 @@ class CtestFramework : public Framework {
   }
 
   const Assignment& work_;
+  std::size_t steps_ = 0;  // That start CTest.
   std::map<std::int64_t, std::string> running_;
   std::vector<TestResult> finished_;
   bool found_none_ = false;
@@ -124,7 +148,8 @@ std::size_t ctest_capacity(const std::vector<std::string>& tests, std::size_t fi
   std::size_t end = first;
   for (std::size_t bytes = 0; end < tests.size(); ++end) {
     // An escaped character takes a node of its own.
-    const std::size_t escapes = runner::ctest_pattern({tests[end]}).size() - 2 - tests[end].size();
+    const auto escapes =
+        static_cast<std::size_t>(std::ranges::count(runner::ctest_pattern({tests[end]}), '\\'));
     bytes += tests[end].size() + kCompiledBytesPerName + 8 * escapes;
     if (bytes > kMaxCompiledPattern && end > first) break;
   }

@@ -12,7 +12,8 @@ std::optional<std::string> read_job_file(const Path& path) {
   return read_file(path, results::kMaxReportBytes);
 }
 
-void read_report_file(const Path& path, Observation& seen) {
+void read_report_file(const Path& path, const std::string& key, std::string_view label,
+                      results::Places& places, Observation& seen) {
   try {
     auto bytes = read_job_file(path);
     if (!bytes) throw input_error("wrote no report");
@@ -20,6 +21,7 @@ void read_report_file(const Path& path, Observation& seen) {
     for (const results::Caveat& caveat : report.caveats) {
       if (caveat.kind == results::Caveat::Kind::kMissing) seen.report_problem = caveat.text;
     }
+    places.adopt(report.results, report.places, key, label);
     if (!seen.reported) seen.reported.emplace();
     seen.reported->insert(seen.reported->end(), std::make_move_iterator(report.results.begin()),
                           std::make_move_iterator(report.results.end()));

@@ -7,6 +7,7 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "results/places.hpp"
 #include "worker/suite/observation.hpp"
 
 namespace regraft::worker {
@@ -18,10 +19,18 @@ struct Invocation {
   Environment variables{};
 };
 
+// What the processes that serve one request share.
+struct SuiteProgress {
+  results::Places places;
+  std::vector<std::string> done;  // What the next process passes over, in its framework's terms.
+};
+
 struct Assignment {
   const config::Suite& suite;
   const std::vector<std::string>& tests;  // Empty: all.
+  Path checkout;
   Path scratch;
+  SuiteProgress& progress;
   const Environment& environment;  // What the process will have, before Invocation::variables.
 };
 
@@ -35,6 +44,12 @@ class Framework {
   virtual void read_line(std::string_view /*line*/) {}
   // Once the process has ended: adds the report and the commentary.
   virtual void observe(Observation& seen) = 0;
+
+  // After a process that failed, and whose script may therefore have stopped short of its later
+  // programs: notes what has run, and says whether another process could get further.
+  [[nodiscard]] virtual bool pass_over(const Batch& /*batch*/) { return false; }
+  // The test's entry in Batch::commands, or nothing.
+  [[nodiscard]] virtual std::string command_for(const TestResult& /*result*/) const { return {}; }
 
   // A command that prints the tests that `invoke` selects, and the reader of what it prints.
   [[nodiscard]] virtual std::optional<Invocation> invoke_listing() { return std::nullopt; }
@@ -53,8 +68,10 @@ class Framework {
 
 // Nothing unless a regular file is there: a link could name a file outside the sandbox.
 [[nodiscard]] std::optional<std::string> read_job_file(const Path& path);
-// Adds a report's results to `seen.reported`, or notes why it has none.
-void read_report_file(const Path& path, Observation& seen);
+// Adds a report's results to `seen.reported`, or notes why it has none. Reports with one `key`
+// hold attempts of the same tests; `label` is how their ids tell them from others' namesakes.
+void read_report_file(const Path& path, const std::string& key, std::string_view label,
+                      results::Places& places, Observation& seen);
 // Appends, and keeps about the last `limit` bytes.
 void append_to_tail(std::string& tail, std::string_view text, std::size_t limit);
 

@@ -9,7 +9,9 @@
 #include "base/text.hpp"
 #include "results/fields.hpp"
 #include "results/report.hpp"
+#include "runner/shell_list.hpp"
 #include "runner/suite_command.hpp"
+#include "worker/suite/chain.hpp"
 #include "worker/suite/framework.hpp"
 #include "worker/tree/disk.hpp"
 
@@ -66,7 +68,16 @@ class GtestFramework : public Framework {
 
   void observe(Observation& seen) override {
     for (const Path& file : children_of(work_.scratch)) {
-      if (file.extension() == ".xml") read_report_file(file, seen);
+      if (file.extension() != ".xml") continue;
+      std::string program = programs_.emplace_back(file.stem());
+      // GoogleTest numbers the reports of a program that starts again, which after `||` is a retry.
+      static const RE2 kNumber(R"(_\d+$)");
+      if (std::string first = program; contains(work_.suite.run, "||") &&
+                                       RE2::Replace(&first, kNumber, "") &&
+                                       std::filesystem::exists(work_.scratch / (first + ".xml"))) {
+        program = first;
+      }
+      read_report_file(file, program, program, work_.progress.places, seen);
     }
     if (!seen.reported && seen.report_problem.empty()) seen.report_problem = "wrote no report";
     // The exit status and the reports of a script's other programs would hide it.
@@ -76,6 +87,23 @@ class GtestFramework : public Framework {
     if (seen.reported) blame_fixtures(*seen.reported);
     seen.finished = std::move(finished_);
     if (!started_.empty()) seen.running = {{.id = started_.front(), .message = output_}};
+  }
+
+  // A listing has named the tests of every program, and those that were asked for are asked for
+  // again, so only a whole run that ended in good order is left.
+  bool pass_over(const Batch& batch) override {
+    if (!work_.tests.empty() || !batch.not_run.empty() || programs_.empty() ||
+        (programs_.size() == 1 && runner::starts_only(work_.suite.run, programs_.front()))) {
+      return false;
+    }
+    std::vector<std::string> all = work_.progress.done;
+    for (const TestResult& result : batch.results) {
+      all.push_back(result.id);
+      if (result.outcome == Outcome::kFailed) work_.progress.done.push_back(result.id);
+    }
+    // Tests that passed run again only where the filter has no room for them.
+    if (runner::gtest_filter(all).size() < kMaxVariableBytes / 2) work_.progress.done = all;
+    return runner::gtest_filter(work_.progress.done).size() < kMaxVariableBytes;
   }
 
   // GoogleTest reads this one setting from no variable.
@@ -112,14 +140,24 @@ class GtestFramework : public Framework {
                              [](unsigned char c) { return std::toupper(c); });
       if (value.size() <= kMaxVariableBytes) invocation.variables[variable] = value;
     }
+    if (!work_.progress.done.empty()) invocation.variables["GTEST_FILTER"] = filter_without_done();
     const Path file = work_.scratch / "flags";
     remove_tree(file);
     write_file(file, flags);
     std::vector<std::string> arguments;
     if (runner::takes_gtest_flags(work_.suite.run))
       arguments = {"--gtest_flagfile=" + file.string()};
-    invocation.script = runner::suite_command(work_.suite, arguments);
+    config::Suite suite = work_.suite;
+    suite.run = going_on_after_failures(suite.run, work_.scratch);
+    invocation.script = runner::suite_command(suite, arguments);
     return invocation;
+  }
+
+  // Not a flag, which would override a filter in `run` and so start tests that it leaves out.
+  [[nodiscard]] std::string filter_without_done() const {
+    const auto own = work_.environment.find("GTEST_FILTER");
+    const std::string filter = own == work_.environment.end() ? "" : own->second;
+    return filter + (contains(filter, "-") ? ":" : "-") + runner::gtest_filter(work_.progress.done);
   }
 
   // Between tests, set-up and tear-down run: of the current suite, or of the whole program.
@@ -198,6 +236,7 @@ class GtestFramework : public Framework {
   }
 
   const Assignment& work_;
+  std::vector<std::string> programs_;  // That wrote a report.
   std::vector<std::string> started_;
   std::vector<TestResult> finished_;
   std::vector<std::string> broken_fixtures_;

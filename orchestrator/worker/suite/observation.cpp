@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
 #include "base/text.hpp"
 #include "results/fields.hpp"
+#include "triage/test_ids.hpp"
 
 namespace regraft::worker {
 namespace {
@@ -97,21 +99,31 @@ void explain_ending(const Observation& seen, const config::Suite& suite, bool an
 void account_for(const std::vector<std::string>& asked, const Observation& seen, Batch& batch) {
   const std::set<std::string> wanted(asked.begin(), asked.end());
   if (!asked.empty()) {
-    std::erase_if(batch.results,
-                  [&](const TestResult& result) { return !wanted.contains(result.id); });
+    std::set<std::string> forms;
+    for (const std::string& test : asked) forms.insert(triage::masked_form(test));
+    forms.erase("");
+    std::erase_if(batch.results, [&](const TestResult& result) {
+      return !wanted.contains(result.id) &&
+             (forms.empty() || !forms.contains(triage::masked_form(result.id)));
+    });
   } else if (!seen.planned) {
     return;
   }
   std::set<std::string_view> settled;
   for (const TestResult& result : batch.results) settled.insert(result.id);
-  std::set<std::string_view> planned;
-  if (seen.planned) planned.insert(seen.planned->begin(), seen.planned->end());
+  const auto form_of = [](const std::string& test) {
+    std::string form = triage::masked_form(test);
+    return form.empty() ? test : form;
+  };
+  std::set<std::string> planned;
+  if (seen.planned)
+    std::ranges::transform(*seen.planned, std::inserter(planned, planned.end()), form_of);
   // A command may stop at a failure, so what it then lacks is asked for again.
   const bool is_complete =
       !seen.ended_early() && batch.problem.empty() && (seen.exit.ok() || batch.results.empty());
   for (const std::string& test : asked.empty() ? *seen.planned : asked) {
     if (!settled.insert(test).second) continue;
-    const bool is_absent = seen.planned ? !planned.contains(test) : is_complete;
+    const bool is_absent = seen.planned ? !planned.contains(form_of(test)) : is_complete;
     (is_absent ? batch.absent : batch.not_run).push_back(test);
   }
 }
@@ -126,6 +138,14 @@ Batch reconcile(Observation seen, const config::Suite& suite,
     seen.reported.emplace();
     seen.timed_out = false;
     account_for(asked, seen, batch);
+    return batch;
+  }
+
+  if (!seen.wrong_code.empty()) {
+    batch.problem = with_details("the suite ran code from outside the checkout",
+                                 join({seen.wrong_code.begin(), seen.wrong_code.end()}, "\n"));
+    batch.problem_kind = ProblemKind::kWrongCode;
+    batch.not_run = asked;
     return batch;
   }
 
@@ -145,8 +165,10 @@ Batch reconcile(Observation seen, const config::Suite& suite,
     explain_ending(seen, suite, any_failed, batch);
   }
   for (const TestResult& test : seen.running) {
-    batch.results.push_back(
-        {test.id, Outcome::kFailed, {}, with_details(how_it_ended(seen, suite), test.message)});
+    batch.results.push_back({.id = test.id,
+                             .outcome = Outcome::kFailed,
+                             .message = with_details(how_it_ended(seen, suite), test.message),
+                             .place = test.place});
   }
   account_for(asked, seen, batch);
   return batch;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,12 +27,16 @@ struct Observation {
   // Every test that it would have run, where that is known and it may have stopped short.
   std::optional<std::vector<std::string>> planned{};
 
+  // A sentence on each of the project's packages that came from outside the checkout.
+  std::set<std::string> wrong_code{};
+
   [[nodiscard]] bool ended_early() const {
     return timed_out || !reported || !report_problem.empty() || !running.empty();
   }
 };
 
-// `asked` is empty for the whole suite.
+// `asked` is empty for the whole suite. Results whose ids may be varying forms of those are kept,
+// for triage::TestIds to match.
 [[nodiscard]] Batch reconcile(Observation seen, const config::Suite& suite,
                               const std::vector<std::string>& asked);
 

@@ -1,0 +1,178 @@
+#include "worker/suite/process.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "triage/test_ids.hpp"
+
+namespace regraft::worker {
+namespace {
+
+constexpr std::size_t kMaxLineBytes = std::size_t{128} << 10U;  // The end of a longer one is kept.
+constexpr std::size_t kTailBytes = 4096;
+constexpr std::size_t kTailLines = 40;
+constexpr std::size_t kMaxListingBytes = std::size_t{256} << 20U;
+constexpr Duration kListingTimeout = std::chrono::minutes(2);
+
+std::unique_ptr<Framework> framework_for(const Assignment& work) {
+  if (!work.suite.report) return make_command_framework(work);
+  switch (work.suite.kind) {
+    case config::SuiteKind::kGtest:
+      return make_gtest_framework(work);
+    case config::SuiteKind::kCtest:
+      return make_ctest_framework(work);
+    case config::SuiteKind::kPytest:
+      return make_pytest_framework(work);
+    default:
+      return make_command_framework(work);
+  }
+}
+
+// Whole lines, and the same ones however the output was split into reads.
+std::string closing_lines(std::string_view tail) {
+  if (tail.size() >= kTailBytes) {
+    tail.remove_prefix(tail.size() - kTailBytes);
+    if (const std::size_t end = tail.find('\n'); end < tail.size() - 1) tail.remove_prefix(end + 1);
+  }
+  const auto lines = split_lines(tail);
+  return std::string(lines.size() > kTailLines
+                         ? tail.substr(lines[lines.size() - kTailLines].data() - tail.data())
+                         : tail);
+}
+
+// Head and base lie in different folders, and a test must have one id in both.
+class CheckoutInIds {
+ public:
+  explicit CheckoutInIds(const Path& root)
+      : root_(root), parent_(root.parent_path().native() + "/") {}
+
+  [[nodiscard]] std::vector<std::string> written_out(std::vector<std::string> ids) const {
+    for (std::string& id : ids) {
+      if (contains(id, kName)) id = replace_all(replace_all(id, above_, parent_), kName, root_);
+    }
+    return ids;
+  }
+
+  void take_out(Observation& seen) const {
+    for (std::vector<TestResult>* results :
+         {&seen.finished, &seen.running, seen.reported ? &*seen.reported : nullptr}) {
+      if (results == nullptr) continue;
+      for (TestResult& result : *results) take_out(result.id);
+    }
+    if (!seen.planned) return;
+    for (std::string& id : *seen.planned) take_out(id);
+  }
+
+ private:
+  static constexpr std::string_view kName = triage::kCheckoutInId;
+
+  void take_out(std::string& id) const {
+    if (contains(id, parent_)) id = replace_all(replace_all(id, root_, kName), parent_, above_);
+  }
+
+  std::string root_;
+  std::string parent_;
+  std::string above_ = std::string(kName) + "/../";
+};
+
+class SuiteProcess {
+ public:
+  SuiteProcess(const config::Suite& suite, const std::vector<std::string>& tests,
+               SuiteProgress& progress, const WorkTree& tree, Shell& shell)
+      : shell_(shell),
+        root_(tree.root()),
+        asked_(tests),
+        tests_(CheckoutInIds(root_).written_out(tests)),
+        environment_(suite.env),
+        work_{suite, tests_, root_, tree.fresh_scratch(), progress, environment_},
+        framework_(framework_for(work_)) {
+    environment_.insert(shell.environment().begin(), shell.environment().end());
+  }
+
+  ProcessResult run(Duration timeout, const TextSink& output) {
+    const Ending ending =
+        shell_.run(job_for(framework_->invoke(), timeout), [&](std::string_view text) {
+          output(text);
+          read_output(text);
+        });
+    if (!line_.empty()) framework_->read_line(line_);
+    Observation seen{
+        .exit = ending.exit, .timed_out = ending.timed_out, .output_tail = closing_lines(tail_)};
+    framework_->observe(seen);
+    // A program that died before its first test would not live to list them either.
+    const bool had_begun = !seen.running.empty() || !seen.finished.empty();
+    // `ctest --stop-on-failure` leaves a sound report that lacks the later tests.
+    const bool may_have_stopped =
+        !seen.exit.ok() && work_.tests.empty() && work_.suite.kind == config::SuiteKind::kCtest;
+    if ((seen.ended_early() || may_have_stopped) && had_begun && !seen.planned &&
+        work_.tests.size() != 1) {
+      seen.planned = list_tests();
+    }
+    CheckoutInIds(root_).take_out(seen);
+    ProcessResult done{reconcile(std::move(seen), work_.suite, asked_)};
+    for (const TestResult& result : done.batch.results) {
+      if (result.outcome == Outcome::kPassed) continue;
+      std::string command = framework_->command_for(result);
+      if (!command.empty()) done.commands[{result.place, result.id}] = std::move(command);
+    }
+    done.can_go_on =
+        !ending.ok() && done.batch.problem.empty() && framework_->pass_over(done.batch);
+    return done;
+  }
+
+ private:
+  [[nodiscard]] Job job_for(Invocation invocation, Duration timeout) const {
+    invocation.variables.insert(work_.suite.env.begin(), work_.suite.env.end());
+    return {std::move(invocation.script),
+            {root_, work_.scratch},
+            std::move(invocation.variables),
+            timeout};
+  }
+
+  void read_output(std::string_view text) {
+    append_to_tail(tail_, text, kTailBytes);
+    for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
+      line_ += text.substr(0, end);
+      if (line_.ends_with('\r')) line_.pop_back();
+      framework_->read_line(line_);
+      line_.clear();
+      text.remove_prefix(end + 1);
+    }
+    append_to_tail(line_, text, kMaxLineBytes);
+  }
+
+  std::optional<std::vector<std::string>> list_tests() {
+    auto invocation = framework_->invoke_listing();
+    if (!invocation) return std::nullopt;
+    std::string text;
+    const Duration timeout =
+        std::clamp<Duration>(work_.suite.timeout, std::chrono::seconds(10), kListingTimeout);
+    const Ending ending =
+        shell_.run(job_for(std::move(*invocation), timeout), [&](std::string_view piece) {
+          if (text.size() < kMaxListingBytes) text += piece;
+        });
+    std::vector<std::string> tests = framework_->read_listing(text);
+    if (!ending.ok() || tests.empty() || text.size() >= kMaxListingBytes) return std::nullopt;
+    return tests;
+  }
+
+  Shell& shell_;
+  Path root_;
+  const std::vector<std::string>& asked_;
+  std::vector<std::string> tests_;  // As the framework knows them.
+  Environment environment_;
+  Assignment work_;
+  std::unique_ptr<Framework> framework_;
+  std::string line_;
+  std::string tail_;
+};
+
+}  // namespace
+
+ProcessResult run_process(const config::Suite& suite, const std::vector<std::string>& tests,
+                          Duration timeout, SuiteProgress& progress, const WorkTree& tree,
+                          Shell& shell, const TextSink& output) {
+  return SuiteProcess(suite, tests, progress, tree, shell).run(timeout, output);
+}
+
+}  // namespace regraft::worker

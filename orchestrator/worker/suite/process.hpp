@@ -1,0 +1,26 @@
+// One process of a suite: started, watched, and accounted for.
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "worker/shell.hpp"
+#include "worker/suite/framework.hpp"
+#include "worker/tree/work_tree.hpp"
+
+namespace regraft::worker {
+
+struct ProcessResult {
+  Batch batch;  // Its ids hold no path of the checkout. Namesakes are not yet told apart.
+  std::map<std::pair<std::uint32_t, std::string>, std::string> commands{};  // By place and id.
+  bool can_go_on = false;  // It may have stopped short, and another process would get further.
+};
+
+[[nodiscard]] ProcessResult run_process(const config::Suite& suite,
+                                        const std::vector<std::string>& tests, Duration timeout,
+                                        SuiteProgress& progress, const WorkTree& tree, Shell& shell,
+                                        const TextSink& output);
+
+}  // namespace regraft::worker
