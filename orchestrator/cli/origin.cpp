@@ -18,7 +18,7 @@ Origin::Origin(Workspace& workspace) {
         "--site file",
         git::without_credentials(*url));
   }
-  if (forge_->token().empty()) {
+  if (forge_->token(forge::GitAccess::kPush).empty()) {
     throw input_error("--push needs a token for {}: set GITHUB_TOKEN or GITEA_TOKEN",
                       forge_->name());
   }
@@ -26,7 +26,7 @@ Origin::Origin(Workspace& workspace) {
   if (const config::SiteRepo* repo = forge::find_site_repo(*url, known))
     style_ = repo->pull_request;
   service::WorkspaceOptions options = workspace.options();
-  options.git_environment.merge(flow::git_credentials(*url, forge_->token()));
+  options.git_credentials = forge::git_credentials(*url, *forge_);
   workspace_.emplace(std::move(options), workspace.progress(), workspace.cancel());
 }
 

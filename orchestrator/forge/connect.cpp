@@ -10,8 +10,10 @@
 namespace regraft::forge {
 namespace {
 
+using config::ForgeKind;
 using config::SiteRepo;
 
+constexpr const char* kGithubApi = "https://api.github.com";
 constexpr Duration kProbeTimeout = std::chrono::seconds(10);
 
 // A token pasted or read from a file often ends in a line break, which would end a header early.
@@ -33,16 +35,60 @@ std::optional<SiteRepo> probe(const RemoteUrl& remote, const Cancel& cancel) {
   };
   for (const Provider& provider : providers()) {
     if (const auto api_url = provider.find_api(remote.root, must_answer)) {
-      return SiteRepo{remote.name, provider.kind, *api_url};
+      return SiteRepo{.name = remote.name,
+                      .forge = provider.kind,
+                      .api_url = *api_url,
+                      .token_env = provider.token_variable()};
     }
   }
   return std::nullopt;
 }
 
+// Gitea's Actions set the same variables as GitHub's.
+std::optional<SiteRepo> at_github_api_url(const RemoteUrl& remote) {
+  std::string api_url = environment_variable("GITHUB_API_URL").value_or("");
+  api_url.erase(api_url.find_last_not_of('/') + 1);
+  if (api_url.empty()) return std::nullopt;
+  SiteRepo repo{.name = remote.name, .api_url = api_url};
+  if (api_url.ends_with("/api/v1")) repo.forge = ForgeKind::kGitea;
+  repo.token_env = provider_of(repo.forge).token_variable();
+  if (!environment_variable(repo.token_env))
+    repo.token_env = provider_of(ForgeKind::kGithub).token_variable();
+  return repo;
+}
+
 }  // namespace
 
+std::optional<SiteRepo> locate(const RemoteUrl& remote, UrlSource source, const Cancel& cancel) {
+  const std::optional<SiteRepo> named = at_github_api_url(remote);
+  const std::string actions_server = environment_variable("GITHUB_SERVER_URL").value_or("");
+  if (named && (is_on_server(remote, named->api_url) || is_on_server(remote, actions_server)))
+    return named;
+  if (remote.host == "github.com" || remote.host.ends_with(".github.com")) {
+    // GITHUB_TOKEN goes with GITHUB_API_URL, where that names another server.
+    const bool elsewhere = named && named->api_url != kGithubApi;
+    return SiteRepo{
+        .name = remote.name,
+        .api_url = kGithubApi,
+        .token_env = elsewhere ? "GH_TOKEN" : provider_of(ForgeKind::kGithub).token_variable()};
+  }
+  // A person sets it for a remote whose URL tells nothing: a path, or an alias of SSH's.
+  const auto last_resort =
+      source == UrlSource::kUser && actions_server.empty() ? named : std::nullopt;
+  try {
+    if (auto found = remote.host.empty() ? std::nullopt : probe(remote, cancel)) {
+      if (source != UrlSource::kUser) found->token_env.clear();
+      return found;
+    }
+  } catch (const Error&) {
+    cancel.check();
+    if (!last_resort || remote.over_http) throw;
+  }
+  return last_resort;
+}
+
 std::unique_ptr<Forge> connect(const SiteRepo& repo, const Cancel& cancel, Duration patience) {
-  const std::string token = repo.token_env.empty() ? "" : token_from(repo.token_env);
+  const std::string token = token_from(repo.token_env);
   if (token.empty() && !repo.token_env.empty()) {
     throw input_error("{} is unset; it should hold the token for {}", repo.token_env, repo.name);
   }
@@ -63,23 +109,10 @@ std::unique_ptr<Forge> connect_to_remote(const std::string& url, UrlSource sourc
                                          const std::vector<SiteRepo>& known, const Cancel& cancel) {
   if (const SiteRepo* repo = find_site_repo(url, known)) return connect(*repo, cancel);
   const auto remote = parse_remote_url(url);
-  if (!remote) return nullptr;
-  SiteRepo repo{.name = remote->name};
-  bool sends_token = true;
-  if (const auto api_url = environment_variable("GITHUB_API_URL")) {
-    repo.api_url = api_url->substr(0, api_url->find_last_not_of('/') + 1);
-  } else if (remote->host == "github.com" || remote->host.ends_with(".github.com")) {
-    repo.api_url = "https://api.github.com";
-  } else {
-    const auto found = remote->host.empty() ? std::nullopt : probe(*remote, cancel);
-    if (!found) return nullptr;
-    repo = *found;
-    sends_token = source == UrlSource::kUser;
-  }
-  const Provider& provider = provider_of(repo.forge);
-  repo.token_env = provider.token_variable();
-  return provider.connect(
-      repo, {sends_token ? token_from(repo.token_env) : "", kInteractivePatience, cancel});
+  const auto repo = remote ? locate(*remote, source, cancel) : std::nullopt;
+  if (!repo) return nullptr;
+  return provider_of(repo->forge)
+      .connect(*repo, {token_from(repo->token_env), kInteractivePatience, cancel});
 }
 
 }  // namespace regraft::forge

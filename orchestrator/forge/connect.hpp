@@ -2,12 +2,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/cancel.hpp"
 #include "config/site_repo.hpp"
 #include "forge/forge.hpp"
+#include "forge/url.hpp"
 
 namespace regraft::forge {
 
@@ -27,9 +29,13 @@ inline constexpr Duration kInteractivePatience = std::chrono::seconds(90);
 // repository names, or checking out a stranger's branch could give them away.
 enum class UrlSource { kUser, kRepository };
 
-// The forge behind a git URL (https, ssh or scp-like): the one of `known` that it names, else the
-// one at GITHUB_API_URL, else whichever its host turns out to run. Anonymous without a token.
-// Null for a local path, and for a host that runs neither GitHub nor Gitea.
+// The API and the token's variable for a remote: GITHUB_API_URL if the remote is on that server,
+// else whichever forge its host turns out to run. Nothing where it runs none that we know.
+[[nodiscard]] std::optional<config::SiteRepo> locate(const RemoteUrl& remote, UrlSource source,
+                                                     const Cancel& cancel);
+
+// The forge behind a git URL (https, ssh or scp-like): the one of `known` that it names, else what
+// `locate` finds, else null. Anonymous without a token.
 [[nodiscard]] std::unique_ptr<Forge> connect_to_remote(const std::string& url, UrlSource source,
                                                        const std::vector<config::SiteRepo>& known,
                                                        const Cancel& cancel);

@@ -1,4 +1,4 @@
-// One repository on GitHub or Gitea. Safe to share between threads; requests go one at a time.
+// One repository on a forge. Safe to share between threads; requests go one at a time.
 //
 // A refusal that the user must correct (credentials, permissions, a bad request) is an input
 // error. An outage or a rate limit that outlasts the retries is an external one.
@@ -10,6 +10,7 @@
 
 #include "base/error.hpp"
 #include "forge/values.hpp"
+#include "model/forge_event.hpp"
 
 namespace regraft::forge {
 
@@ -31,20 +32,29 @@ class Unauthorized : public Error {
   explicit Unauthorized(const std::string& message) : Error(Kind::kInput, message) {}
 };
 
+// A pull request has more commits than the forge will list.
+class TooManyCommits : public Error {
+ public:
+  explicit TooManyCommits(const std::string& message) : Error(Kind::kInput, message) {}
+};
+
 class Forge {
  public:
   virtual ~Forge() = default;
 
-  [[nodiscard]] virtual const std::string& name() const = 0;  // OWNER/NAME.
+  // OWNER/NAME as we were given it. The forge redirects an old name, so it stays ours.
+  [[nodiscard]] virtual const std::string& name() const = 0;
   [[nodiscard]] virtual RepositoryInfo repository() = 0;
+  // The repository's id when `repository` last asked, else 0. Never waits.
+  [[nodiscard]] virtual std::int64_t known_id() const = 0;
   // The account that our comments and pull requests appear under.
   [[nodiscard]] virtual std::string login() = 0;
   // A token that is valid now, for git over HTTP. Empty when anonymous.
-  [[nodiscard]] virtual std::string token() = 0;
+  [[nodiscard]] virtual std::string token(GitAccess access) = 0;
   [[nodiscard]] virtual Permission permission(const std::string& user) = 0;
 
   [[nodiscard]] virtual std::optional<PullRequest> pull_request(Number number) = 0;
-  // Oldest first. Every commit, or an input error where the forge will not list them all.
+  // Oldest first. Every commit, or it throws TooManyCommits.
   [[nodiscard]] virtual std::vector<PullCommit> commits_of(Number number) = 0;
   // The merged pull request that made the commit, not an open one that merely contains it.
   [[nodiscard]] virtual std::optional<PullRequest> pull_request_that_landed(
@@ -57,6 +67,11 @@ class Forge {
                                                            const std::string& label) = 0;
   [[nodiscard]] virtual std::vector<Comment> comments(Number number) = 0;
   [[nodiscard]] virtual std::vector<Comment> comments_since(UnixTime time) = 0;
+  // Nothing unless the branch is a merge queue's. Asks nobody.
+  [[nodiscard]] virtual std::optional<MergeGroup> merge_group_at(const std::string& /*branch*/,
+                                                                 const CommitId& /*tip*/) const {
+    return std::nullopt;
+  }
 
   // Never repeated once it may have arrived: after an error, look for it before asking again.
   [[nodiscard]] virtual PullRequest create_pull_request(const NewPullRequest& request) = 0;

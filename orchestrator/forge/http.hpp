@@ -30,6 +30,7 @@ struct HttpReply {
   bool sent = true;  // False where the request certainly did not reach the server.
   Headers headers{};
   std::string body{};
+  bool redirected = false;  // Set by a caller that followed redirects to it.
 
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
   [[nodiscard]] std::string header(const std::string& name) const {

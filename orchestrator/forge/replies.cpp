@@ -75,13 +75,16 @@ std::optional<UnixTime> parse_timestamp(const std::string& text) {
   return timegm(&parts) + (sign == "-" ? offset : -offset);
 }
 
-std::string error_message(std::string_view body) {
-  Json reply;
+Json read_error(std::string_view body) {
   try {
-    reply = parse_json(body, "an error reply");
+    return parse_json(body, "an error reply");
   } catch (const Error&) {
     return {};  // A proxy's page: the status says all there is.
   }
+}
+
+std::string error_message(std::string_view body) {
+  const Json reply = read_error(body);
   std::string message = text_at(reply, "message");
   for (const Json& error : value_at(reply, "errors")) {
     std::string detail = error.is_string() ? error.get<std::string>() : text_at(error, "message");
@@ -91,7 +94,7 @@ std::string error_message(std::string_view body) {
   return replace_all(truncate_utf8(message, kMaxMessageBytes), "\n", " ");
 }
 
-PullRequest read_pull_request(const Json& object) {
+PullRequest read_pull_request(const Json& object, const std::string& repo) {
   PullRequest pull{.number = integer_at(object, "number"),
                    .state = state_of(object),
                    .title = text_at(object, "title"),
@@ -105,6 +108,9 @@ PullRequest read_pull_request(const Json& object) {
                    .updated_at = time_at(object, "updated_at"),
                    .closed_at = time_at(object, "closed_at")};
   if (pull.number <= 0) throw external_error("the forge sent a pull request without a number");
+  if (!pull.head_repo.empty() && pull.head_repo == text_at(object, "base.repo.full_name")) {
+    pull.head_repo = repo;
+  }
   if (pull.state == PullRequest::State::kMerged) {
     pull.merge_commit = commit_at(object, "merge_commit_sha");
   }

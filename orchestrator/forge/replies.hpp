@@ -22,10 +22,13 @@ namespace regraft::forge {
 
 // RFC 3339, with `Z` or an offset.
 [[nodiscard]] std::optional<UnixTime> parse_timestamp(const std::string& text);
+// The body of an error reply; null if it is not JSON.
+[[nodiscard]] Json read_error(std::string_view body);
 // The `message` and `errors` of an error reply, on one short line; empty if it is not JSON.
 [[nodiscard]] std::string error_message(std::string_view body);
 
-[[nodiscard]] PullRequest read_pull_request(const Json& object);
+// `repo` is our name for its repository, which the forge may since have renamed.
+[[nodiscard]] PullRequest read_pull_request(const Json& object, const std::string& repo);
 [[nodiscard]] Comment read_comment(const Json& object);
 // Oldest first, whichever way the forge lists them.
 [[nodiscard]] std::vector<PullCommit> read_commits(const std::vector<Json>& objects);

@@ -12,6 +12,8 @@ namespace {
 
 constexpr int kMaxRedirects = 5;
 constexpr int kMaxLimitsInOneCall = 3;
+// A success does not end a run of limits: reads go on working while writes are refused.
+constexpr Duration kStrikeMemory = std::chrono::minutes(5);
 constexpr std::size_t kMaxCachedBytes = std::size_t{4} << 20U;
 
 Duration time_until(std::chrono::steady_clock::time_point instant) {
@@ -33,6 +35,7 @@ HttpReply Rest::send(const Call& call) {
   while (true) {
     wait_for_turn(call);
     HttpReply reply = send_once(call, std::exchange(renew, false));
+    if (-time_until(limited_until_) > kStrikeMemory) strikes_ = 0;
     if (const auto wait = rate_limit_wait(reply, strikes_, now())) {
       ++strikes_;
       limited_until_ = std::chrono::steady_clock::now() + *wait;
@@ -43,7 +46,6 @@ HttpReply Rest::send(const Call& call) {
     } else if (is_outage(reply)) {
       throw external_error("{}", describe(call, reply));
     } else if (reply.status != 401) {
-      strikes_ = 0;
       return reply;
     } else if (std::exchange(renewed, true)) {
       throw Unauthorized(
@@ -67,7 +69,7 @@ void Rest::wait_for_turn(const Call& call) {
 
 HttpReply Rest::send_once(const Call& call, bool renew_token) {
   HttpRequest request{call.method, options_.api_url + call.path, options_.headers, call.body};
-  const std::string bearer = options_.token ? options_.token(renew_token) : std::string();
+  const std::string bearer = call.token.empty() ? token(renew_token) : call.token;
   if (!bearer.empty()) request.headers.push_back("Authorization: Bearer " + bearer);
   if (call.method != "GET") {
     request.headers.emplace_back("Content-Type: application/json");
@@ -86,6 +88,7 @@ HttpReply Rest::follow_redirects(HttpRequest request) const {
   const std::string origin = origin_of(options_.api_url);
   for (int hops = 0;; ++hops) {
     HttpReply reply = options_.transport(request);
+    reply.redirected = hops > 0;
     if (!is_redirect(reply.status) || hops == kMaxRedirects) return reply;
     request.url = reply.header("location");
     if (request.url.starts_with('/')) request.url = origin + request.url;
@@ -98,6 +101,7 @@ HttpReply Rest::follow_redirects(HttpRequest request) const {
 
 HttpReply Rest::through_cache(const std::string& path, HttpReply reply) {
   if (const auto cached = cache_.find(path); reply.status == 304 && cached != cache_.end()) {
+    cached->second.redirected = reply.redirected;
     return cached->second;
   }
   // A full page can keep its ETag while a new page appears after it, so lists are not kept.
@@ -124,17 +128,21 @@ Json Rest::find(const std::string& path) {
 
 void Rest::for_each(const std::string& path, const std::function<bool(const Json&)>& visit,
                     Paging paging) {
-  Call call{"GET", paging == Paging::kLinks ? path : path + "&page=1"};
+  const bool numbered = paging.empty_pages_at_end > 0;
+  Call call{"GET", numbered ? path + "&page=1" : path};
+  int empty_pages = 0;
   for (int page = 1; page <= kMaxPages; ++page) {
     const HttpReply reply = send(call);
     const Json items = parse_reply(call, reply);
-    if (items.is_null()) return;  // Gitea's empty list.
-    if (!items.is_array()) throw external_error("{}: not a list", describe(call, reply));
+    // Null is Gitea's empty list.
+    if (!items.is_array() && !items.is_null())
+      throw external_error("{}: not a list", describe(call, reply));
     for (const Json& item : items) {
       if (!visit(item)) return;
     }
-    if (paging == Paging::kUntilEmpty) {
-      if (items.empty()) return;
+    if (numbered) {
+      empty_pages = items.empty() ? empty_pages + 1 : 0;
+      if (empty_pages == paging.empty_pages_at_end) return;
       call.path = fmt::format("{}&page={}", path, page + 1);
     } else if (const auto query = next_page_query(reply.header("link"))) {
       // Only the query is taken: behind a proxy, the link's host is not the one we were given.
@@ -186,9 +194,8 @@ std::string Rest::describe(const Call& call, const HttpReply& reply) const {
                      message);
 }
 
-std::string Rest::token() {
-  const std::scoped_lock lock(mutex_);
-  return options_.token ? options_.token(false) : std::string();
+std::string Rest::token(bool renew) const {
+  return options_.token ? options_.token(renew) : std::string();
 }
 
 }  // namespace regraft::forge

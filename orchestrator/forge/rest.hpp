@@ -22,7 +22,7 @@ struct RestOptions {
   std::string api_url;
   Transport transport;
   std::vector<std::string> headers{};
-  // The bearer token, or nothing. `renew` says that the last one was refused.
+  // The bearer token, or nothing. `renew` says that the last one was refused. Thread-safe.
   std::function<std::string(bool renew)> token{};
   std::string credential_name{};  // Where the token comes from, for errors.
   Duration write_interval{};
@@ -35,11 +35,13 @@ struct Call {
   std::string path;  // From the API's root, with its query.
   std::string body{};
   bool repeatable = true;  // Arriving twice does no harm.
+  std::string token{};     // In place of the usual one.
 };
 
-enum class Paging {
-  kLinks,       // A Link header names each next page.
-  kUntilEmpty,  // Pages are numbered, and nothing says how many there are.
+struct Paging {
+  // 0: a Link header names each next page. Else pages are numbered, nothing says how many there
+  // are, and this many empty ones in a row are taken for the end.
+  int empty_pages_at_end = 0;
 };
 
 class Rest {
@@ -54,11 +56,13 @@ class Rest {
   [[nodiscard]] Json find(const std::string& path);
   // Hands over the items of every page until `visit` returns false. `path` must have a query.
   void for_each(const std::string& path, const std::function<bool(const Json&)>& visit,
-                Paging paging = Paging::kLinks);
-  [[nodiscard]] std::vector<Json> list(const std::string& path, Paging paging = Paging::kLinks);
+                Paging paging = {});
+  [[nodiscard]] std::vector<Json> list(const std::string& path, Paging paging = {});
 
+  // The JSON of a reply that `send` gave, as `call` reads it.
+  [[nodiscard]] Json parse_reply(const Call& call, const HttpReply& reply) const;
   [[nodiscard]] Error refusal(const Call& call, const HttpReply& reply) const;
-  [[nodiscard]] std::string token();
+  [[nodiscard]] std::string token(bool renew = false) const;
 
  private:
   using Instant = std::chrono::steady_clock::time_point;
@@ -66,7 +70,6 @@ class Rest {
   [[nodiscard]] HttpReply send_once(const Call& call, bool renew_token);
   [[nodiscard]] HttpReply follow_redirects(HttpRequest request) const;
   [[nodiscard]] HttpReply through_cache(const std::string& path, HttpReply reply);
-  [[nodiscard]] Json parse_reply(const Call& call, const HttpReply& reply) const;
   [[nodiscard]] std::string describe(const Call& call, const HttpReply& reply) const;
   void wait_for_turn(const Call& call);
 

@@ -31,6 +31,16 @@ std::string RestForge::path(std::string_view tail) const {
   return fmt::format("/repos/{}{}", name_, tail);
 }
 
+RepositoryInfo RestForge::repository() {
+  const Call call{"GET", path("")};
+  const HttpReply reply = rest_.send(call);
+  const Json repository = rest_.parse_reply(call, reply);
+  id_ = integer_at(repository, "id");
+  const std::string today = text_at(repository, "full_name");
+  return {today.empty() ? name_ : today, text_at(repository, "default_branch"),
+          lacking(repository, reply.headers)};
+}
+
 std::string RestForge::login() {
   const std::scoped_lock lock(login_mutex_);
   if (login_.empty()) login_ = ask_login();
@@ -51,7 +61,7 @@ Permission RestForge::permission(const std::string& user) {
 std::optional<PullRequest> RestForge::pull_request(Number number) {
   const Json pull = rest_.find(path(fmt::format("/pulls/{}", number)));
   if (pull.is_null()) return std::nullopt;
-  return read_pull_request(pull);
+  return read_pull_request(pull, name_);
 }
 
 std::optional<PullRequest> RestForge::first_between(const std::string& tail,
@@ -59,10 +69,10 @@ std::optional<PullRequest> RestForge::first_between(const std::string& tail,
                                                     const std::string& base_branch) {
   std::optional<PullRequest> found;
   rest_.for_each(path(tail), [&](const Json& item) {
-    PullRequest pull = read_pull_request(item);
+    PullRequest pull = read_pull_request(item, name_);
     // Anybody can open one from a fork's branch of the same name.
-    const bool ours = pull.head_repo == text_at(item, "base.repo.full_name");
-    if (ours && pull.head_branch == head_branch && pull.base_branch == base_branch) {
+    if (pull.head_repo == name_ && pull.head_branch == head_branch &&
+        pull.base_branch == base_branch) {
       found = std::move(pull);
     }
     return !found;
@@ -74,7 +84,7 @@ std::vector<PullRequest> RestForge::newest_until(const std::string& tail, UnixTi
   std::vector<PullRequest> pulls;
   rest_.for_each(path(tail), [&](const Json& item) {
     if (time_at(item, "updated_at") < time) return false;
-    pulls.push_back(read_pull_request(item));
+    pulls.push_back(read_pull_request(item, name_));
     return true;
   });
   return pulls;
@@ -95,7 +105,7 @@ PullRequest RestForge::create_pull_request(const NewPullRequest& request) {
                      {"body", request.body},
                      {"head", request.head_branch},
                      {"base", request.base_branch}};
-  return read_pull_request(rest_.call({"POST", path("/pulls"), dump_json(body), false}));
+  return read_pull_request(rest_.call({"POST", path("/pulls"), dump_json(body), false}), name_);
 }
 
 std::int64_t RestForge::create_comment(Number number, const std::string& body) {

@@ -1,6 +1,7 @@
 // What GitHub's and Gitea's APIs have in common.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "forge/forge.hpp"
@@ -15,8 +16,10 @@ class RestForge : public Forge {
       : name_(std::move(name)), rest_(std::move(options)) {}
 
   [[nodiscard]] const std::string& name() const override { return name_; }
+  [[nodiscard]] RepositoryInfo repository() override;
+  [[nodiscard]] std::int64_t known_id() const override { return id_; }
   [[nodiscard]] std::string login() override;
-  [[nodiscard]] std::string token() override { return rest_.token(); }
+  [[nodiscard]] std::string token(GitAccess /*access*/) override { return rest_.token(); }
   [[nodiscard]] Permission permission(const std::string& user) override;
   [[nodiscard]] std::optional<PullRequest> pull_request(Number number) override;
   [[nodiscard]] PullRequest create_pull_request(const NewPullRequest& request) override;
@@ -26,6 +29,9 @@ class RestForge : public Forge {
   void set_status(const CommitId& commit, const CommitStatus& status) override;
 
  protected:
+  // The permissions that the service lacks, by the reply that describes the repository.
+  [[nodiscard]] virtual std::vector<std::string> lacking(const Json& repository,
+                                                         const Headers& headers) = 0;
   [[nodiscard]] virtual std::string ask_login();
   [[nodiscard]] Rest& rest() { return rest_; }
   // Below /repos/OWNER/NAME.
@@ -36,11 +42,12 @@ class RestForge : public Forge {
                                                          const std::string& head_branch,
                                                          const std::string& base_branch);
   [[nodiscard]] std::vector<PullRequest> newest_until(const std::string& tail, UnixTime time);
-  [[nodiscard]] std::vector<Comment> comments_at(const std::string& tail, Paging paging);
+  [[nodiscard]] std::vector<Comment> comments_at(const std::string& tail, Paging paging = {});
 
  private:
   std::string name_;
   Rest rest_;
+  std::atomic<std::int64_t> id_ = 0;
   std::mutex login_mutex_;
   std::string login_;
 };

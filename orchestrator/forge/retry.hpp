@@ -8,7 +8,7 @@
 namespace regraft::forge {
 
 // How long to keep silent, if the reply says that we are rate limited. `strikes` counts the
-// limits met since the last success.
+// limits met shortly before.
 [[nodiscard]] std::optional<Duration> rate_limit_wait(const HttpReply& reply, int strikes,
                                                       UnixTime time);
 

@@ -31,7 +31,8 @@ std::optional<RemoteUrl> parse_remote_url(std::string_view url) {
   scheme = to_lower(scheme);
   host = to_lower(host);
   RemoteUrl remote{.host = host, .root = "", .name = owner + "/" + name};
-  if (scheme == "http" || scheme == "https") {
+  remote.over_http = scheme == "http" || scheme == "https";
+  if (remote.over_http) {
     remote.root = scheme + "://" + host + port + prefix;
   } else if (!host.empty()) {
     remote.root = "https://" + host;  // An SSH port says nothing about the web server's.
@@ -45,6 +46,15 @@ std::string origin_of(std::string_view url) {
   std::string authority;
   if (!RE2::PartialMatch(std::string(url), kOrigin, &scheme, &authority)) return {};
   return to_lower(scheme + authority);
+}
+
+bool is_on_server(const RemoteUrl& remote, std::string_view address) {
+  const auto is_at = [&](const std::string& origin) {
+    const auto server = parse_remote_url(origin + "/owner/name");
+    if (origin.empty() || !server) return false;
+    return remote.over_http ? origin_of(remote.root) == origin : remote.host == server->host;
+  };
+  return is_at(origin_of(address)) || is_at(replace_all(origin_of(address), "://api.", "://"));
 }
 
 std::string percent_encode(std::string_view text) {

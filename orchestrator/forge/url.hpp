@@ -8,9 +8,10 @@
 namespace regraft::forge {
 
 struct RemoteUrl {
-  std::string host;  // Lower case, without a port. Empty for a local path.
-  std::string root;  // Where the forge's pages start: "https://example.com:3000/git".
-  std::string name;  // OWNER/NAME.
+  std::string host;        // Lower case, without a port. Empty for a local path.
+  std::string root;        // Where the forge's pages start: "https://example.com:3000/git".
+  std::string name;        // OWNER/NAME.
+  bool over_http = false;  // Else `root` is a guess.
 };
 
 // Reads http(s)://, ssh://, git://, file://, `user@host:path` and plain paths. Credentials in the
@@ -19,6 +20,10 @@ struct RemoteUrl {
 
 // "https://example.com:3000" of an http(s) URL, in lower case and without credentials.
 [[nodiscard]] std::string origin_of(std::string_view url);
+
+// Whether the remote is on the server whose pages or API are at the http(s) URL `address`. The API
+// of example.com may be at api.example.com.
+[[nodiscard]] bool is_on_server(const RemoteUrl& remote, std::string_view address);
 
 // For one path component or query value.
 [[nodiscard]] std::string percent_encode(std::string_view text);

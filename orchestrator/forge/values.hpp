@@ -24,7 +24,7 @@ struct PullRequest {
   std::string url{};
   std::string base_branch{};
   std::string head_branch{};
-  std::string head_repo{};  // OWNER/NAME; empty once a fork is deleted.
+  std::string head_repo{};  // Forge::name() unless it is a fork; empty once a fork is deleted.
   CommitId head_commit{};
   // The merge, the squash or the last rebased commit. Empty unless merged: never a test merge.
   CommitId merge_commit{};
@@ -63,7 +63,14 @@ struct Comment {
 
 enum class Permission { kNone, kRead, kWrite, kAdmin };
 
+// What a token for git must allow.
+enum class GitAccess {
+  kPush,      // To fetch from and push to the repository.
+  kCheckOut,  // To read it and its submodules, which may be other private repositories.
+};
+
 struct RepositoryInfo {
+  std::string name;  // OWNER/NAME as it is today, which a rename or a transfer changes.
   std::string default_branch;
   std::vector<std::string> lacking{};  // Permissions that the service needs and does not have.
 };

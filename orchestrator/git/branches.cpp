@@ -16,7 +16,41 @@ std::string_view without_prefix(std::string_view text, std::string_view prefix) 
   return text.starts_with(prefix) ? text.substr(prefix.size()) : text;
 }
 
+// git cannot have a ref `a` beside `a/b`. Where the remote has the branch, such neighbours of its
+// tracking ref are of branches that are gone. Returns whether there were any.
+bool delete_refs_in_the_way(Repository& repository, const std::string& remote,
+                            const std::string& name) {
+  const std::string wanted = tracking_ref(remote, name);
+  std::vector<std::string> stale;
+  for (const auto& [ref, commit] :
+       repository.refs({tracking_ref(remote, name.substr(0, name.find('/')))})) {
+    if (wanted.starts_with(ref + "/") || ref.starts_with(wanted + "/")) stale.push_back(ref);
+  }
+  if (stale.empty() || !list_branches(repository, remote).contains(name)) return false;
+  delete_refs(repository, stale);
+  return true;
+}
+
 }  // namespace
+
+std::map<std::string, CommitId> list_branches(Repository& repository, const std::string& remote) {
+  constexpr std::string_view kHeads = "\trefs/heads/";
+  const std::string listing =
+      repository.run({"ls-remote", "--heads", "--", remote}, {.may_prompt = true});
+  std::map<std::string, CommitId> branches;
+  for (const std::string_view line : split_lines(listing)) {
+    const std::size_t tab = line.find(kHeads);
+    if (tab != std::string_view::npos)
+      branches.emplace(line.substr(tab + kHeads.size()), line.substr(0, tab));
+  }
+  return branches;
+}
+
+void delete_refs(Repository& repository, const std::vector<std::string>& refs) {
+  std::string commands;
+  for (const std::string& ref : refs) commands += fmt::format("delete {}\n", ref);
+  if (!refs.empty()) repository.run({"update-ref", "--stdin"}, {.input = commands});
+}
 
 std::optional<Branch> find_branch(Repository& repository, const std::string& name) {
   const std::string local_name(without_prefix(name, "refs/heads/"));
@@ -63,7 +97,8 @@ std::optional<Branch> fetch_branch(Repository& repository, const std::string& re
                      starts_shallow ? Args{"--depth=50"} : Args{});
   } catch (const Error& error) {
     if (contains(error.what(), "couldn't find remote ref")) return std::nullopt;
-    throw;
+    if (!delete_refs_in_the_way(repository, remote, name)) throw;
+    return fetch_branch(repository, remote, name);
   }
   return Branch{name, repository.resolve(ref), remote};
 }

@@ -1,8 +1,10 @@
 // Finding branches, here or on a remote.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "git/repository.hpp"
 
@@ -27,5 +29,11 @@ struct Branch {
 [[nodiscard]] bool is_checked_out(Repository& repository, const std::string& branch);
 // The text with whatever a reference's name may not hold turned into dashes.
 [[nodiscard]] std::string as_ref_name(std::string_view text);
+
+// Asks the remote for its branches and their tips.
+[[nodiscard]] std::map<std::string, CommitId> list_branches(Repository& repository,
+                                                            const std::string& remote);
+// By their full names.
+void delete_refs(Repository& repository, const std::vector<std::string>& refs);
 
 }  // namespace regraft::git

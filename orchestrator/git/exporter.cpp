@@ -6,9 +6,9 @@
 
 namespace regraft::git {
 
-Exporter::Exporter(Path directory, Path cache, Environment environment, Cancel cancel)
+Exporter::Exporter(Path directory, Path cache, Credentials credentials, Cancel cancel)
     : directory_(std::move(directory)),
-      access_{std::move(cache), std::move(environment), std::move(cancel)} {}
+      access_{std::move(cache), std::move(credentials), std::move(cancel)} {}
 
 Exporter::Module& Exporter::module_at(const Lineage& lineage) {
   std::string key;
@@ -17,7 +17,7 @@ Exporter::Module& Exporter::module_at(const Lineage& lineage) {
 
   Module module;
   if (lineage.size() == 1) {
-    module.repository = Repository::open(directory_, access_.cancel, access_.environment);
+    module.repository = Repository::open(directory_, access_.cancel, access_.credentials);
     module.url = module.repository->remote_url("origin").value_or(
         module.repository->work_tree().value_or(module.repository->git_dir()));
   } else {

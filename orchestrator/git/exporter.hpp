@@ -19,8 +19,7 @@ class Exporter {
   using Sink = std::function<void(std::string_view)>;
 
   // `cache` holds the submodules that the repository has not cloned itself.
-  // `environment` is added for each run of git.
-  Exporter(Path directory, Path cache, Environment environment, Cancel cancel);
+  Exporter(Path directory, Path cache, Credentials credentials, Cancel cancel);
 
   // Gives `sink` the content, in pieces. A submodule that git would not check out has an empty
   // commit. One that cannot be had, like LFS content that cannot, is an Error.

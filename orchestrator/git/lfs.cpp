@@ -97,7 +97,8 @@ void read_lfs_content(Repository& repository, const LfsPointer& pointer, const s
                             "lfs.skipdownloaderrors=false", "lfs", "smudge", "--", path},
                            {.input = pointer.text,
                             .environment = {{"GIT_LFS_SKIP_SMUDGE", "0"}},
-                            .on_output = counted});
+                            .on_output = counted,
+                            .needs_credentials = true});
     complete = smudged.ok();
     if (!complete)
       problem = without_credentials(std::string(truncate_utf8(trim(smudged.errors), 500)));

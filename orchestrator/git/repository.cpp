@@ -10,7 +10,7 @@ namespace regraft::git {
 namespace {
 
 // A hook or an alias leaves these set for another repository than the one we were given.
-Environment environment_for_git(const Environment& added) {
+Environment environment_for_git() {
   Environment environment = current_environment();
   for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE",
                            "GIT_PREFIX", "GIT_OBJECT_DIRECTORY", "GIT_GLOB_PATHSPECS",
@@ -19,7 +19,6 @@ Environment environment_for_git(const Environment& added) {
   }
   environment["GIT_NO_REPLACE_OBJECTS"] = "1";  // We read objects as they are stored.
   environment["LANGUAGE"] = "en";               // Some of its messages are recognised.
-  for (const auto& [name, value] : added) environment[name] = value;
   return environment;
 }
 
@@ -39,18 +38,20 @@ std::optional<Object> read_with_git(Repository& repository, const ObjectId& id) 
 
 }  // namespace
 
-Repository::Repository(Cancel cancel, Environment environment)
-    : cancel_(std::move(cancel)), environment_(std::move(environment)) {}
+Repository::Repository(Cancel cancel, Credentials credentials)
+    : cancel_(std::move(cancel)),
+      credentials_(std::move(credentials)),
+      environment_(environment_for_git()) {}
 
 Repository::~Repository() = default;
 
 std::unique_ptr<Repository> Repository::find(const Path& directory, const Cancel& cancel,
-                                             const Environment& environment) {
+                                             const Credentials& credentials) {
   std::error_code ignored;
   if (!std::filesystem::is_directory(directory, ignored)) {
     throw input_error("{} is not a folder", directory.string());
   }
-  std::unique_ptr<Repository> found(new Repository(cancel, environment_for_git(environment)));
+  std::unique_ptr<Repository> found(new Repository(cancel, credentials));
   // The last question alone fails in a bare repository.
   const Captured asked =
       found->try_run({"rev-parse", "--path-format=absolute", "--show-object-format", "--git-dir",
@@ -67,17 +68,30 @@ std::unique_ptr<Repository> Repository::find(const Path& directory, const Cancel
   found->git_dir_ = answers[1];
   found->common_dir_ = answers[2];
   if (answers.size() > 3) found->work_tree_ = answers[3];
-  found->objects_ = std::make_unique<ObjectStore>(
-      found->common_dir_ / "objects", answers[0] == "sha1" ? HashKind::kSha1 : HashKind::kSha256,
-      [&repository = *found](const ObjectId& id) { return read_with_git(repository, id); });
+  found->open_objects(answers[0] == "sha256");
   return found;
 }
 
 std::unique_ptr<Repository> Repository::open(const Path& directory, const Cancel& cancel,
-                                             const Environment& environment) {
-  if (auto found = find(directory, cancel, environment)) return found;
+                                             const Credentials& credentials) {
+  if (auto found = find(directory, cancel, credentials)) return found;
   throw input_error("{} is not in a git repository",
                     std::filesystem::weakly_canonical(directory).string());
+}
+
+void Repository::open_objects(bool sha256) {
+  objects_ = std::make_unique<ObjectStore>(
+      common_dir_ / "objects", sha256 ? HashKind::kSha256 : HashKind::kSha1,
+      [this](const ObjectId& id) { return read_with_git(*this, id); });
+}
+
+void Repository::adopt_object_format(const std::string& remote) {
+  if (!run({"for-each-ref", "--count=1"}).empty()) return;
+  const std::string listing = run({"ls-remote", "--heads", "--", remote}, {.may_prompt = true});
+  if (listing.find('\t') != 64) return;
+  run({"config", "core.repositoryformatversion", "1"});
+  run({"config", "extensions.objectformat", "sha256"});
+  open_objects(true);
 }
 
 bool Repository::is_shallow() const { return std::filesystem::exists(common_dir_ / "shallow"); }
@@ -96,6 +110,9 @@ Captured Repository::try_run(const Args& args, const RunOptions& options) {
   spec.argv.insert(spec.argv.end(), args.begin(), args.end());
   // Outside the terminal's process group a prompt would stop git for ever.
   if (!options.may_prompt) (*spec.environment)["GIT_TERMINAL_PROMPT"] = "0";
+  if (options.needs_credentials && credentials_) {
+    for (const auto& [name, value] : credentials_()) (*spec.environment)[name] = value;
+  }
   for (const auto& [name, value] : options.environment) (*spec.environment)[name] = value;
 
   CaptureOptions how{.input = options.input, .cancel = cancel_, .on_output = options.on_output};

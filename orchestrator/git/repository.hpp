@@ -4,6 +4,7 @@
 // the git program, so they behave as the user's git does. One thread's.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -22,12 +23,16 @@ class ObjectStore;
 
 using Args = std::vector<std::string>;
 
+// The environment in which git may talk to a remote. Asked each time, since tokens expire.
+using Credentials = std::function<Environment()>;
+
 struct RunOptions {
   std::string_view input{};
   Environment environment{};  // On top of the repository's.
   Path directory{};           // Empty: the work tree, or a bare repository's folder.
   bool may_prompt = false;    // For a password or passphrase, on the terminal.
   std::function<void(std::string_view)> on_output{};  // As in CaptureOptions.
+  bool needs_credentials = may_prompt;
 };
 
 struct Remote {
@@ -37,18 +42,18 @@ struct Remote {
 
 class Repository {
  public:
-  // The repository that holds `directory`. `environment` is added for each run of git.
+  // The repository that holds `directory`.
   // Null when there is none; one that git refuses to open is an input error.
   [[nodiscard]] static std::unique_ptr<Repository> find(const Path& directory,
                                                         const Cancel& cancel = {},
-                                                        const Environment& environment = {});
+                                                        const Credentials& credentials = {});
   // The same, but none is an input error.
   [[nodiscard]] static std::unique_ptr<Repository> open(const Path& directory,
                                                         const Cancel& cancel = {},
-                                                        const Environment& environment = {});
+                                                        const Credentials& credentials = {});
   // The same repository, for another thread. This alone may be called from any thread.
   [[nodiscard]] std::unique_ptr<Repository> reopen() const {
-    return open(home(), cancel_, environment_);
+    return open(home(), cancel_, credentials_);
   }
   ~Repository();
 
@@ -101,6 +106,9 @@ class Repository {
   void push(const std::string& remote, const std::vector<std::string>& refspecs,
             const Args& options = {}, const Environment& environment = {});
 
+  // Makes a repository that holds nothing yet use SHA-256 if the remote does, as a clone would.
+  void adopt_object_format(const std::string& remote);
+
   // While this lives, git is stopped when `limit` has passed, with an Error of kind kCancelled.
   class Budget {
    public:
@@ -121,11 +129,13 @@ class Repository {
   void check_time() const;
 
  private:
-  Repository(Cancel cancel, Environment environment);
+  Repository(Cancel cancel, Credentials credentials);
+  void open_objects(bool sha256);
   [[nodiscard]] Path home() const { return work_tree_.value_or(git_dir_); }
   [[nodiscard]] const std::map<std::string, std::string>& settings();
 
   Cancel cancel_;
+  Credentials credentials_;
   Environment environment_;
   Path git_dir_;
   Path common_dir_;

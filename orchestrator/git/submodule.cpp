@@ -25,7 +25,7 @@ std::map<std::string, std::string> gitmodules_at(Repository& repository, const C
 std::unique_ptr<Repository> open_if_it_holds(const Path& directory, const CommitId& commit,
                                              const SubmoduleAccess& access) {
   try {
-    auto repository = Repository::find(directory, access.cancel, access.environment);
+    auto repository = Repository::find(directory, access.cancel, access.credentials);
     if (repository && repository->objects().find(commit)) return repository;
   } catch (const Error&) {  // A clone that is absent or half removed is one not to use.
     access.cancel.check();
@@ -83,7 +83,7 @@ std::optional<Submodule> find_submodule(Repository& parent, const std::string& p
 
 std::unique_ptr<Repository> open_submodule(Repository& parent, const Submodule& submodule,
                                            const CommitId& commit, const SubmoduleAccess& access) {
-  const auto& [cache, environment, cancel] = access;
+  const auto& [cache, credentials, cancel] = access;
   std::vector<Path> clones;
   if (!contains(submodule.name, "..") && !submodule.name.starts_with('/')) {
     clones = {parent.git_dir() / "modules" / submodule.name,
@@ -102,7 +102,7 @@ std::unique_ptr<Repository> open_submodule(Repository& parent, const Submodule& 
   try {
     parent.run({"init", "--quiet", "--bare", "--template=", folder,
                 commit.hex().size() == 40 ? "--object-format=sha1" : "--object-format=sha256"});
-    auto clone = Repository::open(folder, cancel, environment);
+    auto clone = Repository::open(folder, cancel, credentials);
     clone->run({"config", "--", "remote.origin.url", submodule.url});
     if (!clone->objects().find(commit)) fetch_submodule_commit(*clone, commit);
     if (!clone->objects().find(commit)) throw external_error("it has no such commit");

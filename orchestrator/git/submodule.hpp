@@ -23,7 +23,7 @@ struct Submodule {
 
 struct SubmoduleAccess {
   Path cache;
-  Environment environment;
+  Credentials credentials;
   Cancel cancel;
 };
 

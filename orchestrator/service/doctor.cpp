@@ -3,7 +3,6 @@
 #include <re2/re2.h>
 
 #include "base/text.hpp"
-#include "flow/backport/publish.hpp"
 #include "forge/connect.hpp"
 #include "git/repository.hpp"
 #include "runner/pool.hpp"
@@ -30,6 +29,15 @@ Diagnosis examine_secret(const config::SiteRepo& repo) {
   if (webhook_secret(repo).size() >= kShortestGoodSecret)
     return {repo.webhook_secret_env + " is set"};
   return {repo.webhook_secret_env + " is short enough to guess; use `openssl rand -hex 32`",
+          Grade::kWarning};
+}
+
+Diagnosis examine_name(forge::Forge& forge) {
+  const std::string today = forge.repository().name;
+  if (to_lower(today) == to_lower(forge.name())) return {"the forge calls it " + today};
+  return {fmt::format("it was renamed or transferred to {}; that is followed only until another "
+                      "repository takes the old name",
+                      today),
           Grade::kWarning};
 }
 
@@ -105,13 +113,15 @@ class Examination {
     });
     if (!signed_in || !check(repo.name, "permissions", [&] { return examine_permissions(*forge); }))
       return;
+    check(repo.name, "name", [&] { return examine_name(*forge); });
 
     const TempDir scratch;  // The service may be using its own mirror.
     options.directory = scratch.path();
-    options.git_environment = flow::git_credentials(repo.clone_url, forge->token());
+    options.git_credentials = forge::git_credentials(repo.clone_url, *forge);
     Workspace clone(options, workspace_.progress(), workspace_.cancel());
     const bool fetched = check(repo.name, "git", [&] {
       prepare_mirror(scratch.path(), repo.clone_url);
+      clone.repository().adopt_object_format("origin");
       const std::string ref = "refs/heads/" + forge->repository().default_branch;
       clone.repository().fetch("origin", {ref + ":refs/heads/probe"}, {"--depth=1"});
       clone.repository().push("origin", {"probe:refs/heads/regraft-doctor"}, {"--dry-run"});

@@ -14,15 +14,17 @@ namespace {
 constexpr std::size_t kMaxBatch = 256;
 constexpr std::size_t kMaxEnvelopeBytes = 100;
 
-std::vector<std::string> repos_that_signed(const forge::Provider& forge, const Request& request,
-                                           const std::vector<WebhookSecret>& secrets) {
-  std::vector<std::string> repos;
+std::vector<const WebhookSecret*> repos_that_signed(const forge::Provider& forge,
+                                                    const Request& request,
+                                                    const std::vector<WebhookSecret>& secrets) {
+  std::vector<const WebhookSecret*> repos;
   std::map<std::string_view, bool> matches;  // An App's repositories share one secret.
-  for (const auto& [repo, secret] : secrets) {
+  for (const WebhookSecret& repo : secrets) {
+    const std::string& secret = repo.secret;
     if (!matches.contains(secret)) {
       matches[secret] = forge.is_signed(request.headers, request.body, secret);
     }
-    if (matches[secret]) repos.push_back(repo);
+    if (matches[secret]) repos.push_back(&repo);
   }
   return repos;
 }
@@ -52,7 +54,7 @@ std::string webhook_secret(const config::SiteRepo& repo) {
 std::variant<store::Delivery, Response> screen_delivery(const forge::Provider& forge,
                                                         Request request,
                                                         const std::vector<WebhookSecret>& secrets) {
-  const std::vector<std::string> signers = repos_that_signed(forge, request, secrets);
+  const auto signers = repos_that_signed(forge, request, secrets);
   if (signers.empty()) return error_response(401, "the signature matches no webhook secret");
   const auto [event, id] = forge.read_envelope(request.headers);
   if (event.empty()) return error_response(400, "no header names the event");
@@ -64,12 +66,19 @@ std::variant<store::Delivery, Response> screen_delivery(const forge::Provider& f
   }
   // An App or an organisation also hears of events that belong to no repository.
   if (webhook.repo.empty()) return accepted();
-  const auto repo = std::ranges::find(signers, to_lower(webhook.repo), to_lower);
+  auto repo = std::ranges::find_if(signers, [&](const WebhookSecret* signer) {
+    return to_lower(signer->repo) == to_lower(webhook.repo);
+  });
+  if (repo == signers.end() && webhook.repo_id != 0) {
+    repo = std::ranges::find_if(signers, [&](const WebhookSecret* signer) {
+      return signer->repo_id && signer->repo_id() == webhook.repo_id;
+    });
+  }
   if (repo == signers.end()) {
     return error_response(401, "no repository of that name has this secret in the site file");
   }
-  return store::Delivery{*repo, id.substr(0, kMaxEnvelopeBytes), event.substr(0, kMaxEnvelopeBytes),
-                         std::move(request.body)};
+  return store::Delivery{(*repo)->repo, id.substr(0, kMaxEnvelopeBytes),
+                         event.substr(0, kMaxEnvelopeBytes), std::move(request.body)};
 }
 
 Intake::Intake(std::vector<WebhookSecret> secrets, store::Inbox& inbox, Metrics& metrics,

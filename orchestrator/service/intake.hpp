@@ -1,6 +1,7 @@
 // Webhooks: check the signature, store the delivery, and only then acknowledge it.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <thread>
 #include <variant>
@@ -18,13 +19,15 @@ namespace regraft::service {
 struct WebhookSecret {
   std::string repo;
   std::string secret;
+  std::function<std::int64_t()> repo_id{};  // 0 while it is unknown. Must not wait.
 };
 
 // One that is unset is an input error: unsigned webhooks would let anybody start work.
 [[nodiscard]] std::string webhook_secret(const config::SiteRepo& repo);
 
 // What to store, or the answer that takes its place. Nothing is parsed until a secret matches, and
-// then that must be the secret of the repository which the payload names. No I/O.
+// then that must be the secret of the repository which the payload names, by name or, after a
+// rename, by id. No I/O.
 [[nodiscard]] std::variant<store::Delivery, Response> screen_delivery(
     const forge::Provider& forge, Request request, const std::vector<WebhookSecret>& secrets);
 

@@ -38,6 +38,14 @@ std::vector<WebhookSecret> webhook_secrets(const config::Site& site) {
   return secrets;
 }
 
+// Each catch-up asks the forge for the repository, and so learns its id.
+std::vector<WebhookSecret> with_repo_ids(std::vector<WebhookSecret> secrets, const JobLoop& jobs) {
+  for (WebhookSecret& each : secrets) {
+    each.repo_id = [&forge = jobs.forge_of(each.repo)] { return forge.known_id(); };
+  }
+  return secrets;
+}
+
 FileLock lock_state(const Path& state_dir) {
   make_directories(state_dir);
   auto lock = FileLock::try_acquire(state_dir / "service.lock");
@@ -51,15 +59,15 @@ struct Automation {
              Doorbell& jobs_changed)
       : lock(lock_state(options.site.state_dir)),
         inbox(Path(options.site.state_dir) / "inbox.db"),
-        intake(std::move(secrets), inbox, metrics, delivered),
         jobs(options, metrics, jobs_changed),
+        intake(with_repo_ids(std::move(secrets), jobs), inbox, metrics, delivered),
         dispatcher(options, inbox, delivered, jobs_changed) {}
 
   FileLock lock;
   Doorbell delivered;
   store::Inbox inbox;
-  Intake intake;
   JobLoop jobs;
+  Intake intake;
   Dispatcher dispatcher;
 };
 

@@ -16,26 +16,36 @@ std::string folder_name(const git::Repository& repository) {
   return folder.extension() == ".git" ? folder.stem() : folder.filename();
 }
 
+// Without `access`, git gets no token.
+git::Credentials credentials_for(const WorkspaceOptions& options,
+                                 std::optional<forge::GitAccess> access) {
+  return [ask = options.git_credentials, unattended = options.unattended, access] {
+    Environment environment = ask && access ? ask(*access) : Environment();
+    if (unattended) environment["GIT_TERMINAL_PROMPT"] = "0";
+    return environment;
+  };
+}
+
 }  // namespace
 
 Workspace::Workspace(WorkspaceOptions options, Progress& progress, Cancel cancel)
     : options_(std::move(options)),
       progress_(progress),
       cancel_(std::move(cancel)),
-      repo_name_(options_.repo_name) {
-  if (options_.unattended) options_.git_environment.emplace("GIT_TERMINAL_PROMPT", "0");
-}
+      repo_name_(options_.repo_name) {}
 
 git::Repository& Workspace::repository() {
   if (!repository_) {
-    repository_ = git::Repository::open(options_.directory, cancel_, options_.git_environment);
+    repository_ = git::Repository::open(options_.directory, cancel_,
+                                        credentials_for(options_, forge::GitAccess::kPush));
   }
   return *repository_;
 }
 
 git::Repository* Workspace::find_repository() {
   if (!repository_) {
-    repository_ = git::Repository::find(options_.directory, cancel_, options_.git_environment);
+    repository_ = git::Repository::find(options_.directory, cancel_,
+                                        credentials_for(options_, forge::GitAccess::kPush));
   }
   return repository_.get();
 }
@@ -83,7 +93,9 @@ std::unique_ptr<runner::RunnerSite> Workspace::runner_site() {
   const auto open_objects = [state, options = options_, cancel = cancel_](bool trusted) {
     const auto exporter = std::make_shared<git::Exporter>(
         options.directory, state / (trusted ? "submodules" : "submodules-untrusted"),
-        trusted ? options.git_environment : Environment(), cancel);
+        credentials_for(options,
+                        trusted ? std::optional(forge::GitAccess::kCheckOut) : std::nullopt),
+        cancel);
     return runner::ObjectReader(std::bind_front(&git::Exporter::read, exporter));
   };
   return std::make_unique<runner::RunnerSite>(

@@ -13,6 +13,7 @@
 #include "base/progress.hpp"
 #include "config/site.hpp"
 #include "flow/clone/clone.hpp"
+#include "forge/git_credentials.hpp"
 #include "git/project_file.hpp"
 #include "runner/probe.hpp"
 #include "runner/site_pool.hpp"
@@ -25,9 +26,9 @@ struct WorkspaceOptions {
   Path database{};  // Empty: regraft.db in the state folder.
   Path config{};    // In place of `.regraft.toml`.
   config::Site site{};
-  std::string repo_name{};        // Empty: worked out from the repository.
-  bool unattended = false;        // The service: nobody vouches for the code that is built.
-  Environment git_environment{};  // Added for each run of git: the service's credentials.
+  std::string repo_name{};  // Empty: worked out from the repository.
+  bool unattended = false;  // The service: nobody vouches for the code that is built.
+  forge::GitCredentials git_credentials{};
 };
 
 // One thread's. Another thread makes its own from the same options.

@@ -3,7 +3,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support.sandbox import Sandbox  # noqa: E402
-from support.service_fixtures import hub, service, site  # noqa: E402, F401
+from support.service_fixtures import hub, object_format, service, site  # noqa: E402, F401
 
 
 @pytest.fixture

@@ -1,7 +1,8 @@
 """`backport` asks the forge what landed only where history cannot say."""
 
 import pytest
-from support.picking import backport, subjects, try_backport
+from support.loopback import Response, Server
+from support.picking import backport, clone_of, subjects, try_backport
 from support.sandbox import UNDECIDED
 
 PARTS = [{"one.c": "1\n"}, {"two.c": "2\n"}, {"three.c": "3\n"}]
@@ -47,6 +48,47 @@ def test_the_forge_is_not_asked_what_history_knows(hub, work, how, count):
     hub.merge(pull, how)
     assert len(backport(work, f"#{pull.number}")["sources"]) == count
     assert questions(hub) == []
+
+
+@pytest.mark.parametrize("how", ["squash", "rebase", "push"])
+def test_of_more_commits_than_github_lists_only_a_squash_is_taken(hub, work, how):
+    pull = hub.propose("Fix", PARTS)
+    if how == "squash":
+        work.git("merge", "-q", "--squash", pull.head)
+        work.commit("All of the fix", {})
+    elif how == "rebase":
+        work.commit("Somebody else's", {"other.c": "x\n"})
+        work.git("cherry-pick", f"main..{pull.head}")
+    else:
+        work.git("merge", "-q", "--ff-only", pull.head)
+    pull.merge_commit = work.id("main")
+    pull.commits *= 100
+    work.git("branch", "-D", pull.head)
+    hub.push("main")
+    hub.close(pull)
+    clone = clone_of(work)  # It lacks the commits as they were written.
+    clone.git("remote", "set-url", "origin", hub.clone_url.replace("//", f"//me:{hub.token}@"))
+    if how == "squash":
+        assert backport(clone, "#1")["sources"] == [pull.merge_commit]
+    else:
+        assert "300 commits and GitHub lists only 250" in try_backport(clone, "#1").error()
+
+
+def test_github_api_url_is_only_for_its_own_server(hub, work):
+    hub.merge(hub.propose("Fix", PARTS), "rebase")
+    asked = []
+    other = Server(lambda request: asked.append(request.target) or Response(404))
+    hub.box.cleanups.append(other.close)
+    variables = {"GITHUB_API_URL": f"{other.url}/api/v3"}
+    assert len(backport(work, "#1", env=variables)["sources"]) == 3
+    assert asked == []
+
+    # A path tells nothing. A person who sets the variable means it; Actions sets it regardless.
+    work.git("remote", "set-url", "origin", hub.bare)
+    variables = {"GITHUB_API_URL": f"{hub.api.url}/api/v3"}
+    assert len(backport(work, "#1", env=variables)["sources"]) == 3
+    variables["GITHUB_SERVER_URL"] = hub.api.url
+    assert "has not landed" in try_backport(work, "#1", env=variables).error()
 
 
 def test_what_has_not_landed_is_refused_with_the_reason(hub, work):

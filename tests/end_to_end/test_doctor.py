@@ -40,6 +40,24 @@ def test_a_token_that_cannot_write(hub, site):
     assert problems(site, BAD_INPUT) == {"permissions": "lacks write access"}
 
 
+def test_a_classic_token_that_cannot_push_workflows(hub, site):
+    hub.api.scopes = "repo"
+    assert problems(site, BAD_INPUT) == {"permissions": "lacks the scope `workflow`"}
+
+
+def test_an_app_that_cannot_push_workflows(hub, site):
+    site.sign_in_as_app()
+    assert problems(site, FINE) == {}
+    del hub.api.app_permissions["workflows"]
+    assert problems(site, BAD_INPUT) == {"permissions": "lacks workflows: write"}
+
+
+def test_a_repository_that_was_renamed(hub, site):
+    hub.rename("other/name")
+    [(check, detail)] = problems(site, FINE).items()
+    assert check == "name" and "renamed or transferred to other/name" in detail
+
+
 def test_a_platform_that_no_runner_fits(hub, site):
     config = PROJECT[".regraft.toml"] + '[platform.rocm]\nneeds = ["mi300"]\n'
     hub.work.commit("Add a platform", {".regraft.toml": config})

@@ -7,7 +7,7 @@ from support.fake_github_api import refusal
 from support.kill_proxy import KillProxy, at_each_new_step
 from support.loopback import Request, Response
 from support.openapi import github_descriptions, need_validator
-from support.sandbox import need_program, skip_without
+from support.sandbox import skip_without
 from support.service import Service
 
 
@@ -145,13 +145,8 @@ def test_a_status_that_the_forge_refused_is_sent_after_a_restart(hub, service):
     assert hub.states(pull.sha) == {"regraft": "success", "regraft/cpu": "success"}
 
 
-def test_an_app_renews_its_token_and_reports_check_runs(box, hub, site):
-    openssl = need_program("openssl")
-    box.run(openssl, "genrsa", "-traditional", "-out", "app.pem", "2048").expect()
-    box.run(openssl, "rsa", "-in", "app.pem", "-pubout", "-out", "app.pub").expect()
-    hub.api.app_public_key, hub.api.tokens, hub.login = "app.pub", set(), "regraft[bot]"
-    del site.repo["token_env"]
-    site.repo |= {"app_id": 77, "app_key_file": "app.pem"}
+def test_an_app_renews_its_token_and_reports_check_runs(hub, site):
+    site.sign_in_as_app()
     site.start().settle()
     hub.api.tokens.clear()
     merge_a_labelled_fix(hub)

@@ -66,6 +66,32 @@ def test_a_labelled_pull_request_is_backported_and_verified(box, forge):
     assert_backported_once(forge, source)
 
 
+def test_a_repository_that_is_transferred_and_renamed(box, forge):
+    service = Service(box, forge)
+    service.start().settle()
+    forge.add_hook()
+    forge.transfer("foundation/renamed")
+    source = merge_a_labelled_fix(forge)
+    wait_for_verdict(service, forge)
+    assert_backported_once(forge, source)
+    assert service.events("delivery_refused") == []
+    assert "transferred to foundation/renamed" in service.regraft("doctor").out
+
+
+def test_a_label_that_follows_pages_of_review_comments(box, forge):
+    source = forge.propose("Fix the value", [{"value.txt": "two\n"}])
+    remarks = [{"path": "value.txt", "new_position": 1, "body": f"{n}"} for n in range(12)]
+    forge.when_ready(f"/pulls/{source}/reviews", {"event": "COMMENT", "comments": remarks})
+    forge.merge(source)
+    assert not forge.call("GET", f"/issues/{source}/timeline?limit=5&page=2")
+    service = Service(box, forge)
+    service.start().settle()
+    forge.add_hook()
+    forge.call("POST", f"/issues/{source}/labels", {"labels": ["backport rel"]})
+    wait_for_verdict(service, forge)
+    assert_backported_once(forge, source)
+
+
 def test_sigkill_at_each_step(box, forge):
     proxy = KillProxy(forge.port)
     service = Service(box, forge, via=proxy.port)

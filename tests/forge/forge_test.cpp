@@ -51,6 +51,17 @@ TEST(RemoteUrl, EveryWayOfWritingOneNamesTheSameRepository) {
   EXPECT_FALSE(parse_remote_url("https://example.com/alone"));
 }
 
+TEST(RemoteUrl, IsOnTheServerOfAnApi) {
+  const auto is_on = [](const char* url, const char* api) {
+    return is_on_server(parse_remote_url(url).value(), api);
+  };
+  EXPECT_TRUE(is_on("https://hub.test/a/b", "https://api.hub.test"));
+  EXPECT_TRUE(is_on("git@Hub.test:a/b", "https://hub.test:8443/api/v3"));
+  EXPECT_FALSE(is_on("https://hub.test:3000/a/b", "https://hub.test/api/v3"));
+  EXPECT_FALSE(is_on("git@other.test:a/b", "https://api.hub.test"));
+  EXPECT_FALSE(is_on("/srv/a/b", ""));
+}
+
 TEST(Timestamps, HonourTheOffset) {
   EXPECT_EQ(parse_timestamp("1970-01-02T00:00:00Z"), 86400);
   EXPECT_EQ(parse_timestamp("1970-01-02T05:30:00+05:30"), 86400);
@@ -69,6 +80,34 @@ TEST(RateLimits, RetryAfterThenTheResetThenAMinuteThatDoubles) {
   EXPECT_EQ(rate_limit_wait(replied(403, R"({"message": "Resource not accessible"})"), 0, 0),
             std::nullopt);
   EXPECT_EQ(rate_limit_wait(replied(200, "", spent), 0, 0), std::nullopt);
+}
+
+// cli/cli#4801 and octokit/plugin-throttling.js#775
+TEST(RateLimits, SomeFailedValidationsAreLimits) {
+  const auto wait_after = [](const Json& error, Headers headers = {}) {
+    const Json body = {{"message", "Validation Failed"}, {"errors", Json::array({error})}};
+    return rate_limit_wait(replied(422, dump_json(body), std::move(headers)), 1, 0);
+  };
+  EXPECT_EQ(wait_after({{"code", "custom"}, {"message", "was submitted too quickly"}}),
+            seconds(120));
+  EXPECT_EQ(wait_after("was submitted too quickly"), seconds(120));
+  EXPECT_EQ(wait_after({{"code", "abuse"}, {"message", "No"}}, {{"retry-after", "7"}}), seconds(7));
+  EXPECT_FALSE(wait_after({{"message", "No commits between main and fix-rate limit-abuse"}},
+                          {{"x-ratelimit-remaining", "0"}, {"x-ratelimit-reset", "9"}}));
+}
+
+TEST(RateLimits, AReadThatWorksDoesNotEndARunOfThem) {
+  Script script{{replied(429, "", {{"retry-after", "1"}}), replied(200, "{}"), replied(429, "")}};
+  RestOptions options = script.options();
+  options.patience = seconds(1);
+  Rest rest(options);
+  rest.call({"GET", "/a"});
+  try {
+    rest.call({"POST", "/a"});
+    FAIL();
+  } catch (const RateLimited& limit) {
+    EXPECT_GT(limit.wait(), seconds(60));
+  }
 }
 
 TEST(Outages, AWriteThatMayHaveArrivedIsNotRepeated) {
@@ -132,6 +171,19 @@ TEST(Github, ThePullRequestThatLandedACommitIsNotAnOpenOneThatContainsIt) {
   const auto client = github::make_client("a/b", script.options());
   EXPECT_EQ(client->pull_request_that_landed(commit)->number, 3);
   EXPECT_FALSE(client->pull_request_that_landed(commit));
+}
+
+// As a Gitea answers that pages the timeline even when no page is named.
+TEST(Gitea, AnEmptyPageDoesNotEndATimeline) {
+  const auto labelled_by = [](const char* user) {
+    const Json event = {
+        {"type", "label"}, {"body", "1"}, {"label", {{"name", "x"}}}, {"user", {{"login", user}}}};
+    return replied(200, dump_json(Json::array({event})));
+  };
+  Script script{{labelled_by("ann"), labelled_by("ann"), replied(200, "null"), replied(200, "[]"),
+                 labelled_by("bob")}};
+  script.replies.resize(25, replied(200, "null"));
+  EXPECT_EQ(gitea::make_client("a/b", script.options())->labelling(1, "x")->user, "bob");
 }
 
 TEST(Gitea, AForksBranchOfTheSameNameIsNotAdopted) {

@@ -17,7 +17,7 @@ std::string about_repo(const std::string& body) {
 }
 
 std::optional<ForgeEvent> from_github(std::string_view event, const Json& payload) {
-  return github::decode(event, dump_json(payload)).event;
+  return github::decode(event, about_repo(dump_json(payload))).event;
 }
 
 TEST(Webhooks, EachForgeReadsItsOwnHeaders) {
@@ -104,6 +104,13 @@ TEST(Webhooks, AMergeGroupComesAndGoes) {
   EXPECT_EQ(from_github("merge_group", payload), ForgeEvent(MergeGroupDestroyed{group}));
   payload["merge_group"]["head_sha"] = "HEAD";
   EXPECT_FALSE(from_github("merge_group", payload));
+
+  const auto push = [&](const std::string& before, const std::string& after) {
+    return from_github(
+        "push", {{"ref", "refs/heads/" + group.branch}, {"before", before}, {"after", after}});
+  };
+  EXPECT_EQ(push(std::string(40, '0'), head), ForgeEvent(MergeGroupCreated{group}));
+  EXPECT_EQ(push(head, std::string(40, '0')), ForgeEvent(MergeGroupDestroyed{group}));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "flow/clone/clone.hpp"
+#include "git/history/log.hpp"
 #include "git/picker.hpp"
 
 namespace regraft::flow {
@@ -44,6 +45,23 @@ std::vector<CommitId> rebased_run(const Clone& clone, const git::Commit& last,
   return run;
 }
 
+// Asks git, for a pull request whose commits the forge will not list. False where it cannot tell.
+bool is_squash(const Clone& clone, const git::Commit& landed, const forge::PullRequest& pull,
+               const std::string& remote) {
+  git::Repository& repository = clone.repository;
+  if (pull.head_commit.empty()) return false;
+  if (!remote.empty() && !repository.find_commit(pull.head_commit)) {
+    repository.fetch(remote, {fmt::format("refs/pull/{}/head", pull.number)});
+  }
+  if (!repository.find_commit(pull.head_commit)) return false;
+  const auto written = git::read_log(repository, {pull.head_commit, "^" + landed.id});
+  return !written.empty() && std::ranges::none_of(written, [&](const git::LoggedCommit& logged) {
+    const git::Commit commit = repository.commit(logged.id);
+    return is_rebase_of(landed,
+                        {commit.id, commit.message, git::parse_identity(commit.author).time});
+  });
+}
+
 }  // namespace
 
 std::vector<CommitId> commits_merged_for(const Clone& clone, forge::Forge& forge,
@@ -66,7 +84,12 @@ std::vector<CommitId> commits_merged_for(const Clone& clone, forge::Forge& forge
   }
   git::Commit last = repository.commit(id);
   if (last.parents.size() != 1) return {id};
-  return rebased_run(clone, last, forge.commits_of(pull.number));
+  try {
+    return rebased_run(clone, last, forge.commits_of(pull.number));
+  } catch (const forge::TooManyCommits&) {
+    if (!is_squash(clone, last, pull, remote)) throw;
+    return {id};
+  }
 }
 
 }  // namespace regraft::flow

@@ -4,9 +4,7 @@
 
 #include <algorithm>
 
-#include "base/digest.hpp"
 #include "base/text.hpp"
-#include "forge/url.hpp"
 #include "git/branches.hpp"
 #include "git/repository.hpp"
 #include "report/forge_text.hpp"
@@ -103,23 +101,6 @@ std::optional<forge::Comment> find_own_comment(forge::Forge& forge, forge::Numbe
 }
 
 }  // namespace
-
-Environment git_credentials(const std::string& url, const std::string& token) {
-  const std::string origin = forge::origin_of(url);
-  if (origin.empty() || token.empty()) return {};
-  // Settings that the user passes the same way keep their places.
-  std::int64_t count =
-      parse_integer(environment_variable("GIT_CONFIG_COUNT").value_or("")).value_or(0);
-  Environment environment;
-  // The empty value drops a header that a CI system's checkout left: two would be refused.
-  for (const std::string& header :
-       {std::string(), "Authorization: Basic " + to_base64("x-access-token:" + token)}) {
-    environment[fmt::format("GIT_CONFIG_KEY_{}", count)] = "http." + origin + "/.extraHeader";
-    environment[fmt::format("GIT_CONFIG_VALUE_{}", count++)] = header;
-  }
-  environment["GIT_CONFIG_COUNT"] = std::to_string(count);
-  return environment;
-}
 
 std::vector<std::string> fetch_targets(git::Repository& repository,
                                        const std::vector<std::string>& targets) {

@@ -19,10 +19,6 @@ class PushRefused : public Error {
   explicit PushRefused(const std::string& message) : Error(Kind::kExternal, message) {}
 };
 
-// Makes git send the token to that URL's host alone, without its appearing in an argument or a
-// file. Empty unless there is a token and the URL is http or https.
-[[nodiscard]] Environment git_credentials(const std::string& url, const std::string& token);
-
 struct Destination {
   forge::Forge& forge;  // Behind the remote `origin`.
   config::PullRequestStyle style{};

@@ -50,6 +50,7 @@ PullFinder::PullFinder(const Clone& clone, git::Branch& trunk, std::vector<Commi
       targets_(std::move(targets)),
       forge_(forge),
       here_{forge != nullptr ? to_lower(forge->name()) : own_hosted_name(clone), "", ""},
+      name_today_(forge != nullptr ? to_lower(forge->repository().name) : here_.name),
       upstream_(find_upstream(clone)) {
   const std::vector<git::Remote> remotes = clone.repository.remotes();
   if (!remotes.empty()) here_ = {here_.name, remotes.front().url, remotes.front().name};
@@ -59,8 +60,8 @@ PullFinder::PullFinder(const Clone& clone, git::Branch& trunk, std::vector<Commi
 FoundPull PullFinder::find(const git::PullName& name) {
   unmerged_.reset();
   const std::string upstream_name = upstream_ ? to_lower(git::hosted_name(upstream_->url)) : "";
-  const bool is_ours =
-      name.repo.empty() || name.repo == here_.name || (here_.name.empty() && !upstream_);
+  const bool is_ours = name.repo.empty() || name.repo == here_.name || name.repo == name_today_ ||
+                       (here_.name.empty() && !upstream_);
   if (is_ours) {
     // Whoever brings a forge means that repository's pull request, never its upstream's.
     if (auto found = find_here({name.number, forge_ != nullptr ? here_.name : name.repo}))
@@ -131,6 +132,9 @@ std::vector<git::LandedCommit> PullFinder::landings(const git::Branch& trunk,
   git::Repository& repository = clone_.repository;
   const auto search = [&](const std::vector<std::string>& revisions) {
     std::vector<git::LandedCommit> found = git::find_landings(repository, revisions, name.number);
+    for (git::LandedCommit& commit : found) {
+      if (commit.landing.pull.repo == name_today_) commit.landing.pull.repo = here_.name;
+    }
     std::erase_if(found, [&](const git::LandedCommit& commit) {
       const std::string& repo = commit.landing.pull.repo;
       return repo.empty() ? !subjects_count : !name.repo.empty() && repo != name.repo;

@@ -50,6 +50,7 @@ class PullFinder {
   std::vector<CommitId> targets_;
   forge::Forge* forge_;
   Home here_;
+  std::string name_today_;  // What the forge calls `here_`, which a rename changes.
   std::optional<Upstream> upstream_;
   std::optional<forge::PullRequest::State> unmerged_;  // What the forge said, unless "merged".
 };

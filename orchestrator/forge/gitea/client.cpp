@@ -9,18 +9,12 @@
 namespace regraft::forge::gitea {
 namespace {
 
+// As many as this in a row are taken for the end of a timeline.
+constexpr int kEmptyPagesAtEnd = 20;
+
 class Client final : public RestForge {
  public:
   using RestForge::RestForge;
-
-  RepositoryInfo repository() override {
-    const Json reply = rest().call({"GET", path("")});
-    RepositoryInfo info{text_at(reply, "default_branch")};
-    if (!flag_at(reply, "permissions.admin")) {
-      info.lacking.emplace_back("admin access, without which Gitea will not say who may write");
-    }
-    return info;
-  }
 
   std::vector<PullCommit> commits_of(Number number) override {
     return read_commits(rest().list(
@@ -30,7 +24,7 @@ class Client final : public RestForge {
   std::optional<PullRequest> pull_request_that_landed(const CommitId& commit) override {
     const Json pull = rest().find(path("/commits/" + commit + "/pull"));
     if (pull.is_null()) return std::nullopt;
-    return read_pull_request(pull);
+    return read_pull_request(pull, name());
   }
 
   std::optional<PullRequest> find_open_pull_request(const std::string& head_branch,
@@ -45,8 +39,7 @@ class Client final : public RestForge {
 
   std::optional<Labelling> labelling(Number number, const std::string& label) override {
     std::optional<Labelling> last;
-    const std::string timeline = path(fmt::format("/issues/{}/timeline?limit=50", number));
-    for (const Json& event : rest().list(timeline, Paging::kUntilEmpty)) {
+    for (const Json& event : timeline(number)) {
       const bool added = text_at(event, "type") == "label" && text_at(event, "body") == "1";
       if (added && text_at(event, "label.name") == label) {
         last = {text_at(event, "user.login"), time_at(event, "created_at")};
@@ -57,12 +50,27 @@ class Client final : public RestForge {
 
   // This list comes whole.
   std::vector<Comment> comments(Number number) override {
-    return comments_at(fmt::format("/issues/{}/comments?limit=50", number), Paging::kLinks);
+    return comments_at(fmt::format("/issues/{}/comments?limit=50", number));
   }
 
   std::vector<Comment> comments_since(UnixTime time) override {
     return comments_at("/issues/comments?limit=50&since=" + percent_encode(format_time(time)),
-                       Paging::kUntilEmpty);
+                       {.empty_pages_at_end = 1});
+  }
+
+ private:
+  std::vector<std::string> lacking(const Json& repository, const Headers& /*headers*/) override {
+    if (flag_at(repository, "permissions.admin")) return {};
+    return {"admin access, without which Gitea will not say who may write"};
+  }
+
+  // Gitea cuts the pages first, and then drops review comments and mentions from repositories that
+  // we cannot see. So any page can be empty, and its count of the whole is no help.
+  std::vector<Json> timeline(Number number) {
+    const std::string list = path(fmt::format("/issues/{}/timeline?limit=", number));
+    // Gitea 1.25 gives all of it, whatever the limit, unless a page is named.
+    if (const Json whole = rest().call({"GET", list + "1"}); whole.size() > 1) return whole;
+    return rest().list(list + "50", {kEmptyPagesAtEnd});
   }
 };
 

@@ -77,34 +77,55 @@ std::string App::signed_jwt() const {
   return text + "." + to_base64_url(sign_rs256(private_key_, text));
 }
 
-void App::sign_in() {
-  const Json installation = rest_.find("/repos/" + repo_ + "/installation");
-  if (installation.is_null()) {
-    throw input_error("GitHub App {} is not installed on {}", app_id_, repo_);
+bool App::Grant::is_fresh() const { return now() + kRenewalMarginSeconds < expires_at; }
+
+App::Grant App::request_grant(const Json& scope) {
+  const Json reply =
+      rest_.call({"POST", fmt::format("/app/installations/{}/access_tokens", installation_),
+                  dump_json(scope)});
+  Grant grant{text_at(reply, "token"), time_at(reply, "expires_at")};
+  for (const auto& item : value_at(reply, "permissions").items()) {
+    grant.permissions[item.key()] = text_at(item.value(), "");
   }
-  const Json scope = {{"repositories", Json::array({repo_.substr(repo_.find('/') + 1)})}};
-  const Json grant = rest_.call(
-      {"POST", fmt::format("/app/installations/{}/access_tokens", integer_at(installation, "id")),
-       dump_json(scope)});
-  slug_ = text_at(installation, "app_slug");
-  id_ = integer_at(installation, "app_id");
-  token_ = text_at(grant, "token");
-  expires_at_ = time_at(grant, "expires_at");
-  permissions_.clear();
-  for (const auto& item : value_at(grant, "permissions").items()) {
-    permissions_[item.key()] = text_at(item.value(), "");
-  }
+  return grant;
+}
+
+const std::string& App::ensure_read_token() {
+  if (!reader_.is_fresh()) reader_ = request_grant({{"permissions", {{"contents", "read"}}}});
+  return reader_.token;
 }
 
 void App::ensure_signed_in() {
-  if (now() + kRenewalMarginSeconds >= expires_at_) sign_in();
+  if (own_.is_fresh()) return;
+  const Call call{"GET", "/repos/" + repo_ + "/installation"};
+  const HttpReply reply = rest_.send(call);
+  if (reply.status == 404)
+    throw input_error("GitHub App {} is not installed on {}", app_id_, repo_);
+  const Json installation = rest_.parse_reply(call, reply);
+  installation_ = integer_at(installation, "id");
+  slug_ = text_at(installation, "app_slug");
+  id_ = integer_at(installation, "app_id");
+  reader_ = {};  // A transfer changes the installation.
+  std::string name = repo_;
+  if (reply.redirected) {  // GitHub grants nothing under a repository's old name.
+    name = text_at(
+        rest_.call({.method = "GET", .path = "/repos/" + repo_, .token = ensure_read_token()}),
+        "full_name");
+  }
+  own_ = request_grant({{"repositories", Json::array({name.substr(name.find('/') + 1)})}});
 }
 
 std::string App::token(bool renew) {
   const std::scoped_lock lock(mutex_);
-  if (renew) expires_at_ = 0;
+  if (renew) own_ = {};
   ensure_signed_in();
-  return token_;
+  return own_.token;
+}
+
+std::string App::read_token() {
+  const std::scoped_lock lock(mutex_);
+  ensure_signed_in();
+  return ensure_read_token();
 }
 
 std::string App::login() {
@@ -116,7 +137,7 @@ std::string App::login() {
 bool App::may_write(const std::string& permission) {
   const std::scoped_lock lock(mutex_);
   ensure_signed_in();
-  return permissions_[permission] == "write";
+  return own_.permissions[permission] == "write";
 }
 
 std::int64_t App::id() {

@@ -1,5 +1,5 @@
-// Signing in as a GitHub App: its private key signs a JWT, which buys an hour's token for one
-// repository. Safe to share between threads.
+// Signing in as a GitHub App: its private key signs a JWT, which buys tokens that last an hour.
+// Safe to share between threads.
 #pragma once
 
 #include <map>
@@ -15,16 +15,27 @@ class App {
   // `options` needs no token. A key that is not an RSA key in PEM form is an input error.
   App(RestOptions options, std::string app_id, std::string private_key, std::string repo);
 
-  // Renewed shortly before it expires, or at once when asked.
+  // For our repository alone. Renewed shortly before it expires, or at once when asked.
   [[nodiscard]] std::string token(bool renew);
+  // Reads the contents of every repository of the installation, and can do nothing else.
+  [[nodiscard]] std::string read_token();
   [[nodiscard]] std::string login();
   // Whether the installation may write `permission`: "contents", "checks".
   [[nodiscard]] bool may_write(const std::string& permission);
   [[nodiscard]] std::int64_t id();
 
  private:
+  struct Grant {
+    std::string token{};
+    UnixTime expires_at = 0;
+    std::map<std::string, std::string> permissions{};
+
+    [[nodiscard]] bool is_fresh() const;
+  };
+
   [[nodiscard]] std::string signed_jwt() const;
-  void sign_in();
+  [[nodiscard]] Grant request_grant(const Json& scope);
+  [[nodiscard]] const std::string& ensure_read_token();
   void ensure_signed_in();
 
   std::string app_id_;
@@ -32,11 +43,11 @@ class App {
   std::string repo_;
   Rest rest_;
   std::mutex mutex_;
-  std::string token_;
-  UnixTime expires_at_ = 0;
+  Grant own_;
+  Grant reader_;
+  std::int64_t installation_ = 0;
   std::string slug_;
   std::int64_t id_ = 0;
-  std::map<std::string, std::string> permissions_;
 };
 
 }  // namespace regraft::forge::github

@@ -45,17 +45,8 @@ class Client final : public RestForge {
   Client(std::string name, RestOptions options, std::shared_ptr<App> app)
       : RestForge(std::move(name), std::move(options)), app_(std::move(app)) {}
 
-  RepositoryInfo repository() override {
-    const Json reply = rest().call({"GET", path("")});
-    RepositoryInfo info{text_at(reply, "default_branch")};
-    if (!app_) {
-      if (!flag_at(reply, "permissions.push")) info.lacking.emplace_back("write access");
-      return info;
-    }
-    for (const std::string permission : {"contents", "pull_requests", "issues", "checks"}) {
-      if (!app_->may_write(permission)) info.lacking.push_back(permission + ": write");
-    }
-    return info;
+  std::string token(GitAccess access) override {
+    return app_ && access == GitAccess::kCheckOut ? app_->read_token() : rest().token();
   }
 
   std::optional<PullRequest> pull_request(Number number) override {
@@ -66,9 +57,9 @@ class Client final : public RestForge {
     const std::string pull = path(fmt::format("/pulls/{}", number));
     const std::int64_t count = integer_at(rest().call({"GET", pull}), "commits");
     if (count > kMaxListedCommits) {
-      throw input_error(
+      throw TooManyCommits(fmt::format(
           "pull request #{} has {} commits and GitHub lists only {}; name them as a range", number,
-          count, kMaxListedCommits);
+          count, kMaxListedCommits));
     }
     std::vector<PullCommit> commits = read_commits(rest().list(pull + "/commits?per_page=100"));
     if (std::ssize(commits) < count) {
@@ -81,7 +72,7 @@ class Client final : public RestForge {
   std::optional<PullRequest> pull_request_that_landed(const CommitId& commit) override {
     std::optional<PullRequest> rebased;  // Only its last commit is its merge commit.
     for (const Json& item : rest().list(path("/commits/" + commit + "/pulls?per_page=100"))) {
-      auto pull = with_merge_commit(read_pull_request(item));
+      auto pull = with_merge_commit(read_pull_request(item, name()));
       if (pull->merge_commit == commit) return pull;
       if (pull->state == PullRequest::State::kMerged &&
           (!rebased || pull->closed_at < rebased->closed_at)) {
@@ -93,7 +84,8 @@ class Client final : public RestForge {
 
   std::optional<PullRequest> find_open_pull_request(const std::string& head_branch,
                                                     const std::string& base_branch) override {
-    const std::string head = name().substr(0, name().find('/')) + ":" + head_branch;
+    const std::string today = repository().name;  // The filter follows no transfer.
+    const std::string head = today.substr(0, today.find('/')) + ":" + head_branch;
     return first_between(fmt::format("/pulls?state=open&per_page=100&head={}&base={}",
                                      percent_encode(head), percent_encode(base_branch)),
                          head_branch, base_branch);
@@ -114,12 +106,16 @@ class Client final : public RestForge {
   }
 
   std::vector<Comment> comments(Number number) override {
-    return comments_at(fmt::format("/issues/{}/comments?per_page=100", number), Paging::kLinks);
+    return comments_at(fmt::format("/issues/{}/comments?per_page=100", number));
   }
 
   std::vector<Comment> comments_since(UnixTime time) override {
-    return comments_at("/issues/comments?per_page=100&since=" + percent_encode(format_time(time)),
-                       Paging::kLinks);
+    return comments_at("/issues/comments?per_page=100&since=" + percent_encode(format_time(time)));
+  }
+
+  [[nodiscard]] std::optional<MergeGroup> merge_group_at(const std::string& branch,
+                                                         const CommitId& tip) const override {
+    return github::merge_group_at(branch, tip);
   }
 
   void set_status(const CommitId& commit, const CommitStatus& status) override {
@@ -127,6 +123,23 @@ class Client final : public RestForge {
   }
 
  private:
+  std::vector<std::string> lacking(const Json& repository, const Headers& headers) override {
+    std::vector<std::string> names;
+    if (app_) {
+      for (const std::string name :
+           {"contents", "pull_requests", "issues", "checks", "workflows"}) {
+        if (!app_->may_write(name)) names.push_back(name + ": write");
+      }
+      return names;
+    }
+    if (!flag_at(repository, "permissions.push")) names.emplace_back("write access");
+    // Only a classic token has scopes.
+    const std::string scopes = header_of(headers, "x-oauth-scopes");
+    if (!scopes.empty() && !contains(scopes, "workflow"))
+      names.emplace_back("the scope `workflow`");
+    return names;
+  }
+
   std::string ask_login() override {
     if (app_) return app_->login();
     const Call call{"GET", "/user"};

@@ -20,6 +20,10 @@ namespace regraft::forge::github {
 [[nodiscard]] Envelope read_envelope(const Headers& headers);
 [[nodiscard]] Webhook decode(std::string_view event, std::string_view body);
 
+// What the name of a merge queue's branch says; nothing for any other branch.
+[[nodiscard]] std::optional<MergeGroup> merge_group_at(const std::string& branch,
+                                                       const CommitId& tip);
+
 inline constexpr Provider kProvider = {config::ForgeKind::kGithub,
                                        "/webhooks/github",
                                        &connect,

@@ -16,7 +16,7 @@ constexpr auto kChanges = std::to_array<std::string_view>(
 constexpr auto kFields = std::to_array<std::string_view>(
     {"/sender/login", "/check_run/name", "/check_run/head_sha", "/check_suite/head_sha",
      "/merge_group/head_ref", "/merge_group/head_sha", "/merge_group/base_ref",
-     "/merge_group/base_sha"});
+     "/merge_group/base_sha", "/before", "/after"});
 
 // `check` is a check run, or a check suite, which has no name.
 std::optional<ForgeEvent> rerun_event(const Json& payload, const Json& check) {
@@ -26,7 +26,6 @@ std::optional<ForgeEvent> rerun_event(const Json& payload, const Json& check) {
 }
 
 std::optional<ForgeEvent> merge_group_event(const Json& payload) {
-  static const RE2 kPullRequest(R"(/pr-(\d+)-[0-9a-f]+$)");  // gh-readonly-queue/main/pr-7-SHA
   MergeGroup group{.branch = branch_at(payload, "merge_group.head_ref"),
                    .head = commit_at(payload, "merge_group.head_sha"),
                    .base_branch = branch_at(payload, "merge_group.base_ref"),
@@ -35,14 +34,34 @@ std::optional<ForgeEvent> merge_group_event(const Json& payload) {
       group.base.empty()) {
     return std::nullopt;
   }
-  RE2::PartialMatch(group.branch, kPullRequest, &group.number);
+  group.number = merge_group_at(group.branch, group.head).value_or(MergeGroup{}).number;
   const std::string action = text_at(payload, "action");
   if (action == "checks_requested") return MergeGroupCreated{group};
   if (action == "destroyed") return MergeGroupDestroyed{group};
   return std::nullopt;
 }
 
+// Only an App is sent `merge_group`. Any webhook hears of the queue's branches.
+std::optional<ForgeEvent> merge_group_push(const Json& payload) {
+  const bool deleted = text_at(payload, "after").find_first_not_of('0') == std::string::npos;
+  const auto group =
+      merge_group_at(branch_at(payload, "ref"), commit_at(payload, deleted ? "before" : "after"));
+  if (!group) return std::nullopt;
+  if (deleted) return MergeGroupDestroyed{*group};
+  return MergeGroupCreated{*group};
+}
+
 }  // namespace
+
+std::optional<MergeGroup> merge_group_at(const std::string& branch, const CommitId& tip) {
+  static const RE2 kName(R"(gh-readonly-queue/(.+)/pr-(\d+)-([0-9a-f]{40}|[0-9a-f]{64}))");
+  MergeGroup group{branch, tip};
+  std::string base;
+  if (tip.empty() || !RE2::FullMatch(branch, kName, &group.base_branch, &group.number, &base))
+    return std::nullopt;
+  group.base = CommitId(base);
+  return group;
+}
 
 bool is_signed(const Headers& headers, std::string_view body, std::string_view secret) {
   constexpr std::string_view kPrefix = "sha256=";
@@ -62,6 +81,8 @@ Webhook decode(std::string_view event, std::string_view body) {
     webhook.event = rerun_event(payload, value_at(payload, event));
   } else if (event == "merge_group") {
     webhook.event = merge_group_event(payload);
+  } else if (const auto queued = merge_group_push(payload); queued && event == "push") {
+    webhook.event = queued;
   }
   return webhook;
 }

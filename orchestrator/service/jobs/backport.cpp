@@ -87,7 +87,7 @@ void wake_all_backports(JobContext& context) {
 
 JobState run_backport(JobContext& context) {
   const BackportOrder order = order_of(context.job);
-  if (!fetch_tip(context, order.target)) {
+  if (!context.mirror.fetch_tip(order.target)) {
     throw input_error("{} has no branch '{}'", context.repo.name, order.target);
   }
   std::string merged_into;
@@ -97,10 +97,10 @@ JobState run_backport(JobContext& context) {
     if (pull->state == PullRequest::State::kOpen) return wait_for_landing(context, "");
     if (pull->state == PullRequest::State::kMerged) merged_into = pull->base_branch;
   }
-  std::string trunk = fetch_trunk(context);
+  std::string trunk = context.mirror.fetch_trunk();
   // A fix can also travel from one release branch to an older one.
   if (!merged_into.empty() && merged_into != trunk && merged_into != order.target &&
-      fetch_tip(context, merged_into)) {
+      context.mirror.fetch_tip(merged_into)) {
     trunk = merged_into;
   }
   try {

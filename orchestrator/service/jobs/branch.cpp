@@ -50,7 +50,7 @@ void follow_trunk(JobContext& context, const CommitId& before, const CommitId& t
 
 void verify_push(JobContext& context, const CommitId& before, const CommitId& tip) {
   const auto old = find_verify_job(context.database, context.repo.name, 0, context.job.branch);
-  if ((old && old->head == tip) || !has_project(context, tip)) return;
+  if ((old && old->head == tip) || !context.mirror.has_project(tip)) return;
   Job job = verify_job(context.repo.name, 0, context.job.branch);
   job.head = tip;
   // The base is the last push that got a verdict, so that no change goes uncompared.
@@ -62,9 +62,9 @@ void verify_push(JobContext& context, const CommitId& before, const CommitId& ti
 }
 
 void catch_up_on_branches(JobContext& context, bool first_time) {
-  const std::string trunk = fetch_trunk(context);
+  const std::string trunk = context.mirror.fetch_trunk();
   const std::map<std::string, CommitId> known = context.following.tips();
-  for (const auto& [branch, tip] : remote_branches(context)) {
+  for (const auto& [branch, tip] : context.mirror.remote_branches()) {
     const auto seen = known.find(branch);
     if ((seen != known.end() && seen->second == tip) || !matters(context, branch, trunk)) continue;
     if (first_time && seen == known.end()) {
@@ -89,9 +89,9 @@ bool concerns_us(JobContext& context, const forge::PullRequest& pull) {
 
 JobState run_branch(JobContext& context) {
   const std::string& branch = context.job.branch;
-  const std::string trunk = trunk_name(context);
+  const std::string trunk = context.mirror.trunk_name();
   if (!matters(context, branch, trunk)) return JobState::kDone;
-  const auto tip = fetch_tip(context, branch);
+  const auto tip = context.mirror.fetch_tip(branch);
   if (!tip) {
     context.following.forget_branch(branch);
     return JobState::kDone;

@@ -6,6 +6,7 @@
 
 #include "config/site_repo.hpp"
 #include "forge/forge.hpp"
+#include "service/jobs/mirror.hpp"
 #include "service/workspace.hpp"
 #include "store/following.hpp"
 #include "store/jobs.hpp"
@@ -19,6 +20,7 @@ struct JobContext {
   forge::Forge& forge;
   Workspace& workspace;  // On the repository's mirror.
   store::Database& database;
+  Mirror mirror{workspace.repository(), forge, workspace.progress()};
   store::Outbox outbox{database, repo.name};
   store::Following following{database, repo.name};
 };

@@ -77,12 +77,12 @@ void tell_of_follow_ups(JobContext& context, const std::vector<git::LoggedCommit
     }
   }
   for (const std::string& branch : branches) {
-    if (fetch_tip(context, branch)) refresh_missing(context, branch);
+    if (context.mirror.fetch_tip(branch)) refresh_missing(context, branch);
   }
 }
 
 void refresh_missing(JobContext& context, const std::string& branch) {
-  missing_rows(context, {.onto = branch, .trunk = trunk_name(context)});
+  missing_rows(context, {.onto = branch, .trunk = context.mirror.trunk_name()});
 }
 
 }  // namespace regraft::service

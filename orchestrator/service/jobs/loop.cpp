@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "flow/backport/publish.hpp"
 #include "forge/connect.hpp"
 #include "runner/slurm_jobs.hpp"
 #include "service/jobs/backoff.hpp"
@@ -129,7 +128,7 @@ store::JobEnding JobLoop::attempt(const Job& job, const Cancel& cancel) {
     WorkspaceOptions options = options_;
     options.directory = mirror_path(options_.site.state_dir, repo.name);
     options.repo_name = repo.name;
-    options.git_environment = flow::git_credentials(repo.clone_url, forge.token());
+    options.git_credentials = forge::git_credentials(repo.clone_url, forge);
     JobProgress progress(job.id);
     Workspace workspace(std::move(options), progress, cancel);
     JobContext context{job, repo, forge, workspace, workspace.database()};

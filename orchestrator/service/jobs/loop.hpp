@@ -20,6 +20,10 @@ class JobLoop {
   JobLoop(WorkspaceOptions options, Metrics& metrics, Doorbell& jobs_changed);
   ~JobLoop();
 
+  [[nodiscard]] forge::Forge& forge_of(const std::string& repo) const {
+    return *repos_.at(repo).forge;
+  }
+
   // Starts no more jobs, waits for those that run, then stops them. They stay queued.
   void drain(Duration limit);
 

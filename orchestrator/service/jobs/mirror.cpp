@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "git/branches.hpp"
-#include "git/repository.hpp"
+#include "git/project_file.hpp"
 
 namespace regraft::service {
 namespace {
@@ -26,21 +26,6 @@ void remove_stale_locks(const Path& mirror) {
   for (const char* name : {"config.lock", "HEAD.lock", "packed-refs.lock"})
     locks.push_back(mirror / name);
   for (const Path& lock : locks) std::filesystem::remove(lock);
-}
-
-std::optional<std::string> known_trunk(JobContext& context) {
-  git::Repository& mirror = context.workspace.repository();
-  const auto default_ref = mirror.symbolic_ref(kDefaultBranchRef);
-  const auto tip = mirror.find_commit(kDefaultBranchRef);
-  if (!default_ref || !tip) return std::nullopt;
-  try {
-    const auto project = context.workspace.project_at(*tip);
-    if (project && !project->trunk.empty()) return project->trunk;
-  } catch (const Error& error) {
-    if (error.kind() != Error::Kind::kInput) throw;
-    context.workspace.progress().warn(error.what());  // Must not stop every other job.
-  }
-  return default_ref->substr(kTrackingPrefix.size());
 }
 
 }  // namespace
@@ -68,78 +53,87 @@ void prepare_mirror(const Path& path, const std::string& clone_url) {
   }
 }
 
-std::optional<CommitId> fetch_tip(JobContext& context, const std::string& branch) {
-  const auto fetched = git::fetch_branch(context.workspace.repository(), "origin", branch);
+std::optional<CommitId> Mirror::fetch_tip(const std::string& branch) {
+  repository_.adopt_object_format("origin");
+  const auto fetched = git::fetch_branch(repository_, "origin", branch);
   if (!fetched) return std::nullopt;
   return fetched->commit;
 }
 
-void fetch_pull_request(JobContext& context, const forge::PullRequest& pull) {
-  git::Repository& mirror = context.workspace.repository();
+void Mirror::fetch_pull_request(const forge::PullRequest& pull) {
   const std::string ref = pull_request_ref(pull.number);
-  if (mirror.find_commit(ref) == pull.head_commit) return;
-  mirror.fetch("origin", {fmt::format("+refs/pull/{}/head:{}", pull.number, ref)});
-  if (!mirror.find_commit(pull.head_commit)) {
+  if (repository_.find_commit(ref) == pull.head_commit) return;
+  repository_.adopt_object_format("origin");
+  repository_.fetch("origin", {fmt::format("+refs/pull/{}/head:{}", pull.number, ref)});
+  if (!repository_.find_commit(pull.head_commit)) {
     throw external_error("the forge does not yet serve {}, the head of #{}",
                          short_id(pull.head_commit), pull.number);
   }
 }
 
-void drop_pull_request(JobContext& context, forge::Number number) {
-  context.workspace.repository().run({"update-ref", "-d", pull_request_ref(number)});
+void Mirror::drop_pull_request(forge::Number number) {
+  git::delete_refs(repository_, {pull_request_ref(number)});
 }
 
-std::map<std::string, CommitId> remote_branches(JobContext& context) {
-  constexpr std::string_view kHeads = "\trefs/heads/";
-  const std::string listing =
-      context.workspace.repository().run({"ls-remote", "--heads", "origin"});
-  std::map<std::string, CommitId> branches;
-  for (const std::string_view line : split_lines(listing)) {
-    const std::size_t tab = line.find(kHeads);
-    if (tab != std::string_view::npos)
-      branches.emplace(line.substr(tab + kHeads.size()), line.substr(0, tab));
+std::map<std::string, CommitId> Mirror::remote_branches() {
+  std::map<std::string, CommitId> branches = git::list_branches(repository_, "origin");
+  std::vector<std::string> gone;
+  for (const auto& [ref, tip] : repository_.refs({std::string(kTrackingPrefix)})) {
+    if (!branches.contains(ref.substr(kTrackingPrefix.size()))) gone.push_back(ref);
   }
+  git::delete_refs(repository_, gone);
   return branches;
 }
 
-std::string fetch_trunk(JobContext& context) {
-  std::string default_branch = context.forge.repository().default_branch;
-  if (!fetch_tip(context, default_branch)) return default_branch;  // An empty repository.
-  context.workspace.repository().run(
+std::optional<std::string> Mirror::known_trunk() {
+  const auto default_ref = repository_.symbolic_ref(kDefaultBranchRef);
+  const auto tip = repository_.find_commit(kDefaultBranchRef);
+  if (!default_ref || !tip) return std::nullopt;
+  try {
+    const auto project = git::project_at(repository_, *tip);
+    if (project && !project->trunk.empty()) return project->trunk;
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::kInput) throw;
+    progress_.warn(error.what());  // Must not stop every other job.
+  }
+  return default_ref->substr(kTrackingPrefix.size());
+}
+
+std::string Mirror::fetch_trunk() {
+  std::string default_branch = forge_.repository().default_branch;
+  if (!fetch_tip(default_branch)) return default_branch;  // An empty repository.
+  repository_.run(
       {"symbolic-ref", kDefaultBranchRef, fmt::format("{}{}", kTrackingPrefix, default_branch)});
-  std::string trunk = known_trunk(context).value_or(default_branch);
-  if (trunk != default_branch) static_cast<void>(fetch_tip(context, trunk));
+  std::string trunk = known_trunk().value_or(default_branch);
+  if (trunk != default_branch) static_cast<void>(fetch_tip(trunk));
   return trunk;
 }
 
-std::string trunk_name(JobContext& context) {
-  if (auto trunk = known_trunk(context)) return *trunk;
-  return fetch_trunk(context);
+std::string Mirror::trunk_name() {
+  if (auto trunk = known_trunk()) return *trunk;
+  return fetch_trunk();
 }
 
-std::optional<config::Project> trusted_project(JobContext& context, const CommitId& commit) {
-  if (auto project = context.workspace.project_at(commit)) return project;
-  const auto tip = context.workspace.repository().find_commit(kDefaultBranchRef);
-  return tip ? context.workspace.project_at(*tip) : std::nullopt;
+std::optional<config::Project> Mirror::trusted_project(const CommitId& commit) {
+  if (auto project = git::project_at(repository_, commit)) return project;
+  const auto tip = repository_.find_commit(kDefaultBranchRef);
+  return tip ? git::project_at(repository_, *tip) : std::nullopt;
 }
 
-bool has_project(JobContext& context, const CommitId& commit) {
-  git::Repository& mirror = context.workspace.repository();
-  if (mirror.read_file(commit, config::kProjectFile)) return true;
-  fetch_trunk(context);
-  const auto tip = mirror.find_commit(kDefaultBranchRef);
-  return tip && mirror.read_file(*tip, config::kProjectFile);
+bool Mirror::has_project(const CommitId& commit) {
+  if (repository_.read_file(commit, config::kProjectFile)) return true;
+  fetch_trunk();
+  const auto tip = repository_.find_commit(kDefaultBranchRef);
+  return tip && repository_.read_file(*tip, config::kProjectFile);
 }
 
-std::optional<CommitId> merge_result(JobContext& context, const CommitId& base,
-                                     const CommitId& head) {
-  git::Repository& mirror = context.workspace.repository();
-  if (mirror.is_ancestor(base, head)) return head;
+std::optional<CommitId> Mirror::merge_result(const CommitId& base, const CommitId& head) {
+  if (repository_.is_ancestor(base, head)) return head;
   const Captured merged =
-      mirror.try_run({"merge-tree", "--write-tree", "--no-messages", base, head});
+      repository_.try_run({"merge-tree", "--write-tree", "--no-messages", base, head});
   if (merged.exit.code == 1 && !merged.output.empty()) return std::nullopt;
   if (!merged.ok()) throw input_error("git cannot merge the pull request: {}", trim(merged.errors));
-  const git::Commit tip = mirror.commit(head);
+  const git::Commit tip = repository_.commit(head);
   const std::string date = fmt::format("@{} +0000", git::parse_identity(tip.committer).time);
   git::RunOptions options;
   for (const std::string role : {"GIT_AUTHOR_", "GIT_COMMITTER_"}) {
@@ -149,8 +143,8 @@ std::optional<CommitId> merge_result(JobContext& context, const CommitId& base,
   const std::string message = fmt::format("{}\n\nMerges {} into {}.\n", tip.subject(), head, base);
   options.input = message;
   const std::string tree(first_line(merged.output));
-  return CommitId(
-      trim(mirror.run({"commit-tree", "--no-gpg-sign", "-p", base, "-p", head, tree}, options)));
+  return CommitId(trim(
+      repository_.run({"commit-tree", "--no-gpg-sign", "-p", base, "-p", head, tree}, options)));
 }
 
 }  // namespace regraft::service

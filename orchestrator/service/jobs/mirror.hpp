@@ -1,12 +1,15 @@
 // The service's bare copy of a repository. It holds only the branches that jobs have asked for,
-// as refs/remotes/origin/*. Only quick jobs fetch, and they take turns, so refs need no lock.
+// as refs/remotes/origin/*. Jobs that fetch into one mirror take turns, so refs need no lock.
 #pragma once
 
 #include <map>
 #include <optional>
 #include <string>
 
-#include "service/jobs/context.hpp"
+#include "base/progress.hpp"
+#include "config/project.hpp"
+#include "forge/forge.hpp"
+#include "git/repository.hpp"
 
 namespace regraft::service {
 
@@ -14,26 +17,40 @@ namespace regraft::service {
 // Creates it, or clears up after a crash. Contacts nobody.
 void prepare_mirror(const Path& path, const std::string& clone_url);
 
-// Nothing where the forge has no such branch.
-[[nodiscard]] std::optional<CommitId> fetch_tip(JobContext& context, const std::string& branch);
-void fetch_pull_request(JobContext& context, const forge::PullRequest& pull);
-void drop_pull_request(JobContext& context, forge::Number number);
-[[nodiscard]] std::map<std::string, CommitId> remote_branches(JobContext& context);
+// One job's use of it.
+class Mirror {
+ public:
+  Mirror(git::Repository& repository, forge::Forge& forge, Progress& progress)
+      : repository_(repository), forge_(forge), progress_(progress) {}
 
-// Fetches the default branch and trunk, and returns trunk's name.
-std::string fetch_trunk(JobContext& context);
-// Trunk's name, without fetching once it is known.
-[[nodiscard]] std::string trunk_name(JobContext& context);
+  // Nothing where the forge has no such branch.
+  [[nodiscard]] std::optional<CommitId> fetch_tip(const std::string& branch);
+  void fetch_pull_request(const forge::PullRequest& pull);
+  void drop_pull_request(forge::Number number);
+  // Also drops our copies of the branches that the forge has deleted.
+  [[nodiscard]] std::map<std::string, CommitId> remote_branches();
 
-// The commit's own configuration, else the default branch's as it was last fetched.
-[[nodiscard]] std::optional<config::Project> trusted_project(JobContext& context,
-                                                             const CommitId& commit);
-// Whether `trusted_project` would find a file, valid or not. Fetches the default branch if need be.
-[[nodiscard]] bool has_project(JobContext& context, const CommitId& commit);
+  // Fetches the default branch and trunk, and returns trunk's name.
+  std::string fetch_trunk();
+  // Trunk's name, without fetching once it is known.
+  [[nodiscard]] std::string trunk_name();
 
-// What merging the pull request would give: `head` itself if it contains `base`, else a merge
-// commit that is the same each time. Nothing where they conflict.
-[[nodiscard]] std::optional<CommitId> merge_result(JobContext& context, const CommitId& base,
-                                                   const CommitId& head);
+  // The commit's own configuration, else the default branch's as it was last fetched.
+  [[nodiscard]] std::optional<config::Project> trusted_project(const CommitId& commit);
+  // Whether `trusted_project` would find a file, valid or not. Fetches the default branch if need
+  // be.
+  [[nodiscard]] bool has_project(const CommitId& commit);
+
+  // What merging the pull request would give: `head` itself if it contains `base`, else a merge
+  // commit that is the same each time. Nothing where they conflict.
+  [[nodiscard]] std::optional<CommitId> merge_result(const CommitId& base, const CommitId& head);
+
+ private:
+  [[nodiscard]] std::optional<std::string> known_trunk();
+
+  git::Repository& repository_;
+  forge::Forge& forge_;
+  Progress& progress_;
+};
 
 }  // namespace regraft::service

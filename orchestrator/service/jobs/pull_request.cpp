@@ -72,7 +72,7 @@ void end_verification(JobContext& context, const PullRequest& pull, const std::o
                               : "the pull request was closed first";
   if (old) {
     stop_job(context.database, *old, why);
-    drop_pull_request(context, pull.number);
+    context.mirror.drop_pull_request(pull.number);
   }
   const Job verify = verify_job(context.repo.name, pull.number, pull.base_branch);
   store::CommitStatuses(context.database, verify).stand_on({});
@@ -111,7 +111,7 @@ bool is_verified(JobContext& context, const PullRequest& pull) {
 void follow_verification(JobContext& context, const PullRequest& pull, Repeat repeat) {
   const auto old = find_verify_job(context.database, context.repo.name, pull.number);
   if (!is_verified(context, pull)) return end_verification(context, pull, old);
-  const auto base = fetch_tip(context, pull.base_branch);
+  const auto base = context.mirror.fetch_tip(pull.base_branch);
   if (!base || pull.head_commit.empty()) return;  // A branch is gone; the forge will close it.
   Job job = verify_job(context.repo.name, pull.number, pull.base_branch);
   job.requested_by = pull.author;
@@ -119,7 +119,7 @@ void follow_verification(JobContext& context, const PullRequest& pull, Repeat re
   job.base = *base;
   job.text = pull.url;
   job.trusted = is_trusted_now(context, pull);
-  if (!has_project(context, *base)) {
+  if (!context.mirror.has_project(*base)) {
     if (!is_backport(context, pull)) return;
     return tell(
         context.database, job,
@@ -128,7 +128,7 @@ void follow_verification(JobContext& context, const PullRequest& pull, Repeat re
   if (!job.trusted && !context.following.is_approved(pull.number, job.head)) {
     return ask_for_approval(context, job, old);
   }
-  fetch_pull_request(context, pull);
+  context.mirror.fetch_pull_request(pull);
   store::Transaction transaction(context.database);
   const bool is_new = context.following.follow(pull.number, pull.base_branch);
   if (repeat == Repeat::kAlways || is_new || !old || old->head != job.head ||
@@ -153,7 +153,7 @@ JobState run_pull_request(JobContext& context) {
   if (pull->state != PullRequest::State::kOpen &&
       !glob_match_any(context.repo.watch, pull->base_branch) &&
       find_verify_job(context.database, context.repo.name, pull->number) &&
-      fetch_tip(context, pull->base_branch)) {
+      context.mirror.fetch_tip(pull->base_branch)) {
     refresh_missing(context, pull->base_branch);
   }
   return JobState::kDone;

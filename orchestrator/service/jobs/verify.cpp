@@ -73,16 +73,17 @@ flow::VerifyRequest verify_request(JobContext& context) {
   const Job& job = context.job;
   const bool is_push = job.pull_request == 0;
   // What was pushed to the branch has landed, so its configuration is the branch's own.
-  flow::VerifyRequest request{.head = job.head,
-                              .base = job.base,
-                              .project = trusted_project(context, is_push ? job.head : job.base),
-                              .trusted = job.trusted,
-                              .branch = is_push ? job.branch : "",
-                              .url = job.text};
+  flow::VerifyRequest request{
+      .head = job.head,
+      .base = job.base,
+      .project = context.mirror.trusted_project(is_push ? job.head : job.base),
+      .trusted = job.trusted,
+      .branch = is_push ? job.branch : "",
+      .url = job.text};
   request.target = job.branch;
   if (!request.project) throw input_error("there is no {} to go by", config::kProjectFile);
   if (is_push) return request;
-  const auto merged = merge_result(context, job.base, job.head);
+  const auto merged = context.mirror.merge_result(job.base, job.head);
   if (!merged) throw input_error("the pull request conflicts with {}", job.branch);
   request.head = *merged;
   choose_pull_request_project(context, request);

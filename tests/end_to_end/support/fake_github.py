@@ -43,6 +43,7 @@ class FakeGithub:
 
     kind = "github"
     name = "example/project"
+    id = 4242
     secret = "a webhook secret"
     token = "ghp_" + "t0ken" * 7
     login = "release-bot"
@@ -52,6 +53,7 @@ class FakeGithub:
         self.root = box.dir / "github"
         self.bare = self.root / f"{self.name}.git"
         box.git("clone", "-q", "--bare", work.path, self.bare)
+        self.former_names = []
         self.permissions = {"maintainer": "write", self.login: "write"}  # Others may read.
         self.pulls = {}
         self.comments = []
@@ -76,8 +78,21 @@ class FakeGithub:
         )
         return dict(line.split() for line in listing.splitlines())
 
+    def rename(self, name):
+        """Or transfer. The old name redirects."""
+        with self.lock:
+            for pull in self.pulls.values():
+                pull.head_repo = name if pull.head_repo == self.name else pull.head_repo
+            self.former_names.append(self.name)
+            self.name = name
+
+    def host(self, name, repo):
+        """Serves another private repository, by git alone. Returns its URL."""
+        self.box.git("clone", "-q", "--bare", repo.path, self.root / f"{name}.git")
+        return f"{self.api.url}/{name}.git"
+
     def deliver(self, event, payload, guid=None):
-        payload = {"repository": {"full_name": self.name}} | payload
+        payload = {"repository": {"full_name": self.name, "id": self.id}} | payload
         guid = guid or str(uuid.uuid4())
         self.deliveries.append((event, payload, guid))
         body = json.dumps(payload).encode()
@@ -104,6 +119,9 @@ class FakeGithub:
     def notice_pushes(self):
         with self.lock:
             before, self._tips = self._tips, self.branches()
+            for branch in before.keys() - self._tips.keys():
+                tips = {"before": before[branch], "after": "0" * len(before[branch])}
+                self.deliver("push", {"ref": f"refs/heads/{branch}"} | tips)
             for branch, tip in self._tips.items() - before.items():
                 self.deliver("push", {"ref": f"refs/heads/{branch}", "after": tip})
                 for pull in self.open_pulls():
@@ -159,6 +177,36 @@ class FakeGithub:
             pull.events.append({"event": "merged", "commit_id": pull.merge_commit})
             self.close(pull)
         return pull.merge_commit
+
+    def enqueue(self, pull, behind=None):
+        """Puts it in its base's merge queue, after the group `behind`. Returns its own group."""
+        with self.lock:
+            base = behind["head_sha"] if behind else self.branches()[pull.base]
+            tree = self.git("merge-tree", "--write-tree", base, pull.sha)
+            head = self.git("commit-tree", "-p", base, "-p", pull.sha, "-m", pull.title, tree)
+            ref = f"refs/heads/gh-readonly-queue/{pull.base}/pr-{pull.number}-{base}"
+            group = {"head_ref": ref, "head_sha": head}
+            group |= {"base_ref": f"refs/heads/{pull.base}", "base_sha": base}
+            self.git("update-ref", ref, head)
+            self.notice_pushes()
+            self._tell_app("merge_group", {"action": "checks_requested", "merge_group": group})
+            return group
+
+    def dequeue(self, group, reason="dequeued"):
+        with self.lock:
+            self.git("update-ref", "-d", group["head_ref"])
+            self.notice_pushes()
+            payload = {"action": "destroyed", "reason": reason, "merge_group": group}
+            self._tell_app("merge_group", payload)
+
+    def rerun_all(self, sha, by="maintainer"):
+        payload = {"action": "rerequested", "check_suite": {"head_sha": sha}}
+        self.deliver("check_suite", payload | {"sender": {"login": by}})
+
+    def _tell_app(self, event, payload):
+        """A repository's own webhook is not sent these."""
+        if self.api.app_public_key:
+            self.deliver(event, payload)
 
     def close(self, pull):
         pull.closed_at = timestamp()

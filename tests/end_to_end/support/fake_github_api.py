@@ -13,6 +13,7 @@ from support.loopback import Request, Response, Server, json_response
 ROUTES = []
 MAX_BODY_CHARACTERS = 65536
 MAX_LISTED_COMMITS = 250
+APP_PERMISSIONS = ("contents", "pull_requests", "issues", "checks", "workflows")
 
 
 def route(method, pattern):
@@ -37,7 +38,11 @@ class Api(Server):
         self.hub = hub
         self.requests = []  # To the REST API, without its prefix; `.time` is when each came.
         self.tokens = {hub.token}
+        self.scopes = "repo, workflow"  # Of a classic token.
         self.app_public_key = None
+        self.app_permissions = dict.fromkeys(APP_PERMISSIONS, "write")
+        self.app_token_seconds = 3600
+        self.grants = {}  # What each of the App's tokens was narrowed to.
         self.page_size = 30  # The most it serves, whatever is asked for.
         self.omits_merge_commit = False
         self._faults = []
@@ -50,11 +55,19 @@ class Api(Server):
         return sum(r.method == method and bool(re.search(pattern, r.path)) for r in self.requests)
 
     def _answer(self, request):
-        if request.path.startswith(f"/{self.hub.name}.git/"):
-            return self._answer_git(request)
+        if match := re.match(r"/([^/]+/[^/]+)\.git/", request.path):
+            return self._answer_git(request, match[1])
         if not request.path.startswith("/api/v3/"):
             return Response(404)
-        request = Request(request.method, request.target[7:], request.headers, request.body)
+        by_id = f"/repositories/{self.hub.id}"
+        target = request.target[7:]
+        if (match := re.match(r"/repos/([^/]+/[^/?]+)", target)) and match[
+            1
+        ] in self.hub.former_names:
+            location = f"{self.url}/api/v3{by_id}{target[match.end() :]}"
+            return Response(301 if request.method == "GET" else 307, headers={"location": location})
+        target = re.sub(f"^{by_id}", f"/repos/{self.hub.name}", target)
+        request = Request(request.method, target, request.headers, request.body)
         request.time = time.monotonic()
         self.requests.append(request)
         for fault in self._faults:
@@ -63,10 +76,20 @@ class Api(Server):
                 return fault[2](lambda: self._act(request))
         return self._act(request)
 
-    def _answer_git(self, request):
+    def _answer_git(self, request, name):
         credentials = base64.b64decode(request.headers.get("authorization", " ").split(" ")[1])
-        if credentials.decode().partition(":")[2] not in self.tokens:
+        token = credentials.decode().partition(":")[2]
+        if token not in self.tokens:
             return Response(401, headers={"www-authenticate": "Basic"})
+        if name in (self.hub.name, *self.hub.former_names):
+            folder = f"/{self.hub.bare.relative_to(self.hub.root)}"
+            request.target = request.target.replace(f"/{name}.git", folder, 1)
+            name = self.hub.name
+        grant, short_name = self.grants.get(token, {}), name.split("/")[1]
+        if short_name not in grant.get("repositories", [short_name]):
+            return Response(404)
+        if "permissions" in grant and "git-receive-pack" in request.target:
+            return Response(403)
         response = answer_git(request, self.hub.root, self.hub.box.env)
         if request.path.endswith("/git-receive-pack"):
             self.hub.notice_pushes()
@@ -98,6 +121,8 @@ class Api(Server):
             return json_response(value, 201 if request.method == "POST" else 200)
         response = self._page(request, value) if isinstance(value, list) else json_response(value)
         response.headers["etag"] = etag = f'"{hashlib.sha256(response.body).hexdigest()}"'
+        if request.headers["authorization"] == f"Bearer {self.hub.token}":
+            response.headers["x-oauth-scopes"] = self.scopes
         return Response(304) if request.headers.get("if-none-match") == etag else response
 
     def _page(self, request, items):
@@ -153,7 +178,12 @@ def user(hub, request):
 @route("GET", "~")
 def repository(hub, request):
     can_push = hub.permissions.get(hub.login) == "write"
-    return {"default_branch": "main", "permissions": {"push": can_push}}
+    return {
+        "id": hub.id,
+        "full_name": hub.name,
+        "default_branch": "main",
+        "permissions": {"push": can_push},
+    }
 
 
 @route("GET", "~/installation")
@@ -163,10 +193,15 @@ def installation(hub, request):
 
 @route("POST", "/app/installations/5/access_tokens")
 def access_token(hub, request):
+    if set(request.json.get("repositories", ())) - {hub.name.split("/")[1]}:
+        return refusal(422, "There is at least one repository that does not exist")
     token = f"ghs_{next(hub.ids)}_" + "a.b-c_d" * 73
     hub.api.tokens.add(token)
-    expiry = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + 3600))
-    permissions = dict.fromkeys(("contents", "pull_requests", "issues", "checks"), "write")
+    hub.api.grants[token] = request.json
+    expiry = time.strftime(
+        "%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + hub.api.app_token_seconds)
+    )
+    permissions = request.json.get("permissions", hub.api.app_permissions)
     return {"token": token, "expires_at": expiry, "permissions": permissions}
 
 

@@ -138,6 +138,13 @@ class GiteaRepo:
     def push(self, *branches):
         self.git("push", *branches)
 
+    def transfer(self, name):
+        """To a new organisation, and under a new name."""
+        owner, short_name = name.split("/")
+        self.gitea.call("POST", "/orgs", {"username": owner})
+        self.name = self.call("POST", "/transfer", {"new_owner": owner})["full_name"]
+        self.name = self.call("PATCH", "", {"name": short_name})["full_name"]
+
     def add_hook(self):
         url = f"http://{HOST}:{self.hook_port}/webhooks/gitea"
         config = {"url": url, "content_type": "json", "secret": self.secret}

@@ -7,7 +7,7 @@ import signal
 import sqlite3
 
 from support.loopback import HOST, send
-from support.sandbox import REGRAFT, wait_until
+from support.sandbox import REGRAFT, need_program, wait_until
 
 # Passes unless some file says BROKEN. A commit with a file `hold` runs until it is stopped.
 PROJECT = {
@@ -44,6 +44,15 @@ class Service:
             "write_interval": "1ms",
         }
         self.runner = {"name": "here", "sandbox": False, "slots": 2}
+
+    def sign_in_as_app(self):
+        """In place of the token, which the fake GitHub then refuses."""
+        openssl, api = need_program("openssl"), self.forge.api
+        self.box.run(openssl, "genrsa", "-traditional", "-out", "app.pem", "2048").expect()
+        self.box.run(openssl, "rsa", "-in", "app.pem", "-pubout", "-out", "app.pub").expect()
+        api.app_public_key, api.tokens, self.forge.login = "app.pub", set(), "regraft[bot]"
+        del self.repo["token_env"]
+        self.repo |= {"app_id": 77, "app_key_file": "app.pem"}
 
     def write_site(self):
         tables = {"": {"state_dir": str(self.state)}, "[service]": self.settings}

@@ -9,9 +9,15 @@ from support.service import PROJECT, Service
 
 
 @pytest.fixture
-def hub(box):
+def object_format():
+    """Of `hub`'s repository. A test changes it by a parameter of this name."""
+    return "sha1"
+
+
+@pytest.fixture
+def hub(box, object_format):
     """A fake GitHub. Afterwards, each request is held to GitHub's description, if installed."""
-    fake = FakeGithub(box, Repo(box, PROJECT))
+    fake = FakeGithub(box, Repo(box, PROJECT, object_format=object_format))
     yield fake
     box.close()
     fake.api.close()
