@@ -5,6 +5,7 @@
 
 #include "attention/fast_path.hpp"
 #include "attention/portable.hpp"
+#include "runtime/status_macros.hpp"
 
 namespace regraft::kernels::attention {
 namespace {
@@ -29,7 +30,9 @@ Result<const DeviceProperties*> target_device() {
 Status run_forward(const char* operation, const Problem& problem, const DeviceProperties& device,
                    Stream stream) {
   if (has_scores(problem) && fast::accepts_forward(problem, device)) {
-    return fast::forward(operation, problem, device, stream);
+    const Result<bool> loadable = fast::is_loadable();
+    if (!loadable.ok()) return in_operation(operation, loadable.status());
+    if (*loadable) return fast::forward(operation, problem, device, stream);
   }
   return portable::forward(operation, problem, device, stream);
 }
@@ -42,7 +45,9 @@ std::size_t workspace_needed(const BackwardProblem& problem, const DevicePropert
 Status run_backward(const char* operation, const BackwardProblem& problem,
                     const DeviceProperties& device, Stream stream) {
   if (may_take_fast_backward(problem) && fast::accepts_backward(problem, device)) {
-    return fast::backward(operation, problem, device, stream);
+    const Result<bool> loadable = fast::is_loadable();
+    if (!loadable.ok()) return in_operation(operation, loadable.status());
+    if (*loadable) return fast::backward(operation, problem, device, stream);
   }
   return portable::backward(operation, problem, device, stream);
 }

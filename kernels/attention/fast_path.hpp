@@ -17,6 +17,9 @@ namespace regraft::kernels::attention::fast {
 [[nodiscard]] bool accepts_forward(const Problem& problem, const DeviceProperties& device);
 [[nodiscard]] bool accepts_backward(const BackwardProblem& problem, const DeviceProperties& device);
 
+// Whether the current device can load the tuned kernels. A build may leave its generation out.
+Result<bool> is_loadable();
+
 // What backward() needs if it accepts the problem, or 0 if it never would. Callers size a workspace
 // before they have tensors, so this must not look at data pointers.
 [[nodiscard]] std::size_t workspace_bytes(const BackwardProblem& problem,

@@ -19,6 +19,8 @@ bool accepts_backward(const BackwardProblem& /*problem*/, const DeviceProperties
   return false;
 }
 
+Result<bool> is_loadable() { return false; }
+
 std::size_t workspace_bytes(const BackwardProblem& /*problem*/,
                             const DeviceProperties& /*device*/) {
   return 0;

@@ -47,6 +47,8 @@ Status launch(const KernelCall& call, const LaunchShape& shape, Stream /*stream*
   return emulator::run_grid(call, shape, *emulator_settings());
 }
 
+Result<int> loaded_capability(void (* /*kernel*/)()) { return 0; }
+
 Result<bool> can_schedule(void (* /*kernel*/)(), const LaunchShape& shape) {
   return shape.cluster_blocks == 1;
 }

@@ -1,21 +1,14 @@
 // Clusters: blocks that run together and can write to each other's shared memory. They exist on
-// NVIDIA from sm_90; everywhere else a block is a cluster of one. For .cu files only.
+// NVIDIA from sm_90; everywhere else a block is a cluster of one. That includes older PTX on a
+// newer device, so the host asks loaded_capability() before it launches a cluster. For .cu files
+// only.
 #pragma once
-
-#include <algorithm>
 
 #include "portability/device.hpp"
 #include "portability/element.hpp"
 #include "runtime/launch_shape.hpp"
 
 namespace regraft::kernels {
-
-// A device with clusters may be running code that was compiled for an older one, without them.
-#ifdef __CUDA_ARCH_LIST__
-constexpr bool kCompiledWithClusters = std::max({__CUDA_ARCH_LIST__}) >= 900;
-#else
-constexpr bool kCompiledWithClusters = false;
-#endif
 
 // A place in shared memory that receives one value, of 4 or 8 bytes, from each block of the
 // cluster. It is used once: open_mailboxes(), await_mailboxes(), then exchange_in_cluster().

@@ -10,6 +10,7 @@ namespace regraft::kernels::backend {
 
 // Every extent of `shape` is between 1 and 2^31 - 1.
 Status launch(const KernelCall& call, const LaunchShape& shape, Stream stream);
+Result<int> loaded_capability(void (*kernel)());
 Result<bool> can_schedule(void (*kernel)(), const LaunchShape& shape);
 Status synchronize(Stream stream);
 // Whether the stream records a graph instead of running, in which case it cannot be waited for.

@@ -17,6 +17,14 @@ namespace regraft::kernels {
 
 using GpuError = REGRAFT_GPU(Error_t);
 
+#ifdef REGRAFT_CUDA
+inline constexpr GpuError kNoCodeForDevice = cudaErrorNoKernelImageForDevice;
+inline constexpr const char* kTargetsOption = "REGRAFT_CUDA_ARCHS";
+#else
+inline constexpr GpuError kNoCodeForDevice = hipErrorNoBinaryForGpu;
+inline constexpr const char* kTargetsOption = "REGRAFT_HIP_ARCHS";
+#endif
+
 // Errors raised by a running kernel. They stick to the context, and every later call repeats them.
 inline bool is_kernel_fault(GpuError error) {
   switch (error) {
@@ -58,6 +66,8 @@ inline Status check_gpu(GpuError error) {
       return {StatusCode::kNoDevice, "no usable device: " + cause};
     case REGRAFT_GPU(ErrorMemoryAllocation):
       return {StatusCode::kOutOfMemory, cause};
+    case kNoCodeForDevice:
+      return {StatusCode::kUnsupported, cause + "; add this device to " + kTargetsOption};
     default:
       return {StatusCode::kLaunchFailed, cause};
   }

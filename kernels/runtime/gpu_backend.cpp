@@ -90,7 +90,24 @@ Result<bool> has_room_for_cluster(const void* kernel, const LaunchShape& shape) 
   return shape.cluster_blocks <= largest;
 }
 
+Result<int> capability_of(const void* kernel) {
+  static std::mutex mutex;
+  static std::map<std::pair<int, const void*>, int> known;
+  int device = 0;
+  REGRAFT_RETURN_IF_FAILED(check_gpu(cudaGetDevice(&device)));
+  const std::lock_guard lock(mutex);
+  if (const auto entry = known.find({device, kernel}); entry != known.end()) return entry->second;
+  cudaFuncAttributes attributes{};
+  const cudaError_t error = cudaFuncGetAttributes(&attributes, kernel);
+  const Status status = check_gpu(error);
+  const bool absent = error == kNoCodeForDevice || error == cudaErrorInvalidDeviceFunction;
+  if (!status.ok() && !absent) return status;
+  return known[{device, kernel}] = absent ? 0 : attributes.ptxVersion;
+}
+
 #else
+
+Result<int> capability_of(const void* /*kernel*/) { return 0; }
 
 Status launch_on_gpu(const void* kernel, void** arguments, const LaunchShape& shape,
                      Stream stream) {
@@ -109,6 +126,10 @@ Result<bool> has_room_for_cluster(const void* /*kernel*/, const LaunchShape& sha
 
 Status launch(const KernelCall& call, const LaunchShape& shape, Stream stream) {
   return launch_on_gpu(reinterpret_cast<const void*>(call.kernel), call.arguments, shape, stream);
+}
+
+Result<int> loaded_capability(void (*kernel)()) {
+  return capability_of(reinterpret_cast<const void*>(kernel));
 }
 
 Result<bool> can_schedule(void (*kernel)(), const LaunchShape& shape) {

@@ -70,6 +70,8 @@ Status launch_call(const char* operation, const KernelCall& call, LaunchShape sh
   return in_operation(operation, {status.code(), status.message() + " [" + describe(shape) + "]"});
 }
 
+Result<int> loaded_capability(void (*kernel)()) { return backend::loaded_capability(kernel); }
+
 Result<bool> can_schedule(void (*kernel)(), const LaunchShape& shape) {
   return backend::can_schedule(kernel, shape);
 }

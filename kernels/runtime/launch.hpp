@@ -39,6 +39,16 @@ Status launch(const char* operation, void (*kernel)(Parameters...), const Launch
   return launch_call(operation, call, shape, stream);
 }
 
+// The compute capability that the current device's code for `kernel` was compiled for, which is
+// what that code may use. It is below the device's own when the driver has compiled older PTX. 0 if
+// the build has no code for the device, and on other backends than CUDA.
+Result<int> loaded_capability(void (*kernel)());
+
+template <class... Parameters>
+Result<int> loaded_capability(void (*kernel)(Parameters...)) {
+  return loaded_capability(reinterpret_cast<void (*)()>(kernel));
+}
+
 // Whether the device has room for one cluster of `kernel` in this shape.
 Result<bool> can_schedule(void (*kernel)(), const LaunchShape& shape);
 

@@ -6,6 +6,9 @@
 
 namespace regraft::kernels {
 
+// Code for an earlier compute capability takes each block of a cluster to be alone.
+inline constexpr int kClusterCapability = 90;
+
 // The most on any device. Past DeviceProperties::max_blocks_per_cluster, ask can_schedule() first.
 inline constexpr int kMaxClusterBlocks = 16;
 

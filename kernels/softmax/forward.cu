@@ -103,6 +103,4 @@ Kernel forward_kernel_for(DType dtype, bool holds_rows) {
   });
 }
 
-bool kernels_have_clusters() { return kCompiledWithClusters; }
-
 }  // namespace regraft::kernels::softmax

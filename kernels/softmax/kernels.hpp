@@ -15,7 +15,7 @@ using Kernel = void (*)(Problem, int);
 [[nodiscard]] Kernel forward_kernel_for(DType dtype, bool holds_rows);
 [[nodiscard]] Kernel backward_kernel_for(DType dtype, bool holds_rows);
 
-// Whether these kernels were compiled for a target that has clusters.
-[[nodiscard]] bool kernels_have_clusters();
+// Whether the code that the current device has loaded can work in clusters.
+Result<bool> kernels_have_clusters();
 
 }  // namespace regraft::kernels::softmax

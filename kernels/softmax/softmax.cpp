@@ -43,7 +43,9 @@ Kernel kernel_for(const Problem& problem, const Plan& plan) {
 Result<Plan> plan_for_current_device(const Problem& problem) {
   const Result<const DeviceProperties*> device = current_device();
   if (!device.ok()) return device.status();
-  const int guaranteed = kernels_have_clusters() ? (*device)->max_blocks_per_cluster : 1;
+  const Result<bool> clusters = kernels_have_clusters();
+  if (!clusters.ok()) return clusters.status();
+  const int guaranteed = *clusters ? (*device)->max_blocks_per_cluster : 1;
   Result<Plan> plan = plan_for(problem, **device, guaranteed > 1 ? kMaxClusterBlocks : 1);
   if (!plan.ok() || plan->cluster_blocks <= guaranteed) return plan;
   Problem one_row = problem;
@@ -84,6 +86,13 @@ Status backward(const char* operation, bool logarithmic, const InputTensor<2>& o
 }
 
 }  // namespace
+
+// All of them are compiled for the same targets, so one speaks for the rest.
+Result<bool> kernels_have_clusters() {
+  const Result<int> capability = loaded_capability(forward_kernel_for(DType::kFloat32, true));
+  if (!capability.ok()) return capability.status();
+  return *capability >= kClusterCapability;
+}
 
 Status run(const Problem& problem, const Plan& plan, Stream stream) {
   Problem part = problem;

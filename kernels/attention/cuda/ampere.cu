@@ -23,6 +23,10 @@ struct AmpereBackwardShape {
 
 }  // namespace
 
+Result<int> ampere_capability() {
+  return loaded_capability(ampere_forward_kernel<AmpereForward<BFloat16, AmpereForwardShape<64>>>);
+}
+
 Status ampere_forward(const Call& call, const Problem& problem) {
   return with_kernel_types<kMaxAttentionHeadSize>(problem, [&]<typename T, int HeadSize>() {
     return launch_ampere_forward<T, AmpereForwardShape<HeadSize>>(call, problem);

@@ -59,10 +59,12 @@ bool are_mappable(const Problem& problem, const Side& side, const Operands&... o
   return (is_mappable(problem, side, operands) && ...);
 }
 
-// Code for sm_90a runs on no other chip, earlier or later.
+// Code for sm_90a runs on no other chip, earlier or later, and has no PTX for a driver that is told
+// to take nothing else. If asking fails, the launch of the other kernels reports why.
 bool suits_hopper(const Problem& problem, const DeviceProperties& device) {
-  return device.compute_capability == 90 && problem.head_size <= kMaxHopperHeadSize &&
-         can_map_tensors();
+  if (device.compute_capability != 90 || problem.head_size > kMaxHopperHeadSize) return false;
+  const Result<int> capability = hopper_capability();
+  return capability.ok() && *capability != 0 && can_map_tensors();
 }
 
 // The portable kernels redo the call if the flag at the start of the workspace asks them to.
@@ -83,6 +85,12 @@ bool accepts_backward(const BackwardProblem& problem, const DeviceProperties& de
   return suits_backward_kernels(problem, device) &&
          are_in_chunks(problem.q, problem.k, problem.v, problem.out, problem.dout, problem.dq,
                        problem.dk, problem.dv);
+}
+
+Result<bool> is_loadable() {
+  const Result<int> capability = ampere_capability();
+  if (!capability.ok()) return capability.status();
+  return *capability != 0;
 }
 
 std::size_t workspace_bytes(const BackwardProblem& problem, const DeviceProperties& device) {

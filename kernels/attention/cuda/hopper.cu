@@ -24,6 +24,10 @@ struct HopperBackwardShape {
 
 }  // namespace
 
+Result<int> hopper_capability() {
+  return loaded_capability(hopper_forward_kernel<BFloat16, HopperForwardShape<64>>);
+}
+
 Status hopper_forward(const Call& call, const Problem& problem) {
   return with_kernel_types<kMaxHopperHeadSize>(problem, [&]<typename T, int HeadSize>() {
     return launch_hopper_forward<T, HopperForwardShape<HeadSize>>(call, problem);

@@ -24,6 +24,10 @@ struct Call {
   Stream stream;
 };
 
+// The loaded_capability() of each generation's kernels.
+Result<int> ampere_capability();
+Result<int> hopper_capability();
+
 Status ampere_forward(const Call& call, const Problem& problem);
 Status hopper_forward(const Call& call, const Problem& problem);
 

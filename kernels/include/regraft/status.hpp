@@ -14,7 +14,7 @@ enum class StatusCode {
   kNoDevice,         // There is no usable device or driver.
   kOutOfMemory,
   kLaunchFailed,  // The device refused this call's launch or copy.
-  kDeviceFault,   // A kernel faulted while it ran, say by reading unmapped memory.
+  kDeviceFault,   // A kernel faulted while it ran, say on unmapped memory. ROCm may abort instead.
   kEarlierFault,  // Earlier work had already broken the device; this call is not the cause.
 };
 

@@ -3,4 +3,7 @@ regraft_kernel_test(kernel_core_tests
   LINKS regraft_kernels_config)
 if(REGRAFT_BACKEND STREQUAL "emulated")
   target_sources(kernel_core_tests PRIVATE emulator_test.cpp)
+elseif(REGRAFT_BACKEND STREQUAL "cuda")
+  regraft_kernel_test(loaded_code_tests ALSO_FROM_PTX SOURCES loaded_code_test.cpp)
+  regraft_device_sources(loaded_code_tests older_ptx.cu CUDA_ARCHS 90 80)
 endif()

@@ -1,4 +1,5 @@
-regraft_kernel_test(softmax_tests SOURCES results_test.cpp LINKS regraft_softmax_testing)
+regraft_kernel_test(softmax_tests ALSO_FROM_PTX
+  SOURCES results_test.cpp LINKS regraft_softmax_testing)
 regraft_kernel_test(softmax_contract_tests ONCE
   SOURCES contract_test.cpp large_test.cpp LINKS regraft_softmax_testing)
 

@@ -97,7 +97,7 @@ TEST_F(LargeSoftmax, SplitsRowsThatExceedOneGrid) {
 
 // Rows that need a cluster, or are streamed, are too long for compute-sanitizer's racecheck.
 TEST_F(LargeSoftmax, TheTeamsOfTheWidestRowsAlsoTakeShortOnes) {
-  const int most = softmax::kernels_have_clusters() ? device().max_blocks_per_cluster : 1;
+  const int most = require(softmax::kernels_have_clusters()) ? device().max_blocks_per_cluster : 1;
   for (int blocks = 1; blocks <= most; blocks *= 2) {
     for (const bool held : {true, false}) {
       const softmax::Plan plan{

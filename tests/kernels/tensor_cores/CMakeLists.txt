@@ -4,4 +4,5 @@ set(sources layout_test.cpp)
 if(REGRAFT_BACKEND STREQUAL "cuda")
   list(APPEND sources choice_test.cpp kernels_test.cpp)
 endif()
-regraft_kernel_test(tensor_core_tests ONCE SOURCES ${sources} LINKS regraft_attention_testing)
+regraft_kernel_test(tensor_core_tests ONCE ALSO_FROM_PTX
+  SOURCES ${sources} LINKS regraft_attention_testing)
