@@ -65,7 +65,10 @@ TEST(Starter, PutsThePackagesFolderOnPythonsPath) {
         text, with_pytest({{file, text}, {"code/p/a.py", ""}}), "", {pytest_with("$PWD/code")}};
   };
   expect_commands({
-      {"flat", with_pytest({{"setup.py", "setup()"}, {"p/__init__.py", ""}}), "", {kPytest}},
+      {"flat",
+       with_pytest({{"setup.py", "setup()"}, {"p/__init__.py", ""}}),
+       "",
+       {pytest_with("$PWD")}},
       {"src", with_pytest({{"src/p/__init__.py", ""}}), "", {pytest_with("$PWD/src")}},
       {"lib", with_pytest({{"lib/p.py", ""}}), "", {pytest_with("$PWD/lib")}},
       {"src is the package", with_pytest({{"src/__init__.py", ""}}), "", {kPytest}},
@@ -84,7 +87,7 @@ TEST(Starter, PutsThePackagesFolderOnPythonsPath) {
       {"one file of tests",
        {{"setup.py", "setup()"}, {"tests.py", ""}},
        "",
-       {"python3 -m pytest tests.py"}},
+       {pytest_with("$PWD") + " tests.py"}},
       {"vendored tests",
        with_pytest({{"third_party/x/test_x.py", ""}}),
        "",
@@ -100,7 +103,10 @@ TEST(Starter, BuildsExtensionsInsideTheCheckout) {
   const std::string meson = "[build-system]\nbuild-backend = 'mesonpy'\n";
   const std::string site = "PYTHONPATH=$PWD/build/site${PYTHONPATH:+:$PYTHONPATH} python3 ";
   expect_commands({
-      {"setuptools", with_pytest({{"setup.py", "setup(ext_modules=[e])"}}), kInPlace, {kPytest}},
+      {"setuptools",
+       with_pytest({{"setup.py", "setup(ext_modules=[e])"}}),
+       kInPlace,
+       {pytest_with("$PWD")}},
       {"in a folder",
        with_pytest({{"python/setup.py", "setup(ext_modules=cythonize(x))"}, {"python/p/a.py", ""}}),
        "(cd python && python3 setup.py build_ext --inplace)",
@@ -111,13 +117,19 @@ TEST(Starter, BuildsExtensionsInsideTheCheckout) {
                     {"Makefile", "all:\n"},
                     {"a.cpp", ""}}),
        kInPlace,
-       {kPytest}},
+       {pytest_with("$PWD")}},
       {"scikit-build-core",
        with_pytest({{"pyproject.toml", "[build-system]\nbuild-backend = 'scikit_build_core.build'"},
                     {"CMakeLists.txt", ""},
                     {"src/p/__init__.py", ""}}),
        kInstall,
        {site + "-m pytest"}},
+      {"a backend beside CTest",
+       with_pytest({{"pyproject.toml", "[build-system]\nbuild-backend = 'scikit_build_core.build'"},
+                    {"CMakeLists.txt", "include(CTest)"},
+                    {"src/p/__init__.py", ""}}),
+       cmake_with("") + " && " + kInstall,
+       {kCtest, site + "-m pytest"}},
       {"sources that would hide the install",
        {{"pyproject.toml", meson},
         {"meson.build", ""},

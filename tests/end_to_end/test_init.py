@@ -27,6 +27,17 @@ PROJECTS = {
         "src/shop/__init__.py",
         {"src/shop/__init__.py": "def price():\n    return 1\n", "tests/test_shop.py": PYTEST},
     ),
+    "subprocess": (
+        "sh",
+        "shop.py",
+        {
+            "pyproject.toml": "[project]\nname = 'shop'\n",
+            "shop.py": "def price():\n    return 1\n",
+            "tests/test_shop.py": "import subprocess, sys\n\ndef test_price(tmp_path):\n"
+            "    code = 'import shop; assert shop.price() == 1'\n"
+            "    subprocess.run([sys.executable, '-c', code], cwd=tmp_path, check=True)\n",
+        },
+    ),
     "extension": (
         "cc",
         "fast.c",
@@ -112,7 +123,8 @@ def test_a_breaking_change_is_caught_and_a_harmless_one_passes(box, name):
     need_program(program)
     repo = Repo(box, files)
     site = box.run(sys.executable, "-c", "import site; print(site.getusersitepackages())").out
-    box.write(f"{site.strip()}/shop.pth", f"{repo.path}/src\n")  # An editable install of base.
+    # An editable install of base.
+    box.write(f"{site.strip()}/shop.pth", f"{repo.path}/src\n{repo.path}\n")
     repo.regraft("init").json()
     base = repo.commit("Configure", {})
     repo.git("branch", "change")

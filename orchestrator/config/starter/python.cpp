@@ -149,7 +149,9 @@ std::string python_path(const std::vector<std::string>& folders) {
   if (folders.empty()) return {};
   std::vector<std::string> entries;
   entries.reserve(folders.size());
-  for (const std::string& folder : folders) entries.push_back("$PWD/" + shell_quote(folder));
+  for (const std::string& folder : folders) {
+    entries.push_back(folder.empty() ? "$PWD" : "$PWD/" + shell_quote(folder));
+  }
   return fmt::format("PYTHONPATH={}${{PYTHONPATH:+:$PYTHONPATH}} ", join(entries, ":"));
 }
 
@@ -168,8 +170,10 @@ PythonRecipe python_recipe(const Tree& tree, const std::string& python, bool has
     const std::vector<std::string> roots = import_roots(tree, package);
     const bool compiles = has_native_backend(package) || has_extensions(package);
     found.compiles = found.compiles || compiles;
-    found.drives_build = found.drives_build || has_native_backend(package) ||
-                         (compiles && mentions(package.setup, "(?i)cmake"));
+    found.has_backend = found.has_backend || has_native_backend(package);
+    found.runs_cmake =
+        found.runs_cmake || (has_extensions(package) && !has_native_backend(package) &&
+                             mentions(package.setup, "(?i)cmake"));
     if (needs_installing(package)) {
       recipe.build.push_back(
           fmt::format("{} -m pip install --no-deps --no-build-isolation --target {} {}", python,
@@ -185,6 +189,8 @@ PythonRecipe python_recipe(const Tree& tree, const std::string& python, bool has
                 : fmt::format("(cd {} && {})", shell_quote(package.folder), build));
       }
       std::ranges::copy(roots, std::back_inserter(folders));
+      // pytest itself finds the root, but a program that a test starts elsewhere would not.
+      if (roots.empty() && !package.settings.empty()) folders.emplace_back();
     }
     // A checkout has no .git to take a version from.
     if (!recipe.build.empty() && mentions(package.settings, "setuptools[_-]scm|hatch-vcs")) {

@@ -32,9 +32,11 @@ Recipe whole_recipe(const Tree& tree, const std::string& interpreter) {
   if (!python.recipe.suites.empty()) {
     // A Python project's makefile holds chores, such as installing it.
     if (python.compiles || !has_native_code) all = native_recipe(tree, false);
-    if (python.drives_build && !std::exchange(all, {}).suites.empty()) {
+    // Beside a backend, a second build is needed only for the tests of the native code.
+    if (python.has_backend && all.suites.empty()) all = {};
+    if (python.runs_cmake && !std::exchange(all, {}).suites.empty()) {
       all.notes.emplace_back(
-          "The package's build runs CMake or Meson itself. Their own tests have no suite here.");
+          "setup.py runs CMake. The tests that CMake defines have no suite here.");
     }
     if (!all.suites.empty()) python = python_recipe(tree, interpreter, true);
   }

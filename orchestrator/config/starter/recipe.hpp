@@ -36,8 +36,9 @@ struct Proposal {
 
 struct PythonRecipe {
   Recipe recipe{};
-  bool compiles = false;      // Its build compiles the project's native code...
-  bool drives_build = false;  // ...by running CMake or Meson itself.
+  bool compiles = false;     // It builds native code.
+  bool has_backend = false;  // It does so through scikit-build or its like, in a folder of its own.
+  bool runs_cmake = false;   // Its setup.py does, in the folder that a plain CMake build would use.
 };
 // With `has_other_tests`, scripts that are only named like tests are taken for those tests'
 // helpers.
