@@ -26,7 +26,7 @@ packages_of() {
         python3-venv python3-dev python3-pip python3-mesonpy meson bubblewrap git-lfs \
         make patch procps openssl openssh-client dpkg-dev file
       ;;
-    lint) echo clang-format-19 clang-tidy-19 mypy shellcheck ;;
+    lint) echo clang-19 clang-format-19 clang-tidy-19 mypy shellcheck ;;
     servers)
       echo slurmctld slurmd slurm-client munge openssh-server iproute2 chromium python3-jsonschema
       ;;

@@ -3,7 +3,7 @@
 #include "cli/change_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/print_backport.hpp"
-#include "flow/backport/status.hpp"
+#include "flow/status/status.hpp"
 #include "report/backport_json.hpp"
 
 namespace regraft::cli {

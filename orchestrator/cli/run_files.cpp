@@ -22,7 +22,10 @@ void RunFiles::clear() const {
 }
 
 void RunFiles::write(store::Database& database, const Verification& verification) const {
-  if (!junit_.empty()) write_file(junit_, report::verification_junit(verification, database));
+  if (!junit_.empty()) {
+    write_file(junit_, report::verification_junit(verification,
+                                                  store::passed_tests(database, verification.run)));
+  }
   if (!markdown_.empty()) write_file(markdown_, report::verification_markdown(verification));
 }
 

@@ -7,10 +7,7 @@
 #include "base/json.hpp"
 #include "model/ingestion.hpp"
 #include "model/verification.hpp"
-
-namespace regraft::store {
-class Database;
-}
+#include "store/run_reader.hpp"
 
 namespace regraft::report {
 
@@ -27,7 +24,7 @@ namespace regraft::report {
 
 // Has a failure or an error exactly when the run did not pass.
 [[nodiscard]] std::string verification_junit(const Verification& verification,
-                                             store::Database& database);
+                                             const std::vector<store::PassedTest>& passed);
 
 // ", with 2 failures excused" by waivers or quarantine; empty where there are none.
 [[nodiscard]] std::string excuses_of(const Verification& verification);

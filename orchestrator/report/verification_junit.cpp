@@ -5,7 +5,6 @@
 #include "base/encoding.hpp"
 #include "base/text.hpp"
 #include "report/verification.hpp"
-#include "store/run_reader.hpp"
 
 namespace regraft::report {
 namespace {
@@ -59,7 +58,8 @@ std::string junit_suite_name(const std::string& platform, const std::string& sui
 
 }  // namespace
 
-std::string verification_junit(const Verification& verification, store::Database& database) {
+std::string verification_junit(const Verification& verification,
+                               const std::vector<store::PassedTest>& passed) {
   std::map<std::string, JunitSuite> suites;
   bool shows_why = false;
   for (const TestVerdict& test : verification.tests) {
@@ -71,7 +71,7 @@ std::string verification_junit(const Verification& verification, store::Database
     shows_why = shows_why || blocks(test);
   }
   if (verification.state == RunState::kFinished) {
-    for (const store::PassedTest& test : store::passed_tests(database, verification.run)) {
+    for (const store::PassedTest& test : passed) {
       suites[junit_suite_name(test.platform, test.suite)].add(test.id, test.duration);
     }
   }

@@ -1,4 +1,4 @@
-#include "flow/backport/status.hpp"
+#include "flow/status/status.hpp"
 
 #include <algorithm>
 #include <set>

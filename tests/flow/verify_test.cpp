@@ -1,0 +1,90 @@
+#include "flow/verify/verify.hpp"
+
+#include "flow/fixture.hpp"
+#include "flow/waive/waive.hpp"
+
+namespace regraft::flow {
+namespace {
+
+class Verify : public FlowTest {
+ protected:
+  Verification run(const VerifyRequest& request) {
+    return verify(clone_, store_, pool_, cancel_, request);
+  }
+
+  CommitId head_ = commit("Change", {{"a.c", "two\n"}});
+  Cancel cancel_;
+};
+
+TEST_F(Verify, BlamesTheChangeOnlyForWhatBaseDoesNotShare) {
+  pool_.failing = {head_};
+  const Verification blamed = run({head_});
+  EXPECT_EQ(blamed.header.base, root_);
+  EXPECT_EQ(blamed.conclusion, Conclusion::kRegression);
+  ASSERT_EQ(blamed.tests.size(), 1U);
+  EXPECT_EQ(blamed.tests[0].id, "Fragile");
+
+  const CommitId later = commit("Later", {{"a.c", "three\n"}});
+  pool_.failing.insert(later);
+  const Verification excused = run({later});
+  EXPECT_EQ(excused.conclusion, Conclusion::kPassed);
+  EXPECT_EQ(excused.tests.at(0).verdict, Verdict::kPreexisting);
+}
+
+TEST_F(Verify, ABrokenBuildIsARegressionUnlessBaseIsBrokenToo) {
+  pool_.unbuildable = {head_};
+  EXPECT_EQ(run({head_}).conclusion, Conclusion::kRegression);
+  pool_.unbuildable.insert(root_);
+  EXPECT_EQ(run({head_}).conclusion, Conclusion::kUndecided);
+}
+
+TEST_F(Verify, MovesOffALostRunnerAndIsUndecidedWhenAllAreLost) {
+  pool_.dying = {"first"};
+  const Verification moved = run({head_});
+  EXPECT_EQ(moved.conclusion, Conclusion::kPassed);
+  EXPECT_EQ(moved.platforms.at(0).runner, "second");
+
+  pool_.dying.insert("second");
+  const Verification lost = run({head_});
+  EXPECT_EQ(lost.conclusion, Conclusion::kUndecided);
+  EXPECT_EQ(lost.tests.at(0).verdict, Verdict::kInfrastructure);
+}
+
+TEST_F(Verify, NeverPassesOnWhatDidNotRun) {
+  EXPECT_EQ(run({.head = head_, .tests = {"Misspelt"}}).conclusion, Conclusion::kUndecided);
+  pool_.runners.clear();
+  EXPECT_EQ(run({head_}).conclusion, Conclusion::kUndecided);
+}
+
+TEST_F(Verify, BadInputLeasesNothingAndLeavesNoDatabase) {
+  EXPECT_TRUE(refused([&] { return run({.head = head_, .platforms = {"gpu"}}); }, "no platform"));
+  EXPECT_TRUE(refused([&] { return run({.head = head_, .failed_in = 7}); }, "no run 7"));
+  EXPECT_TRUE(refused([&] { return waive(store_, {.run = 7, .author = "ann", .reason = "why"}); },
+                      "no run 7"));
+  EXPECT_EQ(pool_.leases, 0);
+  EXPECT_EQ(store_.find(), nullptr);
+}
+
+TEST_F(Verify, ACancelledRunIsStoredAsInterrupted) {
+  pool_.failing = {head_};
+  pool_.on_run = [&] { cancel_.request(); };
+  RunId started = 0;
+  EXPECT_THROW(run({.head = head_, .on_started = [&](RunId id) { started = id; }}), Error);
+  const Verification stored = load_verification(store_, started);
+  EXPECT_EQ(stored.state, RunState::kInterrupted);
+  EXPECT_EQ(stored.conclusion, Conclusion::kUndecided);
+}
+
+TEST_F(Verify, AWaiverHoldsForItsHeadAlone) {
+  const CommitId other = commit("Other", {{"a.c", "three\n"}});
+  pool_.failing = {head_, other};
+  WaiveRequest waiver{.run = run({head_}).run, .test = "Steady", .author = "ann", .reason = "why"};
+  EXPECT_TRUE(refused([&] { return waive(store_, waiver); }, "no failure of"));
+  waiver.test = "Fragile";
+  EXPECT_EQ(waive(store_, waiver).conclusion, Conclusion::kPassed);
+  EXPECT_EQ(run({head_}).conclusion, Conclusion::kPassed);
+  EXPECT_EQ(run({other, root_}).conclusion, Conclusion::kRegression);
+}
+
+}  // namespace
+}  // namespace regraft::flow
