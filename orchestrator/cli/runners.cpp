@@ -66,7 +66,7 @@ class RunnersCommand : public Command {
   }
 
   [[nodiscard]] ExitStatus run(Workspace& workspace, Terminal& terminal) override {
-    request_.patience = wait_.value_or(request_.patience);
+    request_.start_timeout = wait_.value_or(request_.start_timeout);
     const auto probes = workspace.probe_runners(request_);
     if (terminal.wants_json()) {
       Json list = Json::array();

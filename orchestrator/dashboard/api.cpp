@@ -86,7 +86,7 @@ Json record_json(const store::TestRecord& record) {
   return json;
 }
 
-Json sighting_json(const store::Sighting& sighting) {
+Json sighting_json(const store::Occurrence& sighting) {
   return {{"run", sighting.run}, {"started_at", format_time(sighting.time)}};
 }
 

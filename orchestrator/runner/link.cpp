@@ -65,7 +65,7 @@ std::string Link::explain(const Error& error) {
         const protocol::Message message = channel_->receive();
         if (holds<Fault>(message)) return unpack<Fault>(message).problem;
       }
-    } catch (const Error&) {  // The worker left no word.
+    } catch (const Error&) {  // The worker sent no Fault.
       if (const auto exit = process_->wait_for(kFarewell)) {
         problem += fmt::format("; {} ended with {}", launcher_, exit->describe());
       }

@@ -21,7 +21,7 @@ class Link {
 
   [[nodiscard]] Channel& channel() { return *channel_; }
 
-  // An Error of the channel's in full: with the worker's last words, else the launcher's.
+  // The channel's Error with its likely cause: the worker's last Fault, else the launcher's output.
   [[nodiscard]] std::string explain(const Error& error);
 
   // Ends the worker and the launcher. True if they left by themselves, with nothing wrong.

@@ -8,7 +8,7 @@
 namespace regraft::runner {
 namespace {
 
-RunnerProbe probe_one(RunnerSite& site, const config::SiteRunner& runner, Duration patience) {
+RunnerProbe probe_one(RunnerSite& site, const config::SiteRunner& runner, Duration start_timeout) {
   OpenRequest request = site.open_request(runner);
   request.thorough = true;
   RunnerProbe probe{.name = runner.name,
@@ -17,7 +17,7 @@ RunnerProbe probe_one(RunnerSite& site, const config::SiteRunner& runner, Durati
                     .sandbox = request.sandbox};
   WorkerSession session(site, runner, site.cancel());
   try {
-    session.open(request, patience);
+    session.open(request, start_timeout);
   } catch (const RunnerFault& fault) {
     probe.problem = fault.problem();
   }
@@ -43,7 +43,7 @@ std::vector<RunnerProbe> probe_runners(RunnerSite& site, const ProbeRequest& req
   for (const config::SiteRunner& runner : site.runners()) {
     if (request.names.empty() || std::ranges::count(request.names, runner.name) > 0) {
       pending.push_back(std::async(std::launch::async,
-                                   [&] { return probe_one(site, runner, request.patience); }));
+                                   [&] { return probe_one(site, runner, request.start_timeout); }));
     }
   }
   std::vector<RunnerProbe> probes;

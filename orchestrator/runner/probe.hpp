@@ -24,8 +24,8 @@ struct RunnerProbe {
 };
 
 struct ProbeRequest {
-  std::vector<std::string> names{};             // None: all.
-  Duration patience = std::chrono::minutes(1);  // For each worker to start.
+  std::vector<std::string> names{};                  // None: all.
+  Duration start_timeout = std::chrono::minutes(1);  // For each worker to start.
 };
 
 // Starts each worker, all at once, checks its labels, devices and disk, and runs a command there,

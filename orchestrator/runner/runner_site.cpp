@@ -82,7 +82,7 @@ OpenRequest RunnerSite::open_request(const config::SiteRunner& runner) const {
   return request;
 }
 
-void RunnerSite::note(const std::function<void(RunnerRecords&)>& write) noexcept {
+void RunnerSite::update_records(const std::function<void(RunnerRecords&)>& write) noexcept {
   try {
     write(*records_);
   } catch (const std::exception& error) {

@@ -20,7 +20,7 @@
 
 namespace regraft::runner {
 
-// Gives `sink` the content of an object that a worker asks for, in pieces. One thread's.
+// Gives `sink` the content of an object that a worker asks for, in pieces. Not thread-safe.
 using ObjectReader = std::function<void(const Lineage&, const ObjectName&,
                                         const std::function<void(std::string_view)>& sink)>;
 
@@ -29,7 +29,7 @@ struct PoolOptions {
   Path state_dir;                    // Absolute. Holds the slots' locks and the local work trees.
   std::string repository{};          // Its name, under which runners keep work trees.
   bool unattended = false;           // The service: nobody vouches for the code that is built.
-  std::vector<Path> hidden_paths{};  // From a sandbox, beyond the site's own files.
+  std::vector<Path> hidden_paths{};  // Hidden from sandboxed jobs, as the site's own files are.
   std::function<ObjectReader(bool trusted)> open_objects{};  // Called once a session.
 };
 
@@ -54,12 +54,12 @@ class RunnerSite {
   }
 
   [[nodiscard]] Launch launch(const config::SiteRunner& runner, const std::string& job_name) const;
-  // With all that does not depend on the work.
+  // Fills in the fields that are the same for every job on this runner.
   [[nodiscard]] OpenRequest open_request(const config::SiteRunner& runner) const;
 
   [[nodiscard]] RunnerRecords& records() const { return *records_; }
-  // A record that cannot be kept is warned of: it is no reason to fail a run.
-  void note(const std::function<void(RunnerRecords&)>& write) noexcept;
+  // A failure to write is only a warning: it is no reason to fail a run.
+  void update_records(const std::function<void(RunnerRecords&)>& write) noexcept;
 
  private:
   [[nodiscard]] const Inventory& own_inventory();

@@ -13,7 +13,7 @@ constexpr UnixTime kSecondsBetweenProbes = 600;
 
 struct Candidate {
   const config::SiteRunner* runner;
-  int reluctance = 0;  // Only the least unwelcome runners are waited for.
+  int penalty = 0;  // For recent faults. Only the runners with the lowest are waited for.
   bool needs_probe = false;
 };
 
@@ -25,13 +25,13 @@ std::vector<Candidate> candidates_for(RunnerSite& site, const Labels& needs,
     if (!site.fits(runner, needs)) continue;
     const auto record = std::ranges::find(records, runner.name, &RunnerRecord::name);
     const bool is_set_aside = record != records.end() && record->is_set_aside();
-    const bool is_resting =
+    const bool is_cooling_down =
         is_set_aside && now() < record->fault_at.value_or(0) + kSecondsBetweenProbes;
     const auto times_failed = static_cast<int>(std::ranges::count(avoid, runner.name));
     candidates.push_back(
-        {&runner, times_failed + (is_resting ? kFaultsToSetAside : 0), is_set_aside});
+        {&runner, times_failed + (is_cooling_down ? kFaultsToSetAside : 0), is_set_aside});
   }
-  std::ranges::stable_sort(candidates, {}, &Candidate::reluctance);
+  std::ranges::stable_sort(candidates, {}, &Candidate::penalty);
   return candidates;
 }
 
@@ -46,7 +46,7 @@ std::optional<Slot> find_free_slot(RunnerSite& site, const std::vector<Candidate
     bool exists = false;
     for (std::size_t index = 0; index < candidates.size(); ++index) {
       const config::SiteRunner& runner = *candidates[index].runner;
-      if (candidates[index].reluctance > candidates.front().reluctance) break;
+      if (candidates[index].penalty > candidates.front().penalty) break;
       if (slot >= runner.slots && slot >= site.slots_of(runner)) continue;
       exists = true;
       const std::string name = fmt::format("{}.{}", file_name_for(runner.name), slot);
@@ -59,15 +59,15 @@ std::optional<Slot> find_free_slot(RunnerSite& site, const std::vector<Candidate
 
 Slot wait_for_slot(RunnerSite& site, const std::vector<Candidate>& candidates,
                    const std::string& platform, const Cancel& cancel) {
-  for (bool has_said = false;; has_said = true) {
+  for (bool has_announced = false;; has_announced = true) {
     if (auto slot = find_free_slot(site, candidates)) return std::move(*slot);
-    if (!has_said) site.progress().step(platform + ": waiting for a free slot");
+    if (!has_announced) site.progress().step(platform + ": waiting for a free slot");
     if (!cancel.sleep(Duration(50))) cancel.check();
   }
 }
 
-OpenRequest order_for(const RunnerSite& site, const Candidate& candidate, const LeaseRequest& lease,
-                      const Labels& needs) {
+OpenRequest open_request_for(const RunnerSite& site, const Candidate& candidate,
+                             const LeaseRequest& lease, const Labels& needs) {
   OpenRequest request = site.open_request(*candidate.runner);
   request.gpus.needs = needs;
   request.gpus.wanted = !lease.platform.emulated && !lease.platform.build_only;
@@ -105,7 +105,7 @@ SessionPtr SitePool::lease(const LeaseRequest& request) {
     try {
       auto session =
           std::make_unique<WorkerSession>(*site_, *chosen.runner, cancel, std::move(slot.lock));
-      session->open(order_for(*site_, chosen, request, needs));
+      session->open(open_request_for(*site_, chosen, request, needs));
       return session;
     } catch (const RunnerFault& fault) {
       candidates.erase(candidates.begin() + static_cast<std::ptrdiff_t>(slot.candidate));

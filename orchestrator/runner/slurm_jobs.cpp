@@ -13,13 +13,13 @@ SlurmJob new_slurm_job(const RunnerSite& site, const config::SiteRunner& runner)
 }
 
 // The row stays, for the next try, if Slurm cannot be told.
-void retire_job(RunnerSite& site, const SlurmJob& job, bool has_ended) {
+void cancel_and_forget(RunnerSite& site, const SlurmJob& job, bool has_ended) {
   if (!has_ended && !cancel_slurm_job(job.name, job.options)) {
     site.progress().warn(
         fmt::format("could not run `scancel --name={}`; the next run tries again", job.name));
     return;
   }
-  site.note([&](RunnerRecords& records) { records.remove_slurm_job(job.name); });
+  site.update_records([&](RunnerRecords& records) { records.remove_slurm_job(job.name); });
   std::error_code ignored;
   std::filesystem::remove(job.lock_file, ignored);
 }
@@ -31,11 +31,11 @@ SlurmJobGuard::SlurmJobGuard(RunnerSite& site, const config::SiteRunner& runner)
   site_.records().add_slurm_job(job_);
 }
 
-SlurmJobGuard::~SlurmJobGuard() { retire_job(site_, job_, ended_); }
+SlurmJobGuard::~SlurmJobGuard() { cancel_and_forget(site_, job_, ended_); }
 
 void cancel_orphaned_jobs(RunnerSite& site) {
   for (const SlurmJob& job : site.records().slurm_jobs()) {
-    if (const auto lock = FileLock::try_acquire(job.lock_file)) retire_job(site, job, false);
+    if (const auto lock = FileLock::try_acquire(job.lock_file)) cancel_and_forget(site, job, false);
   }
 }
 

@@ -13,14 +13,14 @@ WorkerSession::WorkerSession(RunnerSite& site, const config::SiteRunner& runner,
 WorkerSession::~WorkerSession() {
   if (link_ && link_->close() && job_) job_->mark_ended();
   if (has_worked_ && !has_faulted_) {
-    site_.note([&](RunnerRecords& records) { records.clear_faults(runner_.name); });
+    site_.update_records([&](RunnerRecords& records) { records.clear_faults(runner_.name); });
   }
 }
 
-void WorkerSession::open(const OpenRequest& request, std::optional<Duration> patience) {
+void WorkerSession::open(const OpenRequest& request, std::optional<Duration> start_timeout) {
   if (runner_.slurm) job_.emplace(site_, runner_);
   Launch launch = site_.launch(runner_, job_ ? job_->name() : "");
-  if (patience) launch.start_timeout = std::min(launch.start_timeout, *patience);
+  if (start_timeout) launch.start_timeout = std::min(launch.start_timeout, *start_timeout);
   try {
     link_.emplace(launch, runner_.silence_timeout, cancel_);
   } catch (const Error& error) {
@@ -31,7 +31,7 @@ void WorkerSession::open(const OpenRequest& request, std::optional<Duration> pat
   std::string no_log;
   opened_ = ask<Opened>(request, {}, no_log);
   if (!opened_.refusal.empty()) fail(opened_.refusal);
-  site_.note([&](RunnerRecords& records) {
+  site_.update_records([&](RunnerRecords& records) {
     records.save(record());
     if (request.thorough) records.clear_faults(runner_.name);
   });
@@ -131,7 +131,7 @@ RunnerRecord WorkerSession::record() const {
 
 void WorkerSession::report_fault(std::string_view problem) {
   if (std::exchange(has_faulted_, true)) return;
-  site_.note(
+  site_.update_records(
       [&](RunnerRecords& records) { records.add_fault(record(), site_.masker().mask(problem)); });
 }
 

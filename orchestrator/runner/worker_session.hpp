@@ -16,8 +16,8 @@ class WorkerSession : public Session {
                 std::optional<FileLock> slot = {});
   ~WorkerSession() override;
 
-  // Starts the worker, waiting no longer than the runner allows or than `patience`.
-  void open(const OpenRequest& request, std::optional<Duration> patience = {});
+  // Starts the worker, waiting no longer than the runner allows or than `start_timeout`.
+  void open(const OpenRequest& request, std::optional<Duration> start_timeout = {});
   // What the worker found, even if `open` then failed.
   [[nodiscard]] const Inventory& inventory() const { return opened_.inventory; }
   [[nodiscard]] Labels labels() const;

@@ -44,7 +44,7 @@ struct StoredMark {
   std::string marked_by{};
 };
 
-// Nothing removes the mark. Either way `missing` no longer vouches for its row about the commit.
+// An unset `mark` removes it. Either way the commit's row from `save_missing` is deleted.
 void save_mark(Database& database, const std::string& repository, const std::string& onto,
                const CommitId& commit, const std::optional<StoredMark>& mark);
 [[nodiscard]] std::map<CommitId, StoredMark> load_marks(Database& database,

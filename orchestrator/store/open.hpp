@@ -25,7 +25,7 @@ struct Schema {
 [[nodiscard]] Database open(const std::string& file, const Schema& schema = main_schema());
 
 // The main store, opened when first needed, so that a command which is refused early, or only
-// reads, leaves no file behind. One thread's; another makes its own from `file()`.
+// reads, leaves no file behind. Not thread-safe: another thread makes its own from `file()`.
 class LazyDatabase {
  public:
   explicit LazyDatabase(std::string file) : file_(std::move(file)) {}

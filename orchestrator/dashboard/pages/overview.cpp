@@ -24,7 +24,7 @@ using Commits = std::vector<store::BranchCommit>;
 struct Health {
   CommitState now{};
   UnixTime tested_at = 0;
-  int failing_untouched = 0;
+  int failing_in_skipped_suites = 0;
 };
 
 // The state of the latest commit with a finished run: work in progress does not hide it.
@@ -38,15 +38,16 @@ Health health_of(store::Database& database, const Commits& commits, const std::s
     if (speaks || health.now.state == kNotRun) health = {state, commit.tested_at};
     if (speaks) break;
   }
-  health.failing_untouched = store::failing_untouched(database, commits, platform);
-  if (health.failing_untouched > 0) health.now.state = graver(health.now.state, kStillFailing);
+  health.failing_in_skipped_suites = store::failing_in_skipped_suites(database, commits, platform);
+  if (health.failing_in_skipped_suites > 0)
+    health.now.state = graver(health.now.state, kStillFailing);
   return health;
 }
 
 std::string health_text(const Health& health) {
   std::string text = counts_text(health.now.counts);
-  if (health.failing_untouched == 0) return text;
-  return fmt::format("{} failing when last run{}{}", grouped(health.failing_untouched),
+  if (health.failing_in_skipped_suites == 0) return text;
+  return fmt::format("{} failing when last run{}{}", grouped(health.failing_in_skipped_suites),
                      text.empty() ? "" : " · ", text);
 }
 
@@ -97,12 +98,13 @@ BranchCard branch_card(Attention& attention, const Request& request, const std::
       view.add("platforms", platform_view(grid, commits, platform, health));
     }
     if (!needs_person(health.now.state)) continue;
-    const bool earlier = health.now.state == kStillFailing && health.failing_untouched > 0;
+    const bool earlier = health.now.state == kStillFailing && health.failing_in_skipped_suites > 0;
     attention.add(health.now.state,
                   earlier ? grid : item_link("runs", health.now.run).with("platform", platform),
                   branch + " on " + platform, "",
-                  earlier ? health_text({.failing_untouched = health.failing_untouched})
-                          : blame(database, health.now.run, platform),
+                  earlier
+                      ? health_text({.failing_in_skipped_suites = health.failing_in_skipped_suites})
+                      : blame(database, health.now.run, platform),
                   health.tested_at);
   }
   view.set("state", state_view(whole.style == "passed" ? State{"passed", "healthy"} : whole));

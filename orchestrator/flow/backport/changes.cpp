@@ -129,12 +129,12 @@ std::vector<git::Branch> distinct_targets(const Clone& clone,
   std::vector<git::Branch> targets;
   for (const std::string& name : names) {
     git::Branch target = find_target(clone, name);
-    const auto twin = std::ranges::find(targets, target.name, &git::Branch::name);
-    if (twin == targets.end()) {
+    const auto duplicate = std::ranges::find(targets, target.name, &git::Branch::name);
+    if (duplicate == targets.end()) {
       targets.push_back(std::move(target));
-    } else if (twin->commit != target.commit) {
+    } else if (duplicate->commit != target.commit) {
       throw input_error("two different branches are called {}: backport to one at a time",
-                        twin->name);
+                        duplicate->name);
     }
   }
   return targets;
@@ -156,7 +156,7 @@ NamedChange resolve_change(const Clone& clone, const BackportRequest& request) {
     tips.push_back(target.commit);
     // Deepening comes first, since what is named may lie beyond a shallow clone's edge.
     if (trunk && clone.repository.is_shallow()) {
-      static_cast<void>(join_histories(clone, *trunk, target));
+      static_cast<void>(require_shared_history(clone, *trunk, target));
     }
   }
 

@@ -9,7 +9,7 @@
 
 namespace regraft::flow {
 
-// What a request comes to in this repository.
+// A request, with its names resolved to commits and branches.
 struct NamedChange {
   Change change;
   std::vector<CommitId> commits{};  // Each once, in no order.

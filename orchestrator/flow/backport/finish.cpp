@@ -69,7 +69,7 @@ void adopt_branch(git::Repository& repository, const BranchState& branch, Backpo
   backport.resolved_for.clear();
 }
 
-// Whether the existing branch is the answer. If not, it may be replaced.
+// True if the existing branch serves as this backport. Otherwise it may be replaced.
 bool keep_existing(git::Repository& repository, const BranchState& branch, BackportPlan& plan,
                    bool sign_off) {
   Backport& backport = plan.result;
@@ -139,11 +139,11 @@ std::vector<Backport> finish_backports(const Clone& clone, store::LazyDatabase& 
     repository.run({"update-ref", "-m", "regraft backport", "--stdin"}, {.input = updates});
   }
 
-  const std::string asker =
+  const std::string requester =
       request.requested_by.empty() ? git::committer_name(repository) : request.requested_by;
   std::vector<Backport> backports;
   for (BackportPlan& plan : plans) {
-    plan.result.id = store::save_backport(database, clone.name, plan.result, asker);
+    plan.result.id = store::save_backport(database, clone.name, plan.result, requester);
     backports.push_back(std::move(plan.result));
   }
   return backports;

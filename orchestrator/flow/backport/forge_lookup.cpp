@@ -26,11 +26,11 @@ std::vector<CommitId> rebased_run(const Clone& clone, const git::Commit& last,
   std::erase_if(written, [](const forge::PullCommit& commit) { return commit.parents.size() > 1; });
   std::vector<CommitId> run;
   for (git::Commit commit = last; !written.empty();) {
-    const auto twin = std::find_if(written.rbegin(), written.rend(), [&](const auto& candidate) {
-      return is_rebase_of(commit, candidate);
-    });
-    if (twin == written.rend()) break;
-    written.erase(std::next(twin).base());
+    const auto duplicate =
+        std::find_if(written.rbegin(), written.rend(),
+                     [&](const auto& candidate) { return is_rebase_of(commit, candidate); });
+    if (duplicate == written.rend()) break;
+    written.erase(std::next(duplicate).base());
     run.insert(run.begin(), commit.id);
     static_cast<void>(picker.base_tree(commit));  // Deepens a shallow clone.
     commit = repository.commit(commit.parents.front());

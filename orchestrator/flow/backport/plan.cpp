@@ -32,12 +32,13 @@ class BackportPlanner {
           "this shallow clone does not reach the fork of the branches, so earlier backports, "
           "reverts and follow-ups may have been missed");
     }
-    SourceSet sources = standing_sources(named.commits, start);
+    SourceSet sources = effective_sources(named.commits, start);
     if (!start.reverted_by.empty()) return {start};
     note_follow_ups(sources, start);
 
     BackportPlan plan = apply(sources, start);
-    if (plan.result.status != BackportStatus::kPresent) note_absent_causes(sources, plan.result);
+    if (plan.result.status != BackportStatus::kPresent)
+      warn_of_absent_originals(sources, plan.result);
     if (plan.result.status != BackportStatus::kConflict) return plan;
     const std::vector<const git::Entry*> needed = search_prerequisites(sources, plan.result);
     if (needed.empty() || !request_.with_prerequisites) return plan;
@@ -54,8 +55,8 @@ class BackportPlanner {
   }
 
  private:
-  // Each commit, or its reland. A revert that is itself asked for is no objection.
-  SourceSet standing_sources(const std::vector<CommitId>& commits, Backport& result) {
+  // Each commit, or its reland if trunk reverted it. One that is asked for with its revert is kept.
+  SourceSet effective_sources(const std::vector<CommitId>& commits, Backport& result) {
     SourceSet asked;
     for (const CommitId& id : commits) asked.insert(&target_.history().at(id));
     SourceSet sources;
@@ -71,13 +72,14 @@ class BackportPlanner {
       // Of a pull request's several landings, --force takes the last.
       const git::Entry* forced = asked.contains(fate.last) ? fate.last : commit;
       sources.insert(request_.force ? forced : fate.current != nullptr ? fate.current : commit);
-      const std::string story = fmt::format("{} was reverted on trunk by {}", short_id(commit->id),
-                                            short_id(fate.revert->commit->id));
+      const std::string revert_note =
+          fmt::format("{} was reverted on trunk by {}", short_id(commit->id),
+                      short_id(fate.revert->commit->id));
       if (request_.force) {
-        result.warnings.push_back(story);
+        result.warnings.push_back(revert_note);
       } else if (fate.current != nullptr) {
         result.warnings.push_back(
-            fmt::format("{}, so its reland {} stands in", story, short_id(fate.current->id)));
+            fmt::format("{}, so its reland {} stands in", revert_note, short_id(fate.current->id)));
       } else if (reverts.insert(fate.revert->commit).second) {
         note_revert(*commit, *fate.revert->commit, result);
       }
@@ -109,7 +111,7 @@ class BackportPlanner {
   }
 
   // A fix of a commit that the branch never got may be needless there, or wrong.
-  void note_absent_causes(const SourceSet& sources, Backport& result) {
+  void warn_of_absent_originals(const SourceSet& sources, Backport& result) {
     for (const git::Entry& cause : target_.history().entries()) {
       if (!cause.on_trunk || cause.is_merge || sources.contains(&cause)) continue;
       for (const git::Link& link : cause.follow_ups) {
@@ -129,7 +131,7 @@ class BackportPlanner {
     for (const git::Entry* source : sources) {
       progress_.step(fmt::format("Picking {} onto {}", short_id(source->id), start.onto));
       if (apply_one(*source, plan)) continue;
-      if (!is_there_as_a_whole(sources)) return plan;
+      if (!is_present_as_squash(sources)) return plan;
       plan = {start};
       for (const git::Entry* each : sources)
         plan.result.present.push_back({MatchKind::kContent, each->id});
@@ -190,7 +192,7 @@ class BackportPlanner {
       if (merged.tree == onto) {
         plan.result.present.push_back({MatchKind::kResolution, source.id});
       } else {
-        note_left_out(source, onto, merged.tree, plan.result);
+        warn_of_untouched_files(source, onto, merged.tree, plan.result);
         plan.steps.push_back({source.id, merged.tree});
       }
       return true;
@@ -199,8 +201,8 @@ class BackportPlanner {
   }
 
   // A file's part of the fix is easily lost in resolving.
-  void note_left_out(const git::Entry& source, const git::ObjectId& onto,
-                     const git::ObjectId& resolved, Backport& result) {
+  void warn_of_untouched_files(const git::Entry& source, const git::ObjectId& onto,
+                               const git::ObjectId& resolved, Backport& result) {
     git::Repository& repository = picker_.repository();
     const std::vector<std::string> left_out =
         git::files_left_out(picker_.patch(repository.commit(source.id)),
@@ -211,7 +213,7 @@ class BackportPlanner {
   }
 
   // A series that was squashed onto the branch conflicts commit by commit.
-  bool is_there_as_a_whole(const SourceSet& sources) {
+  bool is_present_as_squash(const SourceSet& sources) {
     git::Repository& repository = picker_.repository();
     if (sources.size() < 2) return false;
     const git::ObjectId start = picker_.base_tree(repository.commit((*sources.begin())->id));

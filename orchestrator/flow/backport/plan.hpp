@@ -1,4 +1,4 @@
-// What a backport onto one target comes to, worked out on trees before any commit is written.
+// Planning a backport onto one target: every merge is made on trees, before any commit is written.
 #pragma once
 
 #include <optional>
@@ -12,7 +12,7 @@ namespace regraft::flow {
 
 struct PlanStep {
   CommitId source;
-  git::ObjectId tree;  // After it.
+  git::ObjectId tree;  // The result of picking it.
 };
 
 struct BackportPlan {

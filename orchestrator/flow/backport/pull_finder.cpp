@@ -63,7 +63,7 @@ FoundPull PullFinder::find(const git::PullName& name) {
   const bool is_ours = name.repo.empty() || name.repo == here_.name || name.repo == name_today_ ||
                        (here_.name.empty() && !upstream_);
   if (is_ours) {
-    // Whoever brings a forge means that repository's pull request, never its upstream's.
+    // A caller that passes a forge means that forge's pull request, never the upstream's.
     if (auto found = find_here({name.number, forge_ != nullptr ? here_.name : name.repo}))
       return *found;
   }
@@ -74,7 +74,7 @@ FoundPull PullFinder::find(const git::PullName& name) {
     if (auto found = find_upstream_pull(name)) return *found;
   }
   if (!is_ours) {
-    if (auto found = settle(landings(trunk_, name, false), trunk_, {name.repo, "", ""})) {
+    if (auto found = disambiguate(landings(trunk_, name, false), trunk_, {name.repo, "", ""})) {
       found->repo = name.repo;
       return *found;
     }
@@ -110,7 +110,7 @@ std::optional<FoundPull> PullFinder::find_here(const git::PullName& name) {
     if (auto asked = ask_forge(here_, name.number)) return asked;
     if (upstream_ || unmerged_ == forge::PullRequest::State::kOpen) return std::nullopt;
   }
-  return settle(std::move(found), trunk_, here_);
+  return disambiguate(std::move(found), trunk_, here_);
 }
 
 std::optional<FoundPull> PullFinder::find_upstream_pull(const git::PullName& name) {
@@ -119,7 +119,7 @@ std::optional<FoundPull> PullFinder::find_upstream_pull(const git::PullName& nam
   const git::Branch trunk = fetch_upstream(clone_, *upstream_, trunk_.name);
   const std::vector<git::LandedCommit> found = landings(trunk, name, true);
   std::optional<FoundPull> pull =
-      found.empty() ? ask_forge(home, name.number) : settle(found, trunk, home);
+      found.empty() ? ask_forge(home, name.number) : disambiguate(found, trunk, home);
   if (!pull) return std::nullopt;
   trunk_ = trunk;
   pull->repo = !name.repo.empty() ? name.repo : home.name.empty() ? "upstream" : home.name;
@@ -149,10 +149,10 @@ std::vector<git::LandedCommit> PullFinder::landings(const git::Branch& trunk,
   return found.empty() ? search({*fork}) : found;
 }
 
-std::optional<FoundPull> PullFinder::settle(std::vector<git::LandedCommit> found,
-                                            const git::Branch& trunk, const Home& home) {
+std::optional<FoundPull> PullFinder::disambiguate(std::vector<git::LandedCommit> found,
+                                                  const git::Branch& trunk, const Home& home) {
   if (found.empty()) return std::nullopt;
-  // A trailer for this very repository outweighs numbers that people typed.
+  // A trailer that names this repository is more reliable than a number in a subject.
   const auto is_certain = [&](const git::LandedCommit& commit) {
     return commit.landing.by_trailer &&
            (home.name.empty() || commit.landing.pull.repo == home.name);

@@ -1,4 +1,4 @@
-// From a pull request's name to what landed for it. History decides where it can.
+// Finds the commits that landed for a pull request: from git's history, else by asking the forge.
 #pragma once
 
 #include <optional>
@@ -12,7 +12,7 @@
 namespace regraft::flow {
 
 struct FoundPull {
-  std::vector<CommitId> landed;  // Merges are not yet opened up. Reverted landings are included.
+  std::vector<CommitId> landed;  // Merges are not expanded. Includes reverted landings.
   std::string repo{};            // OWNER/NAME, or "upstream", unless it is this repository's.
   std::string title{};           // Where the forge was asked.
 };
@@ -41,8 +41,8 @@ class PullFinder {
   [[nodiscard]] std::vector<git::LandedCommit> landings(const git::Branch& trunk,
                                                         const git::PullName& name,
                                                         bool subjects_count);
-  [[nodiscard]] std::optional<FoundPull> settle(std::vector<git::LandedCommit> found,
-                                                const git::Branch& trunk, const Home& home);
+  [[nodiscard]] std::optional<FoundPull> disambiguate(std::vector<git::LandedCommit> found,
+                                                      const git::Branch& trunk, const Home& home);
   [[nodiscard]] std::optional<FoundPull> ask_forge(const Home& home, std::int64_t number);
 
   const Clone& clone_;

@@ -1,4 +1,4 @@
-// Following up the backports that were asked for.
+// Checking whether the backports that were asked for have landed.
 #pragma once
 
 #include <vector>

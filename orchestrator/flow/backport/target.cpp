@@ -30,7 +30,7 @@ Target::Target(const Clone& clone, store::LazyDatabase& store, git::Picker& pick
     : picker_(picker),
       branch_(std::move(branch)),
       tree_(clone.repository.commit(branch_.commit).tree),
-      joined_(join_histories(clone, trunk, branch_)),
+      has_whole_history_(require_shared_history(clone, trunk, branch_)),
       history_(log_of_both(clone.repository, trunk_tips(trunk, commits), branch_.commit, reach),
                {trunk_tips(trunk, commits), branch_.commit, hosted_names(clone)}),
       judge_(history_, picker, trunk.commit) {

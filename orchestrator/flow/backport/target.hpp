@@ -1,4 +1,4 @@
-// One target branch beside trunk: their history, and what the branch holds.
+// A release branch with its history and trunk's: it tells which of trunk's commits it holds.
 #pragma once
 
 #include <map>
@@ -29,7 +29,7 @@ class Target {
   [[nodiscard]] const git::History& history() const { return history_; }
   [[nodiscard]] git::Picker& picker() { return picker_; }
   // False in a shallow clone that does not reach the fork.
-  [[nodiscard]] bool has_whole_history() const { return joined_; }
+  [[nodiscard]] bool has_whole_history() const { return has_whole_history_; }
   [[nodiscard]] const store::StoredMark* mark_of(const git::Entry& commit) const;
 
   struct Trial {
@@ -38,7 +38,7 @@ class Target {
   };
   // Applies the commit to `onto`, a tree on top of the branch, and judges whether it was there.
   [[nodiscard]] Trial attempt(const git::Entry& commit, const git::ObjectId& onto);
-  // The same judgement from history alone, and merges that start no process.
+  // A cheaper test of presence, from history and in-process merges alone.
   [[nodiscard]] bool holds(const git::Entry& commit);
   [[nodiscard]] std::optional<Match> guess(const git::Entry& commit);
 
@@ -46,7 +46,7 @@ class Target {
   git::Picker& picker_;
   git::Branch branch_;
   git::ObjectId tree_;
-  bool joined_;
+  bool has_whole_history_;
   git::History history_;
   git::PresenceJudge judge_;
   std::map<CommitId, store::StoredMark> marks_;

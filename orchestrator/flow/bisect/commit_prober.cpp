@@ -77,8 +77,8 @@ void CommitProber::attempt(const CommitId& commit) {
   }
   const bool failed = made && made->result.outcome == Outcome::kFailed;
   if (failed && commit == request_.bad) ++at_bad_[made->diagnosis.signature];
-  // Another bug may break the test for a while. That can be told only where its own wording is
-  // steady.
+  // Another bug may break the test for a while. We can tell only if the failure at the bad commit
+  // always has the same signature.
   const bool steady = at_bad_.size() == 1 && at_bad_.begin()->second > 1;
   if (failed && steady && !at_bad_.contains(made->diagnosis.signature)) {
     why_not = "it fails another way";

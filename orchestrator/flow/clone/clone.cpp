@@ -11,7 +11,7 @@ namespace {
 constexpr const char* kUpstreamRef = "refs/regraft/upstream";
 
 // The work tree's, or in a bare repository that of the default branch.
-config::Project standing_project(const Clone& clone) {
+config::Project current_project(const Clone& clone) {
   git::Repository& repository = clone.repository;
   std::optional<config::Project> project = git::find_project(&clone.repository, clone.config_file);
   for (const char* name : {"refs/remotes/origin/HEAD", "HEAD"}) {
@@ -88,7 +88,7 @@ git::Branch find_target(const Clone& clone, const std::string& name) {
 }
 
 std::optional<git::Branch> find_trunk(const Clone& clone, const std::string& named) {
-  const std::string name = named.empty() ? standing_project(clone).trunk : named;
+  const std::string name = named.empty() ? current_project(clone).trunk : named;
   if (name.empty()) return default_branch(clone);
   if (auto branch = find_or_fetch_branch(clone, name)) return branch;
   throw input_error("unknown trunk '{}': neither this repository nor its remote has that branch",
@@ -101,7 +101,8 @@ git::Branch require_trunk(const Clone& clone, const std::string& named) {
                     config::kProjectFile);
 }
 
-bool join_histories(const Clone& clone, const git::Branch& trunk, const git::Branch& target) {
+bool require_shared_history(const Clone& clone, const git::Branch& trunk,
+                            const git::Branch& target) {
   git::Repository& repository = clone.repository;
   bool shared = false;
   try_fetch(clone, [&] { shared = git::share_history(repository, trunk, target); });
@@ -112,7 +113,7 @@ bool join_histories(const Clone& clone, const git::Branch& trunk, const git::Bra
 
 std::optional<Upstream> find_upstream(const Clone& clone) {
   git::Repository& repository = clone.repository;
-  std::string url = standing_project(clone).upstream;
+  std::string url = current_project(clone).upstream;
   if (url.empty()) url = repository.remote_url("upstream").value_or("");
   if (url.empty()) return std::nullopt;
   for (const git::Remote& remote : repository.remotes()) {

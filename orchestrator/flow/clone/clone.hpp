@@ -13,11 +13,11 @@
 
 namespace regraft::flow {
 
-// A git repository as the use cases know it. One thread's.
+// A git repository as the use cases know it. Not thread-safe.
 struct Clone {
   git::Repository& repository;
   std::string name;    // In the database: OWNER/NAME where it is hosted.
-  Progress& progress;  // Hears of fetches, and of the work that is done on it.
+  Progress& progress;  // Told of fetches, and of the steps of the use case.
   Path config_file{};  // Read in place of its `.regraft.toml`.
   // The forge behind one of its remotes, or null where that is none that we know.
   std::function<std::unique_ptr<forge::Forge>(const std::string& url, forge::UrlSource)>
@@ -27,15 +27,15 @@ struct Clone {
 // A branch, else any revision. An input error when it is neither.
 [[nodiscard]] git::Branch find_target(const Clone& clone, const std::string& name);
 
-// `named`, else the configuration's, else the default branch. Nothing when there is no telling.
+// `named`, else the configuration's, else the default branch. Unset if none can be found.
 [[nodiscard]] std::optional<git::Branch> find_trunk(const Clone& clone, const std::string& named);
 // The same, but none is an input error.
 [[nodiscard]] git::Branch require_trunk(const Clone& clone, const std::string& named);
 
 // Refuses a trunk that shares no history with the target. False for a shallow clone that cannot be
 // deepened far enough to tell.
-[[nodiscard]] bool join_histories(const Clone& clone, const git::Branch& trunk,
-                                  const git::Branch& target);
+[[nodiscard]] bool require_shared_history(const Clone& clone, const git::Branch& trunk,
+                                          const git::Branch& target);
 
 struct Upstream {
   std::string url;

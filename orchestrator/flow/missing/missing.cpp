@@ -16,8 +16,8 @@ class BranchAudit {
  public:
   explicit BranchAudit(Target& target) : target_(target), picker_(target.picker()) {}
 
-  // Looks at what trunk did about this commit afterwards.
-  void look_after(const git::Entry& commit) {
+  // Adds trunk's later revert, reland or follow-ups of a commit that the branch holds.
+  void find_later_fixes(const git::Entry& commit) {
     if (!commit.on_trunk || (commit.reverts.empty() && commit.follow_ups.empty())) return;
     const bool held = commit.on_branch ? !commit.undone_on_branch || target_.holds(commit)
                                        : target_.holds(commit);
@@ -30,22 +30,24 @@ class BranchAudit {
 
     const git::Fate fate = git::fate_of(target_.history(), picker_, commit);
     if (fate.current == nullptr) {
-      propose(*fate.revert->commit,
-              {{}, MissingReason::kRevert, commit.summary(), fate.revert->evidence, false, note});
+      add_if_missing(
+          *fate.revert->commit,
+          {{}, MissingReason::kRevert, commit.summary(), fate.revert->evidence, false, note});
       return;
     }
     if (fate.current != &commit && !fate.current->on_branch && differs(commit, *fate.current)) {
-      propose(*fate.current, {{},
-                              MissingReason::kFollowUp,
-                              commit.summary(),
-                              fmt::format("Relanded with changes, after {} reverted it.",
-                                          short_id(fate.revert->commit->id)),
-                              false,
-                              note});
+      add_if_missing(*fate.current, {{},
+                                     MissingReason::kFollowUp,
+                                     commit.summary(),
+                                     fmt::format("Relanded with changes, after {} reverted it.",
+                                                 short_id(fate.revert->commit->id)),
+                                     false,
+                                     note});
     }
     for (const git::Link& link : commit.follow_ups) {
       if (const git::Entry* fix = git::fate_of(target_.history(), picker_, *link.commit).current) {
-        propose(*fix, {{}, MissingReason::kFollowUp, commit.summary(), link.evidence, false, note});
+        add_if_missing(
+            *fix, {{}, MissingReason::kFollowUp, commit.summary(), link.evidence, false, note});
       }
     }
   }
@@ -53,16 +55,16 @@ class BranchAudit {
   void add_request(const git::Entry& commit, const store::StoredBackport& request) {
     const Backport& backport = request.backport;
     const std::string& where = request.url.empty() ? backport.branch : request.url;
-    std::string stands = where.empty() ? "it conflicted" : "waiting in " + where;
-    if (backport.status == BackportStatus::kClosed) stands = where + " was closed unmerged";
-    const std::string asked = fmt::format("Asked for by {}; {}", request.requested_by, stands);
+    std::string state_text = where.empty() ? "it conflicted" : "waiting in " + where;
+    if (backport.status == BackportStatus::kClosed) state_text = where + " was closed unmerged";
+    const std::string asked = fmt::format("Asked for by {}; {}", request.requested_by, state_text);
     if (const auto listed = rows_.find(&commit); listed != rows_.end() && listed->second) {
       Missing& row = *listed->second;
       if (row.reason != MissingReason::kRequested && !where.empty()) {
-        row.note += (row.note.empty() ? "" : "; ") + stands;
+        row.note += (row.note.empty() ? "" : "; ") + state_text;
       }
     }
-    propose(commit, {{}, MissingReason::kRequested, commit.summary(), asked + "."});
+    add_if_missing(commit, {{}, MissingReason::kRequested, commit.summary(), asked + "."});
   }
 
   [[nodiscard]] std::vector<Missing> rows() const {
@@ -82,8 +84,8 @@ class BranchAudit {
            patch.files != picker_.patch(repository.commit(again.id)).files;
   }
 
-  // The first reason found for a commit stands.
-  void propose(const git::Entry& commit, Missing row) {
+  // The first reason found for a commit is the one shown.
+  void add_if_missing(const git::Entry& commit, Missing row) {
     const auto [place, is_new] = rows_.try_emplace(&commit);
     if (!is_new || target_.mark_of(commit) != nullptr) return;
     if (commit.on_branch && !commit.undone_on_branch) return;
@@ -104,7 +106,7 @@ class BranchAudit {
 
   Target& target_;
   git::Picker& picker_;
-  std::map<const git::Entry*, std::optional<Missing>> rows_;  // Nothing: it is not lacking.
+  std::map<const git::Entry*, std::optional<Missing>> rows_;  // Unset: it is not lacking.
 };
 
 // A fork's own trunk may lag behind the one where fixes land, so both are read.
@@ -145,7 +147,7 @@ MissingReport find_missing(const Clone& clone, store::LazyDatabase& store,
   for (const git::Entry& commit : target.history().entries()) {
     clone.repository.check_time();
     if (whole || std::ranges::find(request.about, commit.id) != request.about.end()) {
-      audit.look_after(commit);
+      audit.find_later_fixes(commit);
     }
   }
   for (const store::StoredBackport& asked : requests) {

@@ -12,7 +12,7 @@
 namespace regraft::flow {
 
 struct StatusRequest {
-  std::vector<std::string> targets{};  // None: all.
+  std::vector<std::string> targets{};  // Empty: all.
   std::string trunk{};
 };
 
@@ -25,7 +25,7 @@ struct MarkRequest {
   std::vector<std::string> changes;  // As for a backport, as are the next two.
   std::vector<std::string> targets;
   std::string trunk{};
-  std::optional<Mark> mark{};  // Nothing removes a mark.
+  std::optional<Mark> mark{};  // Unset: remove the mark.
   std::string note{};
 };
 

@@ -9,7 +9,7 @@ namespace regraft::flow {
 namespace {
 
 // A mistyped --db must not yield a good backup of a new, empty database.
-store::Database& database_to_keep_up(store::LazyDatabase& store) {
+store::Database& require_database(store::LazyDatabase& store) {
   if (store::Database* database = store.find()) return *database;
   throw input_error("there is no database at {}", store.file());
 }
@@ -21,7 +21,7 @@ UnixTime time_ago(Duration age) {
 }  // namespace
 
 std::uintmax_t back_up(store::LazyDatabase& store, const Path& destination) {
-  store::Database& database = database_to_keep_up(store);
+  store::Database& database = require_database(store);
   if (std::filesystem::exists(std::filesystem::symlink_status(destination))) {
     throw input_error("{} exists already; name a new file", destination.string());
   }
@@ -35,7 +35,7 @@ std::uintmax_t back_up(store::LazyDatabase& store, const Path& destination) {
 
 Pruned prune(store::LazyDatabase& store, Progress& progress, const Cancel& cancel,
              const Retention& retention) {
-  store::Database& database = database_to_keep_up(store);
+  store::Database& database = require_database(store);
   std::set<std::int64_t> runs;
   std::vector<std::int64_t> logs;
   if (retention.runs) {

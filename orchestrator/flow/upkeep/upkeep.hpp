@@ -15,7 +15,7 @@ namespace regraft::flow {
 std::uintmax_t back_up(store::LazyDatabase& store, const Path& destination);
 
 struct Retention {
-  std::optional<Duration> logs;  // Nothing: keep for ever.
+  std::optional<Duration> logs;  // Unset: keep for ever.
   std::optional<Duration> runs;
   bool dry_run = false;
 };

@@ -73,8 +73,8 @@ std::vector<BranchCommit> branch_commits(Database& database, const BranchRange& 
   return commits;
 }
 
-int failing_untouched(Database& database, const std::vector<BranchCommit>& commits,
-                      const std::string& platform) {
+int failing_in_skipped_suites(Database& database, const std::vector<BranchCommit>& commits,
+                              const std::string& platform) {
   std::set<std::string> run_since;
   int failing = 0;
   bool newest = true;

@@ -41,11 +41,12 @@ struct BranchRange {
 
 // How many tests were failing on `platform` when their suite last ran, where that was before the
 // newest of these commits. A change that selects other suites does not mend them.
-[[nodiscard]] int failing_untouched(Database& database, const std::vector<BranchCommit>& commits,
-                                    const std::string& platform);
+[[nodiscard]] int failing_in_skipped_suites(Database& database,
+                                            const std::vector<BranchCommit>& commits,
+                                            const std::string& platform);
 
 struct GridCell {
-  std::optional<Verdict> verdict{};  // Nothing: it did not run.
+  std::optional<Verdict> verdict{};  // Unset: it did not run.
   RunId run = 0;
 };
 

@@ -26,12 +26,12 @@ std::string search_expression(std::string_view text) {
   return expression.empty() ? "\"\"" : expression;
 }
 
-Sighting sighting_of(Database& database, RowId platform_run) {
+Occurrence sighting_of(Database& database, RowId platform_run) {
   Query row = database.query(
       "SELECT r.id, r.started_at FROM platform_runs p JOIN runs r ON r.id = p.run_id WHERE p.id = "
       "?",
       platform_run);
-  return row.next() ? Sighting{row.integer(0), row.integer(1)} : Sighting{};
+  return row.next() ? Occurrence{row.integer(0), row.integer(1)} : Occurrence{};
 }
 
 VerdictCounts latest_verdicts(Database& database, RowId signature) {

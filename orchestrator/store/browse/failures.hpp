@@ -13,7 +13,7 @@ namespace regraft::store {
 // The verdicts of this many of a signature's latest failures are counted.
 inline constexpr int kJudgedFailures = 200;
 
-struct Sighting {
+struct Occurrence {
   RunId run = 0;
   UnixTime time = 0;
 };
@@ -25,8 +25,8 @@ struct FailureGroup {
   std::int64_t failures = 0;
   std::int64_t tests = 0;
   std::vector<std::string> platforms{};
-  Sighting first{};
-  Sighting last{};
+  Occurrence first{};
+  Occurrence last{};
   RowId last_platform_run = 0;  // With `id`, the cursor.
   VerdictCounts verdicts{};
 };
@@ -47,7 +47,7 @@ struct FailureFilter {
 
 struct FailureRow {
   RowId id = 0;
-  Sighting seen{};
+  Occurrence seen{};
   RowId test = 0;
   std::string test_name{};
   std::string platform{};

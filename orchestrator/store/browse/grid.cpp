@@ -23,7 +23,7 @@ int gravity(Verdict verdict) {
 }
 
 struct Trouble {
-  std::size_t age = 0;  // Of the latest commit with a verdict of note, among its platform's.
+  std::size_t age = 0;  // How many of its platform's commits are newer than its last verdict.
   int gravity = 0;      // Of that verdict.
   int count = 0;
 

@@ -50,7 +50,7 @@ struct RunFilter {
 [[nodiscard]] std::vector<Verification> running_runs(Database& database, RowId repository);
 
 // Runs that did not pass, that no later run of their commit or pull request replaced, and that
-// neither a branch nor a backport speaks for. Newest first.
+// belong to neither a branch nor a backport. Newest first.
 [[nodiscard]] std::vector<Verification> unsettled_runs(Database& database, RowId repository,
                                                        UnixTime since, int limit);
 
