@@ -39,9 +39,12 @@ def main() -> int:
     todo = list(commands(Path(build).resolve(), compiler))
     if not todo:
         sys.exit(f"{build} lists no unity build")
+    failures = 0
     with ThreadPoolExecutor(int(jobs)) as pool:
-        failures = [errors for errors in pool.map(errors_of, todo) if errors]
-    print(*failures, f"{len(todo) - len(failures)} of {len(todo)} sources compile alone", sep="\n")
+        for errors in filter(None, pool.map(errors_of, todo)):
+            print(errors, flush=True)
+            failures += 1
+    print(f"{len(todo) - failures} of {len(todo)} sources compile alone")
     return 1 if failures else 0
 
 

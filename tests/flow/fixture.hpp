@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <map>
 #include <string>
 
@@ -44,10 +45,10 @@ class FlowTest : public testing::Test {
 
  private:
   static std::unique_ptr<git::Repository> create(const Path& folder) {
-    const Environment isolated = {{"GIT_CONFIG_GLOBAL", "/dev/null"}, {"GIT_CONFIG_NOSYSTEM", "1"}};
+    EXPECT_EQ(setenv("GIT_CONFIG_GLOBAL", "/dev/null", 1), 0);  // Such as signing every commit.
     EXPECT_TRUE(capture({.argv = {"git", "init", "--bare", folder / "origin"}}).ok());
     EXPECT_TRUE(capture({.argv = {"git", "init", "-b", "main", folder / "work"}}).ok());
-    auto repository = git::Repository::open(folder / "work", {}, isolated);
+    auto repository = git::Repository::open(folder / "work");
     repository->run({"config", "user.name", "Ann"});
     repository->run({"config", "user.email", "ann@example.org"});
     repository->run({"remote", "add", "origin", folder / "origin"});
