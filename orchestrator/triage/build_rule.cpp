@@ -103,6 +103,10 @@ void Builds::add(const std::optional<Attempt>& failure) {
   errors = std::move(found);
 }
 
+bool is_worth_building_again(const Builds& side) {
+  return side.by_chance == side.tally.runs && side.tally.runs < kBuildsToGiveUp;
+}
+
 BuildDecision judge_build(const Builds& head, const Builds& base, int max_reruns) {
   BuildDecision decision = decide_build(head, base);
   const int rebuilds = head.tally.runs + base.tally.runs - 1;

@@ -26,13 +26,13 @@ def record(repo, commit, letters, *args):
     return repo.ingest(commit, [*results, ("Steady.One", None)], *args)
 
 
-def test_history_saves_reruns(box):
+def test_a_calm_history_saves_reruns_but_does_not_replace_base(box):
     repo = Scripted(box, {"T": "P"})
     record(repo, "main", "P" * 50)
     repo.change({"T": "F"})
     test = only_test(repo.verify().json(REGRESSION))
     assert test["history"] == {"runs": 50, "failures": 0}
-    assert test["head"]["runs"] + test["base"]["runs"] <= 4
+    assert (test["head"]["runs"], test["base"]["runs"]) == (5, 5)
 
 
 def test_a_test_known_to_be_flaky_is_cleared_without_base(box):
@@ -47,7 +47,34 @@ def test_history_alone_neither_blames_nor_excuses(box):
     repo = Scripted(box, {"T": "F", "Mended": "P"})
     repo.ingest("main", [("T", None)] * 50 + [("Mended", WRONG)] * 50)
     repo.change({"T": "F", "Mended": "F"})
-    assert verdicts(repo.verify().json(REGRESSION)) == {"T": "preexisting", "Mended": "regression"}
+    assert verdicts(repo.verify().json(REGRESSION)) == {"T": "inconclusive", "Mended": "regression"}
+
+
+def test_a_machine_that_changed_stays_undecided_until_the_test_is_quarantined(box):
+    repo = Scripted(box, {"T": "P>F"})
+    repo.regraft("verify", "main").json()
+    repo.change({"T": "F"})
+    for _ in range(2):
+        assert "machine has changed" in only_test(repo.verify().json(UNDECIDED))["reason"]
+    repo.regraft("quarantine", "T", "--reason", "Its certificate expired").json()
+    assert not only_test(repo.verify().json())["blocks"]
+
+
+def test_a_pass_at_an_ancestor_does_not_show_that_the_machine_changed(box):
+    repo = Scripted(box, {"T": "P"})
+    record(repo, "main", "P" * 50)
+    repo.change({"T": "F"}, name="broken")
+    repo.change({"T": "F"})
+    assert verdicts(repo.verify().json()) == {"T": "preexisting"}
+
+
+@pytest.mark.parametrize(("size", "verdict"), [("3e-05", "preexisting"), ("3e+30", "inconclusive")])
+def test_stored_failures_do_not_cover_a_far_worse_import(box, size, verdict):
+    repo = Scripted(box)
+    repo.ingest("main", [("T", "Max absolute difference: 1e-05")] * 5)
+    failure = [("T", f"Max absolute difference: {size}")]
+    stored = repo.ingest(repo.change(), failure, "--base", repo.root)
+    assert verdicts(repo.regraft("show", stored["run"]).json()) == {"T": verdict}
 
 
 def test_only_ancestors_on_the_same_platform_are_history(box):

@@ -100,6 +100,47 @@ def test_tests_after_a_gpu_fault_run_in_a_new_process(box):
     assert result["counts"]["passed"] == 2
 
 
+def test_many_gpu_faults_take_two_processes_each(box):
+    names = [f"T{n}" for n in range(20)]
+    repo = Scripted(box, dict.fromkeys(names, "P"))
+    repo.change(dict.fromkeys(names, cue("F", message=ILLEGAL, poisons=True)))
+    assert verdicts(repo.verify().json(REGRESSION)) == dict.fromkeys(names, "regression")
+    assert len(repo.runs("head")) < 3 * len(names)
+
+
+def test_far_worse_numbers_are_not_preexisting(box):
+    def off(count):
+        return cue("F", message=f"Mismatched elements: {count} / 1000")
+
+    reply = compare(box, {"Worse": off(1), "Same": off(1)}, {"Worse": off(1000), "Same": off(3)})
+    assert verdicts(reply.json(REGRESSION)) == {"Worse": "regression", "Same": "preexisting"}
+
+
+def test_a_spent_budget_passes_no_new_skip(box):
+    reply = compare(box, {"T": "P"}, {"T": "S"}, "--max-reruns", "0")
+    assert verdicts(reply.json(UNDECIDED)) == {"T": "inconclusive"}
+
+
+def download_that_fails(box, *builds):
+    """A build script that fails in these builds, counted from 1 over both sides."""
+    return f"""echo >> {box.dir}/builds
+case $(wc -l < {box.dir}/builds) in {"|".join(map(str, builds))})
+  echo 'curl: (56) Recv failure: Connection reset by peer'; exit 56;;
+esac
+"""
+
+
+def test_two_failed_downloads_are_no_regression(box):
+    files = {"build.sh": download_that_fails(box, 1, 3)}
+    assert verdicts(compare(box, {}, {}, config=BUILT, files=files).json()) == {"(build)": "flaky"}
+
+
+def test_base_is_built_again_after_a_failed_download(box):
+    files = {"build.sh": download_that_fails(box, 2)}
+    reply = compare(box, {"T": "P"}, {"T": "F"}, config=BUILT, files=files)
+    assert verdicts(reply.json(REGRESSION)) == {"T": "regression"}
+
+
 def test_a_machines_failure_never_counts_against_a_test(box):
     result = compare(box, {"T": "P"}, {"T": cue("F>P", message=ECC)}).json()
     assert (result["counts"]["passed"], result["tests"]) == (3, [])
