@@ -27,10 +27,11 @@ void check_sqlite(sqlite3_stmt* statement, int result) {
 }
 
 // A refusal, once SQLite is in use, only costs speed. Its statistics take a process-wide lock at
-// each allocation, and it would move the undo log of an insert of a few rows into a file.
+// each allocation, and it would move the undo log of an insert of a few rows into a file. No
+// larger limit will do: SQLite fails to move a log of 128 KiB or more, and says the disk is full.
 bool tune_sqlite() {
   return sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0) == SQLITE_OK &&
-         sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, 8 << 20) == SQLITE_OK;
+         sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, -1) == SQLITE_OK;
 }
 
 // SQLite reads a null pointer as NULL, even with a length of 0.

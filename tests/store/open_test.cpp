@@ -82,5 +82,20 @@ TEST_F(Opening, OnlyCommittedWorkStays) {
   EXPECT_THROW(database.execute("INSERT INTO note VALUES (?)"), Error);
 }
 
+TEST(Database, ANestedTransactionMayRewriteManyPages) {
+  const TempDir folder;
+  Database database = open(folder.path() / "regraft.db");
+  database.execute_script(R"(
+      CREATE TABLE wide (x);
+      WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000)
+      INSERT INTO wide SELECT zeroblob(3000) FROM n)");
+  Transaction outer(database);
+  Transaction inner(database);
+  database.execute("UPDATE wide SET x = 1");
+  inner.commit();
+  outer.commit();
+  EXPECT_EQ(database.integer("SELECT sum(x) FROM wide"), 3000);
+}
+
 }  // namespace
 }  // namespace regraft::store
