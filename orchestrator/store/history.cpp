@@ -42,8 +42,9 @@ BaseHistory::BaseHistory(Database& database, RunId current, const std::string& p
   }
   std::erase_if(sources_, [&](const Source& source) {  // Most runs never needed their base.
     return source.side == Side::kBase &&
-           !database.integer("SELECT 1 FROM batches WHERE platform_run_id = ? AND side = 1",
-                             source.platform_run);
+           !database.integer(
+               "SELECT 1 FROM batches WHERE platform_run_id = ? AND side = Side::kBase",
+               source.platform_run);
   });
   std::ranges::stable_sort(sources_, {}, &Source::distance);
   if (sources_.size() > kMaxSources) sources_.erase(sources_.begin() + kMaxSources, sources_.end());
@@ -58,17 +59,20 @@ triage::History BaseHistory::of(std::string_view suite, std::string_view test) c
        row.next();) {
     ids.push_back(row.integer(0));
   }
-  Query row = database_.prepare(
-      "SELECT a.outcome, iif(a.outcome = 1, (SELECT s.text FROM failures f JOIN signatures s"
-      "   ON s.id = f.signature_id WHERE f.platform_run_id = ?1 AND f.test_id = ?2 AND f.side = ?3"
-      "   AND f.sequence = a.sequence), ''),"
-      " a.outcome = 1 AND EXISTS (SELECT 1 FROM verdicts WHERE platform_run_id = ?1"
-      "   AND test_id = ?2 AND (verdict = 4 OR verdict = iif(?3 = 0, 5, 1)))"
-      " FROM attempts a JOIN batches b ON b.id = a.batch_id"
-      " WHERE a.platform_run_id = ?1 AND a.test_id = ?2 AND a.side = ?3 AND NOT b.overlaid");
+  Query row = database_.prepare(R"(
+      SELECT a.outcome,
+        iif(a.outcome = Outcome::kFailed, (
+          SELECT s.text FROM failures f JOIN signatures s ON s.id = f.signature_id
+          WHERE f.platform_run_id = ?1 AND f.test_id = ?2 AND f.side = ?3
+            AND f.sequence = a.sequence), ''),
+        a.outcome = Outcome::kFailed AND EXISTS (
+          SELECT 1 FROM verdicts WHERE platform_run_id = ?1 AND test_id = ?2 AND verdict IN (
+            Verdict::kPreexisting, iif(?3 = Side::kHead, Verdict::kRegression, Verdict::kFixed)))
+      FROM attempts a JOIN batches b ON b.id = a.batch_id
+      WHERE a.platform_run_id = ?1 AND a.test_id = ?2 AND a.side = ?3 AND NOT b.overlaid)");
   Query message = database_.prepare(
       "SELECT message FROM failures WHERE platform_run_id = ? AND test_id = ? AND side = ?"
-      " AND outcome = ? ORDER BY sequence LIMIT ?");
+      " AND outcome = Outcome::kFailed ORDER BY sequence LIMIT ?");
   std::vector<triage::PastRun> runs;
   for (const Source& source : sources_) {
     triage::PastRun run{.at_base = source.distance == 0 && starts_at_base_};
@@ -81,7 +85,7 @@ triage::History BaseHistory::of(std::string_view suite, std::string_view test) c
         run.judged_broken = run.judged_broken || row.as<bool>(2);
       }
       if (run.failures.empty()) continue;
-      message.bind(source.platform_run, id, source.side, Outcome::kFailed, kMessagesRead);
+      message.bind(source.platform_run, id, source.side, kMessagesRead);
       while (message.next()) {
         run.worst = triage::worst_of(run.worst, triage::severity_of(message.text(0)));
       }
@@ -94,15 +98,17 @@ triage::History BaseHistory::of(std::string_view suite, std::string_view test) c
 std::vector<std::string> BaseHistory::tests_of(std::string_view suite) const {
   std::vector<std::string> tests;
   for (const Source& source : sources_) {
-    if (!database_.integer("SELECT 1 FROM batches WHERE platform_run_id = ? AND side = ?"
-                           " AND suite = ? AND kind IN (1, 3) AND NOT overlaid",
-                           source.platform_run, source.side, suite)) {
+    if (!database_.integer(
+            "SELECT 1 FROM batches WHERE platform_run_id = ? AND side = ?"
+            " AND suite = ? AND kind IN (BatchKind::kWhole, BatchKind::kImported) AND NOT overlaid",
+            source.platform_run, source.side, suite)) {
       continue;
     }
     Query row = database_.query(
         "SELECT t.name FROM attempts a CROSS JOIN tests t ON t.id = a.test_id"
         " CROSS JOIN batches b ON b.id = a.batch_id WHERE a.platform_run_id = ? AND a.side = ?"
-        " AND a.outcome IN (0, 1) AND t.suite = ? AND t.name != ? AND NOT b.overlaid"
+        " AND a.outcome IN (Outcome::kPassed, Outcome::kFailed) AND t.suite = ? AND t.name != ? "
+        "AND NOT b.overlaid"
         " GROUP BY a.test_id",
         source.platform_run, source.side, suite, kSuiteTest);
     while (row.next()) tests.push_back(row.text(0));
@@ -121,7 +127,7 @@ std::map<std::string, SuiteRecord> suite_records(Database& database, std::string
       "SELECT DISTINCT r.id, t.suite FROM runs r CROSS JOIN platform_runs p ON p.run_id = r.id"
       " CROSS JOIN verdicts v ON v.platform_run_id = p.id JOIN tests t ON t.id = v.test_id"
       " WHERE r.repository_id = ? AND r.started_at >= ? AND r.trusted AND p.regression > 0"
-      " AND v.verdict = 5",
+      " AND v.verdict = Verdict::kRegression",
       *id, now() - 6 * kHistorySeconds);
   while (row.next()) {
     ++records[row.text(1)].recent_regressions;

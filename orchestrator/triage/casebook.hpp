@@ -50,8 +50,6 @@ class Casebook {
   [[nodiscard]] std::vector<Judged> verdicts();
 
   [[nodiscard]] const Evidence* find(const std::string& test) const;
-  // Whether some batch of head ran to its end, so that its tests are all known.
-  [[nodiscard]] bool head_is_complete() const { return head_is_complete_; }
 
  private:
   struct Case {
@@ -79,7 +77,7 @@ class Casebook {
   Budget budget_;
   HistoryLookup history_;
   std::map<std::string, Case> cases_;
-  bool head_is_complete_ = false;
+  bool head_is_complete_ = false;  // Some batch ran to its end, so its tests are all known.
   bool base_is_complete_ = false;
   bool has_several_ = false;
   bool has_crashes_ = false;

@@ -91,8 +91,10 @@ Decision compare(const Evidence& e, const Sample& s) {
 Decision pursue_in_batch(const Evidence& e, const Sample& s, const Decision& compared) {
   if (compared.verdict == Verdict::kRegression) return compared;
   const Decision open{.ground = Ground::kNeedsItsSuite, .odds = compared.odds};
-  // One failure alone would let the rest of the reruns be cheap ones.
-  if (s.head.passes() > 0 && e.head.alone.runs < kProbesAlone) {
+  // One failure alone would let the rest of the reruns be cheap ones. Among many flaky tests, some
+  // pass the first probes by luck.
+  const int probes = e.noisy_day && s.head.failures > 1 ? 3 * kProbesAlone : kProbesAlone;
+  if (s.head.passes() > 0 && e.head.alone.runs < probes) {
     return open.asking(Subject::kHead, Setting::kAlone);
   }
   if (s.head.passes() >= kBatchPassesPerFailure * s.head.failures) {
