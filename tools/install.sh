@@ -87,6 +87,15 @@ from_conda_forge() {
   as_root "$(command -v micromamba)" "$verb" -qy -p "$REGRAFT_TOOLS" -c conda-forge --no-deps "$2"
 }
 
+# The plug-in must also work with a pytest newer than the system's, which needs a Python of its own.
+new_pytest() {
+  local folder=$REGRAFT_TOOLS/pytest9
+  [[ ! -e $folder/bin/pytest ]] || return 0
+  have micromamba || fail "pytest 9 comes from conda-forge: install micromamba, then run this again"
+  say "Installing from conda-forge, into $folder: pytest 9"
+  as_root "$(command -v micromamba)" create -qy -p "$folder" -c conda-forge python=3.12 pytest=9
+}
+
 from_npm() {
   [[ $1/package-lock.json -nt $1/node_modules/.package-lock.json ]] || return 0
   have npm || install_with_apt npm
@@ -117,6 +126,7 @@ for group in "${groups[@]}"; do
       ;;
     servers)
       from_conda_forge bin/gitea gitea=1.25
+      new_pytest
       from_npm .
       from_npm tests/github_api
       ;;

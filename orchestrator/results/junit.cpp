@@ -68,6 +68,7 @@ class SuitePlaces {
     constexpr std::size_t kMaxNameBytes = 200;
     if (local_name(suite) != "testsuite") return parent;
     std::string_view name = truncate_utf8(suite.attribute("name").value(), kMaxNameBytes);
+    if (name == "(empty)") name = {};  // CTest's word for no name.
     // nextest writes each round of a stress run as a suite.
     const std::size_t round = name.find("@stress-");
     name = name.substr(0, round);
@@ -93,12 +94,11 @@ void enter_place_of(pugi::xml_node record, const SuitePlace& suite, ReportBuilde
   if (classname.empty() && suite.outermost != nullptr)
     return builder.enter(suite.outermost->key, suite.outermost->label, true);
   const std::string_view file = record.attribute("file").value();
-  const std::string_view label = suite.label == classname ? "" : std::string_view(suite.label);
-  if (file.empty()) return builder.enter(suite.key, label, false);
-  builder.enter(
-      fmt::format("{}\n{}", suite.key, file),
-      fmt::format("{}{}{}", label, label.empty() ? "" : ", ", file.substr(file.rfind('/') + 1)),
-      false);
+  // A suite that is named after the class is in the id already.
+  std::string label = !classname.empty() && suite.label == classname ? "" : suite.label;
+  if (!file.empty() && (classname.empty() || suite.label != classname))
+    label.append(label.empty() ? "" : ", ").append(file.substr(file.rfind('/') + 1));
+  builder.enter(file.empty() ? suite.key : fmt::format("{}\n{}", suite.key, file), label, false);
 }
 
 // Returns whether the suite, or one within it, counts more than its records.

@@ -98,6 +98,15 @@ def test_a_folder_is_read_once_in_the_order_of_its_numbers(box):
     assert len(reply["warnings"]) == 1 and "coverage.xml" in reply["warnings"][0]
 
 
+def test_two_files_hold_two_tests_whose_ids_last(box):
+    for folder in ("monday", "tuesday"):
+        box.write(f"{folder}/gcc/r.xml", junit(("a", "x")))
+        box.write(f"{folder}/nvcc/r.xml", junit("a"))
+        assert ingest(box, folder).json()["counts"] == counts(passed=1, failed=1)
+    names = {test["name"] for test in Dashboard(box).api("tests")["tests"]}
+    assert names == {"a", "a (same name, in nvcc/r)"}
+
+
 def test_nothing_to_record_is_refused(box):
     box.write("out/notes.txt", "")
     assert "out" in ingest(box, "out").error()

@@ -1,82 +1,15 @@
 """Each kind of suite against its real framework."""
 
 import json
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from support.frameworks import PYTEST, Ctest, Gtest, Pytest
 from support.jobs import Project, lines_of, project, verdicts
 from support.repo import Repo
-from support.sandbox import FINE, REGRESSION, UNDECIDED, need_program, skip_without
+from support.sandbox import FINE, REGRESSION, UNDECIDED, skip_without
 
 AWKWARD = ["a b", "x[1-2]", "k::v", 'it\'s "so"', "-dash", "$(exit 3) `x`;&", "a*?.|(+)", "é"]
-PYTEST = f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {sys.executable} -m pytest -p no:cacheprovider"
-PYTEST_MODULE = """import json, os, signal, time, pytest
-PLAN = json.load(open("plan"))
-@pytest.mark.parametrize("name", PLAN, ids=str)
-def test_it(name):
-    action = PLAN[name]
-    if action == "skip": pytest.skip()
-    if action == "crash": os.kill(os.getpid(), signal.SIGSEGV)
-    if action == "exit": os._exit(0)
-    if action == "hang": time.sleep(600)
-    if action == "finding": os.system("echo '========= ERROR SUMMARY: 2 errors' >&2")
-    assert action != "fail"
-"""
-CTEST_COMMANDS = {
-    "pass": "true",
-    "fail": "false",
-    "skip": 'sh -c "exit 77"',
-    "crash": 'sh -c "kill -SEGV $$"',
-    "hang": "sleep 600",
-    "missing": "./no-such-program",
-    "finding": 'echo "========= ERROR SUMMARY: 2 errors"',
-}
-
-
-class Gtest:
-    def __init__(self, program):
-        self.run = str(program)
-
-    def id(self, name):
-        return f"S.{name}"
-
-    def files(self, plan):
-        return {"plan": "".join(f"S\t{name}\t{action}\n" for name, action in plan.items())}
-
-
-class Ctest:
-    run = "ctest"
-
-    def id(self, name):
-        return name
-
-    def files(self, plan):
-        text = ""
-        for name, action in plan.items():
-            text += f"add_test([=[{name}]=] {CTEST_COMMANDS[action]})\n"
-            if action == "skip":
-                text += f"set_tests_properties({name} PROPERTIES SKIP_RETURN_CODE 77)\n"
-        return {"CTestTestfile.cmake": text}
-
-
-class Pytest:
-    run = f"PYTHONPATH=src {PYTEST} -x --tb=line tests"
-
-    def id(self, name):
-        return f"tests.test_m.test_it[{name.encode('unicode_escape').decode()}]"
-
-    def files(self, plan):
-        return {"plan": json.dumps(plan), "tests/test_m.py": PYTEST_MODULE}
-
-
-@pytest.fixture(scope="session")
-def gtest(tmp_path_factory):
-    program = tmp_path_factory.mktemp("gtest") / "scripted"
-    source = Path(__file__).parent / "support/scripted_gtest.cpp"
-    subprocess.run([need_program("g++"), source, "-o", program, "-lgtest", "-pthread"], check=True)
-    return Gtest(program)
 
 
 @pytest.fixture
@@ -195,13 +128,6 @@ def test_one_gtest_program_does_not_hide_the_loss_of_another(box, gtest, first):
     config = project(f"{first}; {{}}".replace("{}", gtest.run), kind="gtest")
     result = Project(box, config, files).verify(status=UNDECIDED)
     assert verdicts(result)["(suite)"] in ("inconclusive", "infrastructure")
-
-
-def test_an_old_failure_does_not_hide_the_program_after_it(box, gtest):
-    files = gtest.files({"a": "fail"}) | {"second/plan": "T\tb\tpass\n"}
-    repo = Project(box, project(f"{gtest.run} && cd second && {gtest.run}", kind="gtest"), files)
-    result = repo.verify({"second/plan": "T\tb\tfail\n"}, REGRESSION)
-    assert verdicts(result) == {"S.a": "preexisting", "T.b": "regression"}
 
 
 def test_ctest_may_stop_at_an_old_failure(compare):

@@ -102,6 +102,50 @@ TEST(Junit, ReadsPrefixesJoinedFilesAndStrayBytes) {
             "a b:failed caf\xc3\xa9:passed");
 }
 
+std::string told_apart(const std::string& suites, const std::vector<std::string>& asked = {}) {
+  Report report = read("<testsuites>" + suites + "</testsuites>");
+  report.places.tell_apart(report.results, asked);
+  return outline(report);
+}
+
+TEST(Namesakes, AreRetriesOnlyInOnePlace) {
+  const std::string fails = "<testcase classname='C' name='a'><failure/></testcase>";
+  const std::string passes = "<testcase classname='C' name='a'/>";
+  EXPECT_EQ(told_apart(suite(fails + passes)), "C.a:failed C.a:passed");
+  EXPECT_EQ(told_apart(suite(fails, "name='s@stress-0'") + suite(passes, "name='s@stress-1'")),
+            "C.a:failed C.a:passed");
+  EXPECT_EQ(told_apart(suite(fails, "name='writer'") + suite(passes, "name='reader'")),
+            "C.a (same name, in writer):failed C.a:passed");
+  EXPECT_EQ(told_apart(suite(fails) + suite(passes)), "C.a:failed C.a (same name, #2):passed");
+  EXPECT_EQ(told_apart(suite(suite(fails, "name='x'") + suite(passes, "name='y'"), "name='s'")),
+            "C.a:failed C.a (same name, in s > y):passed");
+  EXPECT_EQ(
+      told_apart(suite("<testcase name='a' file='/t/x.js'/><testcase name='a' file='/t/y.js'/>")),
+      "a:passed a (same name, in y.js):passed");
+}
+
+TEST(Namesakes, OneThatRunsAloneAnswersToItsFullId) {
+  const std::string id = "a (same name, in writer)";
+  EXPECT_EQ(shared_name(id), "a");
+  EXPECT_EQ(told_apart(suite("<testcase name='a'/>", "name='writer'"), {id}), id + ":passed");
+  EXPECT_EQ(told_apart(suite("<testcase name='a'/>", "name='reader'"), {id}), "a:passed");
+}
+
+TEST(Namesakes, WithNoClassInNestedSuitesAFailureIsFinal) {
+  EXPECT_EQ(told_apart(suite(suite("<testcase name='a'><failure/></testcase>", "name='x'") +
+                             suite("<testcase name='a'/>", "name='y'"))),
+            "a:failed");
+}
+
+TEST(Junit, PytestSaysWhatNeverRan) {
+  const Report report = read(suite(R"(
+      <testcase name="a"><error message="collection failure"/></testcase>
+      <testcase name="b"><error message="failed on setup with &quot;OSError&quot;"/></testcase>
+      <testcase name="c"><error message="failed on teardown with &quot;OSError&quot;"/></testcase>)"));
+  EXPECT_TRUE(report.results.at(0).never_ran && report.results.at(1).never_ran);
+  EXPECT_FALSE(report.results.at(2).never_ran);
+}
+
 TEST(Headers, ClaimsBeyondTheRecordsAreMissing) {
   const std::vector missing{Caveat::Kind::kMissing};
   EXPECT_EQ(kinds(read(suite("<testcase name='a'/>", "tests='2'"))), missing);

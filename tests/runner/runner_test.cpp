@@ -4,6 +4,7 @@
 #include "runner/gpu_listings.hpp"
 #include "runner/labels.hpp"
 #include "runner/launch.hpp"
+#include "runner/shell_list.hpp"
 #include "runner/suite_command.hpp"
 
 namespace regraft::runner {
@@ -145,6 +146,23 @@ TEST(SuiteCommand, PutsAShellUnderAWrapperOnlyWhereNeeded) {
   EXPECT_EQ(wrapped("./t 'x;y'\n"), "w -q ./t 'x;y' 'a b'");
   EXPECT_TRUE(wrapped("cd b && ./t").starts_with("w -q sh -c 'cd b && ./t "));
   EXPECT_TRUE(wrapped("A=1 ./t").starts_with("w -q sh -c "));
+}
+
+TEST(ShellList, ReadsOnlyWhatItCanWriteBack) {
+  EXPECT_EQ(script_of(steps_of("cd b&&\n ./t 'a && b' \\\n -j$(x; y) 2>&1 | tee l\n(u && v);")),
+            "cd b && ./t 'a && b' -j$(x; y) 2>&1 | tee l; (u && v)");
+  for (const char* script : {"a || b", "a & b", "for t in *; do $t; done", "a # b && c",
+                             "a <<E\nb\nE", "a; exit $?", "a 'b", "a |\nb", "f() { a; }; f"}) {
+    EXPECT_TRUE(steps_of(script).empty()) << script;
+  }
+}
+
+TEST(SuiteCommand, PutsANodeIdInPlaceOfPytestsPaths) {
+  EXPECT_EQ(with_pytest_node("pytest a && cd x && python -m pytest --cov b 'b' && c", 1, {"b"},
+                             "b/t.py::t[1]"),
+            "cd x && python -m pytest 'b/t.py::t[1]' --cov b");
+  EXPECT_EQ(with_pytest_node("pytest t*", 0, {"tests"}, "tests/t.py::t"), "");
+  EXPECT_EQ(with_pytest_node("make check && pytest", 0, {}, "t.py::t"), "");
 }
 
 TEST(SuiteCommand, KnowsWhereFlagsWouldGoAstray) {

@@ -124,11 +124,17 @@ class CtestFramework : public Framework {
 
   // The report does not tell a time-out or a crash from any other failure.
   void add_causes(std::vector<TestResult>& reported) const {
-    std::map<std::string_view, std::string_view> causes;
-    for (const TestResult& result : finished_) causes[result.id] = result.message;
-    for (TestResult& result : reported) {
-      const std::string_view cause = causes[result.id];
-      if (result.outcome != Outcome::kFailed || cause.empty()) continue;
+    std::map<std::string_view, std::vector<std::string_view>> causes;
+    for (const TestResult& result : finished_) {
+      if (result.outcome == Outcome::kFailed) causes[result.id].push_back(result.message);
+    }
+    // From the end: a report has only the last of a test's repeats, but each of its namesakes.
+    for (auto at = reported.rbegin(); at != reported.rend(); ++at) {
+      TestResult& result = *at;
+      std::vector<std::string_view>& left = causes[result.id];
+      if (result.outcome != Outcome::kFailed || left.empty()) continue;
+      const std::string_view cause = left.back();
+      left.pop_back();
       if (cause != "Failed" || result.message.empty()) {
         result.message = results::clean_message(trim(std::string(cause) + "\n" + result.message));
       }
