@@ -65,6 +65,10 @@ std::string sentence(Ground ground, const TestVerdict& test, const Evidence& evi
     case Ground::kNeverRan:
       return "An import error or a fixture keeps it from running on head and on base, so it says "
              "nothing of the change: mend that, take it out of the suite's `run`, or waive it.";
+    case Ground::kNeverRanOnHead:
+      return fmt::format(
+          "An import error or a fixture keeps it from running on head, and not on base: {}.",
+          counts);
     case Ground::kWrongCode:
       return "The suite ran code from outside the checkout, so its results say nothing of the "
              "change: install the checkout in the platform's `build`, or put it on PYTHONPATH.";

@@ -64,6 +64,7 @@ std::optional<Decision> judge_without_base(const Evidence& e) {
   if (!e.base.tried()) return std::nullopt;
   Decision blamed{Verdict::kRegression,
                   e.base.skips > 0 ? Ground::kNewlyEnabled : Ground::kNewTest};
+  if (e.meaning == Meaning::kSetUp) blamed.ground = Ground::kNeverRanOnHead;
   if (e.meaning == Meaning::kEnvironment) blamed = {Verdict::kInconclusive, Ground::kPerhapsUnfit};
   // Where head cannot find the test by its id either, base's answer to that id meant nothing.
   if (e.head.absent_alone && !e.base.absent_from_batch && e.base.skips == 0) return std::nullopt;

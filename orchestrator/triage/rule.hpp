@@ -31,6 +31,7 @@ enum class Ground {
   kPerhapsUnfit,
   kHidden,    // Both sides fail in a way that hides the result.
   kNeverRan,  // On both sides, an import error or a fixture keeps it from running.
+  kNeverRanOnHead,
   kWrongCode,
   kMachineChanged,  // Both sides fail, though it passed at base before.
   kBaseUnbuildable,

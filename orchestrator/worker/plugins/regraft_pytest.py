@@ -12,7 +12,8 @@ import itertools
 import os
 import re
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 import pytest
 from regraft_origins import Origins
@@ -21,6 +22,12 @@ FOLDER = os.environ["REGRAFT_PYTEST_FOLDER"]
 CHECKOUT = os.path.realpath(os.environ["REGRAFT_PYTEST_CHECKOUT"])
 SESSION = "REGRAFT_PYTEST_SESSION"  # Set for the processes that a session starts.
 NO_TESTS_COLLECTED = 5
+Hook = TypeVar("Hook")
+
+
+def hook(**options: Any) -> Callable[[Hook], Hook]:
+    """pytest's own decorator, which has no type in its older versions."""
+    return cast("Callable[[Hook], Hook]", pytest.hookimpl(**options))
 
 
 def read_lines(name: str) -> list[str]:
@@ -69,7 +76,7 @@ class Selector:
         test = ".".join([dotted(names[0]), *names[1:]]) + bracket + parameters
         return test.replace("\n", " ").replace("\r", " ")
 
-    @pytest.hookimpl(trylast=True)  # After xdist has put each test's group into its id.
+    @hook(trylast=True)  # After xdist has put each test's group into its id.
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         if not self.asked:
             return
@@ -136,7 +143,7 @@ class Recorder:
         for item in session.items:
             self.events.write("planned", self.selector.id_of(item.nodeid))
 
-    @pytest.hookimpl(optionalhook=True)
+    @hook(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
         for node_id in ids:
             self.events.write("planned", self.selector.id_of(node_id))
@@ -237,7 +244,7 @@ def claim_session(config: Any) -> str:
     return f"{digest}-{count}"
 
 
-@pytest.hookimpl(tryfirst=True)
+@hook(tryfirst=True)
 def pytest_cmdline_main(config: Any) -> int | None:
     if SESSION in os.environ or hasattr(config, "workerinput"):
         return None  # An xdist worker, or a pytest that one of the tests started.
@@ -271,7 +278,7 @@ def pytest_configure(config: Any) -> None:
         config.pluginmanager.register(WorkerModules(selector, events))
 
 
-@pytest.hookimpl(optionalhook=True)
+@hook(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
     if hasattr(node.config, "regraft_events"):
         node.workerinput["regraft_session"] = node.config.regraft_events.session
