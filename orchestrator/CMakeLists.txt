@@ -19,10 +19,11 @@ regraft_layer(base LINKS OpenSSL::Crypto PkgConfig::zstd)
 regraft_layer(model USES base)
 
 regraft_layer(config USES model LINKS tomlplusplus::tomlplusplus PkgConfig::re2)
+regraft_layer(policy USES model)
 regraft_layer(protocol USES model)
 regraft_layer(results USES model LINKS pugixml::pugixml PkgConfig::re2)
 regraft_layer(triage USES model LINKS PkgConfig::re2)
-set(pure config protocol results triage)
+set(pure config policy protocol results triage)
 
 regraft_layer(forge USES ${pure} LINKS CURL::libcurl OpenSSL::Crypto PkgConfig::re2)
 regraft_layer(git USES ${pure} LINKS PkgConfig::git2 PkgConfig::re2 OpenSSL::Crypto ZLIB::ZLIB)

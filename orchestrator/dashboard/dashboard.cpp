@@ -3,7 +3,6 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "dashboard/api.hpp"
 #include "dashboard/assets.hpp"
 #include "dashboard/pages/pages.hpp"
 #include "dashboard/words.hpp"
@@ -76,13 +75,6 @@ Response framed(View page, const Request& request, std::string_view name,
   return {200, "text/html; charset=utf-8", page.render(name)};
 }
 
-Response route_api(Request& request) {
-  for (const ApiRoute& route : api_routes()) {
-    if (matches(route.path, request)) return {200, "application/json", api_body(route, request)};
-  }
-  throw NotFound("route");
-}
-
 Response route_page(Request& request) {
   if (matches("/logs/{id}/raw", request)) {
     return {200, "text/plain; charset=utf-8", raw_log(request)};
@@ -95,8 +87,7 @@ Response route_page(Request& request) {
   throw NotFound("page");
 }
 
-Response refusal(const Request& request, bool is_api, int status, std::string_view message) {
-  if (is_api) return {status, "application/json", api_error_body(message)};
+Response refusal(const Request& request, int status, std::string_view message) {
   View page;
   page.set("title", status == 404 ? "Not found" : "This address cannot be read")
       .set("message", message)
@@ -107,28 +98,26 @@ Response refusal(const Request& request, bool is_api, int status, std::string_vi
 }
 
 Response answer(store::Database& database, std::string_view target) {
-  const bool is_api = target.starts_with("/api/");
   Request request{database, Url("/")};
   try {
     request.url = Url::parse(target);
     if (request.url.path().starts_with("/static/")) return found(static_file(request.url), "file");
     const store::Snapshot snapshot(database);
     request.repositories = store::list_repositories(database);
-    if (!is_api && !request.repositories.empty()) request.repository = request.repositories.front();
+    if (!request.repositories.empty()) request.repository = request.repositories.front();
     if (const std::string name = request.url.get("repo"); !name.empty()) request.enter(name);
-    return is_api ? route_api(request) : route_page(request);
+    return route_page(request);
   } catch (const NotFound& error) {
-    return refusal(request, is_api, 404, error.what());
+    return refusal(request, 404, error.what());
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::kInput) throw;
-    return refusal(request, is_api, 400, error.what());
+    return refusal(request, 400, error.what());
   }
 }
 
 }  // namespace
 
-Response respond(store::Database& database, std::string_view target) {
-  Response response = answer(database, target);
+Response with_browser_headers(Response response) {
   if (response.headers.empty()) response.headers.emplace_back("Cache-Control", "private, no-cache");
   response.headers.emplace_back("Content-Security-Policy", kPolicy);
   response.headers.emplace_back("X-Content-Type-Options", "nosniff");
@@ -136,10 +125,8 @@ Response respond(store::Database& database, std::string_view target) {
   return response;
 }
 
-std::vector<std::string_view> api_paths() {
-  std::vector<std::string_view> paths;
-  for (const ApiRoute& route : api_routes()) paths.push_back(route.path);
-  return paths;
+Response respond(store::Database& database, std::string_view target) {
+  return with_browser_headers(answer(database, target));
 }
 
 }  // namespace regraft::dashboard

@@ -1,5 +1,5 @@
-// The dashboard's pages and files, and the read-only part of /api/v1. It knows nothing of HTTP
-// beyond statuses and headers, and never writes to the database.
+// The dashboard's pages and files. It knows nothing of HTTP beyond statuses and headers, and never
+// writes to the database.
 #pragma once
 
 #include <string>
@@ -22,11 +22,11 @@ struct Response {
 };
 
 // Answers a GET. `target` is the path and query as they arrived, still percent-encoded. An unknown
-// path is a 404 and a bad parameter a 400: a page, or {"error"} under /api/. Only a failure of the
+// path is a 404 and a bad parameter a 400, each as a page. Only a failure of the
 // database throws. Safe on several threads, each with its own connection.
 [[nodiscard]] Response respond(store::Database& database, std::string_view target);
 
-// The paths under /api/v1 that `respond` answers, as OpenAPI writes them: "/api/v1/runs/{id}".
-[[nodiscard]] std::vector<std::string_view> api_paths();
+// Adds what keeps a browser from running, framing or keeping a response that holds users' text.
+[[nodiscard]] Response with_browser_headers(Response response);
 
 }  // namespace regraft::dashboard

@@ -2,8 +2,6 @@
 
 #include <re2/re2.h>
 
-#include <algorithm>
-
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -37,10 +35,10 @@ std::string create_token(store::Database& database, store::ApiToken token) {
   }
   if (token.scopes.empty()) throw input_error("give the token at least one --scope");
   for (const std::string& scope : token.scopes) {
-    if (std::ranges::count(kScopes, scope) == 0) {
+    if (!policy::is_scope(scope)) {
       throw input_error("unknown scope '{}': use read, upload, backport or control", scope);
     }
-    if (scope == kReadScope && !token.repo.empty()) {
+    if (scope == policy::scope_for(policy::Act::kRead) && !token.repo.empty()) {
       throw input_error("the scope read covers every repository, so it cannot go with --repo");
     }
   }
@@ -52,22 +50,22 @@ std::string create_token(store::Database& database, store::ApiToken token) {
   return secret;
 }
 
-Access check_access(store::Database& database, const Request& request, std::string_view scope) {
-  const bool reads = scope == kReadScope;
+std::variant<policy::Asker, Response> authenticate(store::Database& database,
+                                                   const Request& request, policy::Act act) {
+  const bool reads = act == policy::Act::kRead;
   const std::string secret = presented_token(request, reads);
   const auto token = store::find_token(database, sha256_hex(secret));
   if (!token || (token->expires_at && *token->expires_at <= now())) {
     Response refusal = error_response(
-        401, token
-                 ? "the token has expired"
-                 : fmt::format("this needs a token with the scope {}: see `regraft token`", scope));
+        401, token ? "the token has expired"
+                   : fmt::format("this needs a token with the scope {}: see `regraft token`",
+                                 policy::scope_for(act).value()));
     refusal.headers.emplace_back("WWW-Authenticate", reads ? R"(Basic realm="Regraft")" : "Bearer");
-    return {.refusal = refusal};
+    return refusal;
   }
-  if (std::ranges::count(token->scopes, scope) == 0) {
-    return {.refusal = error_response(403, fmt::format("the token lacks the scope {}", scope))};
-  }
-  return {.token = *token};
+  policy::Asker asker = policy::Token{token->name, token->scopes, token->repo};
+  if (const auto refused = policy::refusal(asker, act)) return error_response(403, *refused);
+  return asker;
 }
 
 bool is_expected_host(std::string_view host, const std::string& public_url) {

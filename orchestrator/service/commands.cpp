@@ -167,6 +167,12 @@ Commands parse_commands(std::string_view comment) {
   return commands;
 }
 
+BackportOrder completed(BackportOrder order, PullNumber asked_on) {
+  if (order.changes.empty()) order.changes = {fmt::format("#{}", asked_on)};
+  std::ranges::sort(order.changes);  // They are picked in the order of their ancestry.
+  return order;
+}
+
 bool is_change_name(const std::string& word) {
   static const RE2 kChange(R"([0-9a-fA-F]{7,64}|#[1-9]\d{0,9})");
   return RE2::FullMatch(word, kChange);

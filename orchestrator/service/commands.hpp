@@ -6,20 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "model/job.hpp"
+
 namespace regraft::service {
 
 inline constexpr std::size_t kMaxCommands = 20;       // In one comment.
 inline constexpr std::size_t kMaxTargets = 20;        // In one command.
 inline constexpr std::size_t kMaxNamedChanges = 100;  // For one target.
-
-struct BackportOrder {
-  std::string target;                  // Empty: those of the pull request's labels.
-  std::vector<std::string> changes{};  // Commit ids and "#123". None: this pull request.
-  bool with_prerequisites = false;
-  bool with_follow_ups = false;
-
-  friend bool operator==(const BackportOrder&, const BackportOrder&) = default;
-};
 
 struct WaiveOrder {
   std::string test;
@@ -42,6 +35,9 @@ struct Commands {
 
 // A command starts its line. Quotations, code and our own comments hold none.
 [[nodiscard]] Commands parse_commands(std::string_view comment);
+
+// With its changes in a fixed order, and `asked_on` as the change where it names none.
+[[nodiscard]] BackportOrder completed(BackportOrder order, PullNumber asked_on);
 
 // A commit id of 7 digits or more, or "#123".
 [[nodiscard]] bool is_change_name(const std::string& word);

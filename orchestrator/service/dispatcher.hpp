@@ -12,19 +12,19 @@ namespace regraft::service {
 
 class Dispatcher {
  public:
-  Dispatcher(WorkspaceOptions options, store::Inbox& inbox, Doorbell& delivered,
-             Doorbell& jobs_changed);
+  Dispatcher(WorkspaceOptions options, store::Inbox& inbox, Wakeup& delivered,
+             Wakeup& jobs_changed);
   ~Dispatcher();
 
  private:
   [[nodiscard]] bool dispatch(store::Database& database);
-  void do_rounds(store::Database& database);
+  void queue_periodic_work(store::Database& database);
 
   WorkspaceOptions options_;
   store::Inbox& inbox_;
-  Doorbell& delivered_;
-  Doorbell& jobs_changed_;
-  std::optional<Stopwatch> since_rounds_;
+  Wakeup& delivered_;
+  Wakeup& jobs_changed_;
+  std::optional<Stopwatch> since_periodic_work_;
   Cancel stopping_;
   std::jthread thread_;
 };

@@ -82,7 +82,7 @@ std::variant<store::Delivery, Response> screen_delivery(const forge::Provider& f
 }
 
 Intake::Intake(std::vector<WebhookSecret> secrets, store::Inbox& inbox, Metrics& metrics,
-               Doorbell& stored)
+               Wakeup& stored)
     : secrets_(std::move(secrets)),
       inbox_(inbox),
       metrics_(metrics),
@@ -130,7 +130,7 @@ void Intake::store_batch(std::vector<Screened> batch) {
     deliveries.reserve(batch.size());
     for (Screened& each : batch) deliveries.push_back(std::move(each.delivery));
     inbox_.add(deliveries);
-    stored_.ring();
+    stored_.notify();
   } catch (const std::exception& error) {
     answer = not_stored(error);
   }

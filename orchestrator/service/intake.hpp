@@ -35,8 +35,7 @@ struct WebhookSecret {
 // its last commit in the next, so one sync serves many.
 class Intake {
  public:
-  Intake(std::vector<WebhookSecret> secrets, store::Inbox& inbox, Metrics& metrics,
-         Doorbell& stored);
+  Intake(std::vector<WebhookSecret> secrets, store::Inbox& inbox, Metrics& metrics, Wakeup& stored);
   ~Intake();
 
   void receive(const forge::Provider& forge, Request request, Reply reply) {
@@ -61,7 +60,7 @@ class Intake {
   std::vector<WebhookSecret> secrets_;
   store::Inbox& inbox_;
   Metrics& metrics_;
-  Doorbell& stored_;
+  Wakeup& stored_;
   WorkQueue<Arrival> arrived_;
   WorkQueue<Screened> screened_;
   std::jthread screener_;

@@ -12,9 +12,9 @@ namespace regraft::service {
 
 inline constexpr Duration kTroublePause = std::chrono::seconds(2);
 
-// Calls `step` until `stop`: at once while it returns true, else when the bell rings or half a
+// Calls `step` until `stop`: at once while it returns true, else at a wakeup or half a
 // second has passed. What it throws is logged, and it is called again.
-void poll_database(const Path& file, Doorbell& bell, const Cancel& stop,
+void poll_database(const Path& file, Wakeup& wakeup, const Cancel& stop,
                    const std::function<bool(store::Database&)>& step);
 
 }  // namespace regraft::service

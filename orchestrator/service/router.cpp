@@ -1,8 +1,11 @@
 #include "service/router.hpp"
 
+#include <nlohmann/json.hpp>
+
+#include "dashboard/request.hpp"
 #include "service/access.hpp"
 #include "service/log.hpp"
-#include "store/open.hpp"
+#include "store/jobs.hpp"
 
 namespace regraft::service {
 namespace {
@@ -23,6 +26,9 @@ Response response_to(const std::exception& problem, std::string_view path) {
   if (const auto* refused = dynamic_cast<const ApiRefusal*>(&problem)) {
     return error_response(refused->status(), refused->what());
   }
+  if (dynamic_cast<const dashboard::NotFound*>(&problem) != nullptr) {
+    return error_response(404, problem.what());
+  }
   const auto* error = dynamic_cast<const Error*>(&problem);
   if (error != nullptr && error->kind() == Error::Kind::kInput) {
     return error_response(400, error->what());
@@ -33,8 +39,7 @@ Response response_to(const std::exception& problem, std::string_view path) {
 
 }  // namespace
 
-Router::Router(Parts parts)
-    : parts_(std::move(parts)), tokens_(store::open(parts_.options.database)) {
+Router::Router(Parts parts) : parts_(std::move(parts)), tokens_(store::open(parts_.database)) {
   for (int count = 0; count < kReadThreads + kWriteThreads; ++count) {
     threads_.emplace_back([this, count] { work_on(count < kReadThreads ? reads_ : writes_); });
   }
@@ -47,20 +52,20 @@ Router::~Router() {
 }
 
 void Router::work_on(WorkQueue<Task>& queue) {
-  Workspace workspace(parts_.options, quiet_, stopping_);
+  store::LazyDatabase store(parts_.database);
   for (auto tasks = queue.take(1); !tasks.empty(); tasks = queue.take(1)) {
-    std::exchange(tasks.front(), nullptr)(workspace);  // Frees the body before the next wait.
+    std::exchange(tasks.front(), nullptr)(store);  // Frees the body before the next wait.
   }
 }
 
 Admission Router::on_queue(WorkQueue<Task>& queue, std::size_t body_limit, Handler handler) {
   const auto handle = [&queue, handler = std::move(handler)](Request arrived, Reply reply) {
     queue.push([handler, request = std::move(arrived),
-                reply = std::move(reply)](Workspace& workspace) mutable {
+                reply = std::move(reply)](store::LazyDatabase& store) mutable {
       try {
-        reply(handler(workspace, request));
+        reply(handler(store, request));
       } catch (const std::exception& problem) {
-        reply(response_to(problem, request.path()));
+        reply(dashboard::with_browser_headers(response_to(problem, request.path())));
       }
     });
   };
@@ -78,21 +83,18 @@ Admission Router::admit(const Request& request, bool on_loopback) {
 Admission Router::route(const Request& request, bool on_loopback) {
   const std::string_view path = request.path();
   if (const auto* forge = forge::provider_at(path)) return admit_delivery(*forge, request);
-  if (const auto match = match_api("POST", path); match && request.method == "POST") {
-    return admit_write(request, *match);
-  }
-  if (request.method != "GET" && request.method != "HEAD") return wrong_method("GET, HEAD");
+  const bool reads = request.method == "GET" || request.method == "HEAD";
+  const std::optional<ApiMatch> match = match_api(reads ? "GET" : request.method, path);
+  if (!reads && !match) return wrong_method("GET, HEAD");
   if (path == "/healthz") return answer_now(json_response(200, R"({"status":"ok"})"));
-  const config::SiteService& settings = parts_.options.site.service;
-  if (settings.read_needs_token) {
-    Access access = check_access(tokens_, request, kReadScope);
-    if (access.refusal) return answer_now(std::move(*access.refusal));
-  } else if (on_loopback && !is_expected_host(request.header("host"), settings.public_url)) {
-    return answer_now(error_response(
-        421, "to be reached under this host name, set `public_url` in the site file's [service]"));
-  }
-  return on_queue(reads_, 0,
-                  [this](Workspace& workspace, Request& whole) { return read(workspace, whole); });
+  auto who = who_asks(request, match ? match->route->act : policy::Act::kRead, on_loopback);
+  if (auto* refusal = std::get_if<Response>(&who)) return answer_now(std::move(*refusal));
+  return on_queue(reads ? reads_ : writes_, match ? match->route->body_limit : 0,
+                  [this, match, asker = std::get<policy::Asker>(who)](store::LazyDatabase& store,
+                                                                      Request& whole) {
+                    return match ? call_api(*match, asker, store, whole)
+                                 : show(store.open(), whole);
+                  });
 }
 
 Admission Router::admit_delivery(const forge::Provider& forge, const Request& request) {
@@ -106,28 +108,38 @@ Admission Router::admit_delivery(const forge::Provider& forge, const Request& re
           }};
 }
 
-Admission Router::admit_write(const Request& request, const ApiMatch& match) {
-  Access access = check_access(tokens_, request, match.route->scope);
-  if (access.refusal) return answer_now(std::move(*access.refusal));
-  const auto write = [this, match, token = access.token](Workspace& workspace, Request& whole) {
-    Response response = match.route->answer({workspace, whole, match.id, token});
-    log(Level::kInfo, "api_write", {{"path", std::string(whole.path())}, {"token", token.name}});
-    parts_.jobs_changed.ring();
-    return response;
-  };
-  return on_queue(writes_, match.route->body_limit, write);
+std::variant<policy::Asker, Response> Router::who_asks(const Request& request, policy::Act act,
+                                                       bool on_loopback) {
+  const config::SiteService& settings = parts_.site.service;
+  if (act != policy::Act::kRead || settings.read_needs_token) {
+    return authenticate(tokens_, request, act);
+  }
+  if (on_loopback && !is_expected_host(request.header("host"), settings.public_url)) {
+    return error_response(
+        421, "to be reached under this host name, set `public_url` in the site file's [service]");
+  }
+  return policy::Asker(policy::Visitor());
 }
 
-Response Router::read(Workspace& workspace, Request& request) {
-  if (request.path() == "/metrics") {
-    const std::int64_t unread = parts_.inbox == nullptr ? 0 : parts_.inbox->count_unread();
-    return {200, "text/plain; version=0.0.4; charset=utf-8",
-            parts_.metrics.render(store::count_jobs(workspace.database()), unread)};
+Response Router::call_api(const ApiMatch& match, const policy::Asker& asker,
+                          store::LazyDatabase& store, Request& request) {
+  const ApiRoute& route = *match.route;
+  const Json answer =
+      route.answer({asker, request, match.id, store, parts_.site, parts_.wording, stopping_});
+  if (route.act != policy::Act::kRead) {
+    log(Level::kInfo, "api_write",
+        {{"path", std::string(request.path())}, {"token", std::get<policy::Token>(asker).name}});
+    parts_.jobs_changed.notify();
   }
-  if (const auto match = match_api("GET", request.path())) {
-    return match->route->answer({workspace, request, match->id, {}});
-  }
-  return dashboard::respond(workspace.database(), request.target);
+  return dashboard::with_browser_headers(json_response(route.status, dump_json(answer)));
+}
+
+Response Router::show(store::Database& database, const Request& request) const {
+  if (request.path().starts_with("/api/")) throw dashboard::NotFound("route");
+  if (request.path() != "/metrics") return dashboard::respond(database, request.target);
+  const std::int64_t unread = parts_.inbox == nullptr ? 0 : parts_.inbox->count_unread();
+  return {200, "text/plain; version=0.0.4; charset=utf-8",
+          parts_.metrics.render(store::count_jobs(database), unread)};
 }
 
 }  // namespace regraft::service

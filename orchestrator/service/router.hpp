@@ -1,24 +1,25 @@
-// Which code answers a request, whether it may, and on which thread.
+// The one router: who is asking, which code answers, and on which thread.
 #pragma once
 
 #include <memory>
 #include <thread>
 #include <vector>
 
-#include "service/api.hpp"
+#include "service/api/routes.hpp"
 #include "service/intake.hpp"
-#include "service/workspace.hpp"
 
 namespace regraft::service {
 
 class Router {
  public:
   struct Parts {
-    WorkspaceOptions options;  // With `database` set.
-    store::Inbox* inbox;       // These two are null with no repository to look after.
+    Path database;
+    const config::Site& site;
+    WordingSource wording;
+    store::Inbox* inbox;  // These two are null with no repository to look after.
     Intake* intake;
     Metrics& metrics;
-    Doorbell& jobs_changed;
+    Wakeup& jobs_changed;
   };
 
   explicit Router(Parts parts);
@@ -28,19 +29,21 @@ class Router {
   [[nodiscard]] Admission admit(const Request& request, bool on_loopback);
 
  private:
-  using Handler = std::function<Response(Workspace&, Request&)>;
-  using Task = std::function<void(Workspace&)>;
+  using Handler = std::function<Response(store::LazyDatabase&, Request&)>;
+  using Task = std::function<void(store::LazyDatabase&)>;
 
   [[nodiscard]] Admission route(const Request& request, bool on_loopback);
   [[nodiscard]] Admission admit_delivery(const forge::Provider& forge, const Request& request);
-  [[nodiscard]] Admission admit_write(const Request& request, const ApiMatch& match);
-  [[nodiscard]] Response read(Workspace& workspace, Request& request);
+  [[nodiscard]] std::variant<policy::Asker, Response> who_asks(const Request& request,
+                                                               policy::Act act, bool on_loopback);
+  [[nodiscard]] Response call_api(const ApiMatch& match, const policy::Asker& asker,
+                                  store::LazyDatabase& store, Request& request);
+  [[nodiscard]] Response show(store::Database& database, const Request& request) const;
   [[nodiscard]] static Admission on_queue(WorkQueue<Task>& queue, std::size_t body_limit,
                                           Handler handler);
   void work_on(WorkQueue<Task>& queue);
 
   Parts parts_;
-  Progress quiet_;
   Cancel stopping_;
   store::Database tokens_;  // The network thread's: a read in WAL mode never waits.
   WorkQueue<Task> reads_;

@@ -12,6 +12,7 @@
 #include "service/jobs/loop.hpp"
 #include "service/log.hpp"
 #include "service/router.hpp"
+#include "service/wording.hpp"
 
 namespace regraft::service {
 namespace {
@@ -56,7 +57,7 @@ FileLock lock_state(const Path& state_dir) {
 // All that exists only where there are repositories to look after.
 struct Automation {
   Automation(const WorkspaceOptions& options, std::vector<WebhookSecret> secrets, Metrics& metrics,
-             Doorbell& jobs_changed)
+             Wakeup& jobs_changed)
       : lock(lock_state(options.site.state_dir)),
         inbox(Path(options.site.state_dir) / "inbox.db"),
         jobs(options, metrics, jobs_changed),
@@ -64,7 +65,7 @@ struct Automation {
         dispatcher(options, inbox, delivered, jobs_changed) {}
 
   FileLock lock;
-  Doorbell delivered;
+  Wakeup delivered;
   store::Inbox inbox;
   JobLoop jobs;
   Intake intake;
@@ -110,14 +111,15 @@ void serve(Workspace& workspace, const std::string& listen,
   if (!secrets.empty() && prctl(PR_SET_DUMPABLE, 0) != 0) throw os_error("prctl", errno);
 
   Metrics metrics;
-  Doorbell jobs_changed;
+  Wakeup jobs_changed;
   std::function<Admission(const Request&)> admit;
   http.admit = [&](const Request& request) { return admit(request); };
   http.on_answered = [&](int status, double seconds) { metrics.count_response(status, seconds); };
   Server server(std::move(http));  // First, so that it outlives the threads that reply through it.
   std::optional<Automation> automation;
   if (!secrets.empty()) automation.emplace(options, std::move(secrets), metrics, jobs_changed);
-  Router router({options, automation ? &automation->inbox : nullptr,
+  Router router({options.database, site, wording_source(workspace, options.site.state_dir),
+                 automation ? &automation->inbox : nullptr,
                  automation ? &automation->intake : nullptr, metrics, jobs_changed});
   admit = [&](const Request& request) { return router.admit(request, server.on_loopback()); };
 

@@ -46,25 +46,25 @@ class WorkQueue {
 };
 
 // Tells threads that poll a database to look now.
-class Doorbell {
+class Wakeup {
  public:
-  void ring() {
+  void notify() {
     const std::scoped_lock lock(mutex_);
-    ++rings_;
-    rung_.notify_all();
+    ++count_;
+    changed_.notify_all();
   }
 
-  // Returns at once if it has rung since the call that last updated `heard`.
+  // Returns at once if it has been notified since the call that last updated `heard`.
   void wait(std::uint64_t& heard, Duration limit) {
     std::unique_lock lock(mutex_);
-    rung_.wait_for(lock, limit, [&] { return rings_ != heard; });
-    heard = rings_;
+    changed_.wait_for(lock, limit, [&] { return count_ != heard; });
+    heard = count_;
   }
 
  private:
   std::mutex mutex_;
-  std::condition_variable rung_;
-  std::uint64_t rings_ = 0;
+  std::condition_variable changed_;
+  std::uint64_t count_ = 0;
 };
 
 }  // namespace regraft::service

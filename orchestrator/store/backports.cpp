@@ -39,6 +39,8 @@ void save_backport_details(Database& database, std::int64_t id, const Backport& 
   }
 }
 
+}  // namespace
+
 std::vector<CommitSummary> load_backport_sources(Database& database, std::int64_t id) {
   std::vector<CommitSummary> sources;
   Query rows = database.query(
@@ -48,8 +50,6 @@ std::vector<CommitSummary> load_backport_sources(Database& database, std::int64_
   while (rows.next()) sources.push_back({rows.commit(0), rows.text(1)});
   return sources;
 }
-
-}  // namespace
 
 std::int64_t save_backport(Database& database, const std::string& repository,
                            const Backport& backport, const std::string& requested_by) {
@@ -94,12 +94,6 @@ void set_backport_status(Database& database, std::int64_t backport, BackportStat
   database.execute(
       "UPDATE backports SET status = ?1, updated_at = ?2 WHERE id = ?3 AND status != ?1", status,
       now(), backport);
-}
-
-void set_backport_closed(Database& database, std::int64_t backport, bool closed) {
-  database.execute("UPDATE backports SET status = ?, updated_at = ? WHERE id = ? AND status = ?",
-                   closed ? BackportStatus::kClosed : BackportStatus::kPicked, now(), backport,
-                   closed ? BackportStatus::kPicked : BackportStatus::kClosed);
 }
 
 std::vector<StoredBackport> load_backports(Database& database, const std::string& repository) {

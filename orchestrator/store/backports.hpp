@@ -22,8 +22,8 @@ std::int64_t save_backport(Database& database, const std::string& repository,
 void set_backport_run(Database& database, std::int64_t backport, RunId run);
 void set_backport_url(Database& database, std::int64_t backport, const std::string& url);
 void set_backport_status(Database& database, std::int64_t backport, BackportStatus status);
-// Turns picked into closed, or back. Any other status stays.
-void set_backport_closed(Database& database, std::int64_t backport, bool closed);
+
+[[nodiscard]] std::vector<CommitSummary> load_backport_sources(Database& database, std::int64_t id);
 
 struct StoredBackport {
   Backport backport;  // Its id, change, target, status, sources, base, branch and commit.

@@ -1,51 +1,46 @@
-// The statuses that commits should have on the forge. Each change queues the job that sends it.
-//
-// A forge keeps one status for a commit and a context, but one commit can head several pull
-// requests, each compared with another base. So each verification has statuses of its own here,
-// and the forge is told the gravest.
+// The statuses that each subject gives commits. Each change queues the job that sends them.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "model/commit_id.hpp"
-#include "model/commit_status.hpp"
+#include "model/job.hpp"
+#include "policy/statuses.hpp"
 #include "store/database.hpp"
-#include "store/jobs.hpp"
 
 namespace regraft::store {
 
-// Those of one pull request or branch.
+// Those of one subject.
 class CommitStatuses {
  public:
-  CommitStatuses(Database& database, const Job& verify)
-      : database_(database), repo_(verify.repo), owner_(verify.key) {}
+  CommitStatuses(Database& database, std::string repo, const Subject& subject)
+      : database_(database), repo_(std::move(repo)), subject_(key_of(subject)) {}
 
-  void set(const CommitId& commit, const CommitStatus& status);
-  [[nodiscard]] std::vector<CommitStatus> of(const CommitId& commit);
+  [[nodiscard]] policy::Statuses of(const CommitId& commit);
+  void set(const CommitId& commit, const policy::Statuses& statuses);
   [[nodiscard]] std::vector<CommitId> pending_commits();
-
-  // Those of every other commit now give way to anybody else's. Empty: the pull request is closed.
-  void stand_on(const CommitId& head);
+  // Marks those of this commit as current, and those of every other as not.
+  void set_current(const std::optional<CommitId>& head);
 
  private:
-  void send(const CommitId& commit);
-
   Database& database_;
   std::string repo_;
-  std::string owner_;
+  std::string subject_;
 };
 
-struct UnsentStatus {
-  CommitStatus status;
+// All subjects' statuses for one context of a commit.
+struct UnsentStatuses {
+  std::vector<policy::SubjectStatus> rivals{};
   std::int64_t revision = 0;
 };
 
-// For each context that has changed, the gravest status that stands.
-[[nodiscard]] std::vector<UnsentStatus> unsent_statuses(Database& database, const std::string& repo,
-                                                        const CommitId& commit);
+// One for each context that has changed since it was sent.
+[[nodiscard]] std::vector<UnsentStatuses> unsent_statuses(Database& database,
+                                                          const std::string& repo,
+                                                          const CommitId& commit);
 void mark_sent(Database& database, const std::string& repo, const CommitId& commit,
-               const UnsentStatus& sent);
+               const UnsentStatuses& sent);
 
 }  // namespace regraft::store

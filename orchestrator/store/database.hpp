@@ -46,6 +46,9 @@ class Query {
   // Columns of the current row, from 0. NULL reads as zero or empty.
   [[nodiscard]] bool is_null(int column) const;
   [[nodiscard]] std::int64_t integer(int column) const;
+  [[nodiscard]] std::optional<std::int64_t> optional_integer(int column) const {
+    return is_null(column) ? std::nullopt : std::optional(integer(column));
+  }
   [[nodiscard]] double real(int column) const;
   [[nodiscard]] std::string text(int column) const;  // Also a blob's bytes.
   template <class T>

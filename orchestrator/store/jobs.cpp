@@ -4,54 +4,36 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "store/job_payload.hpp"
 
 namespace regraft::store {
 namespace {
 
-constexpr std::array<std::string_view, 8> kJobKindNames = {
-    "catch_up", "branch", "pull_request", "command", "backport", "verify", "comment", "statuses"};
 constexpr std::array<std::string_view, 6> kJobStateNames = {"waiting", "queued", "running",
                                                             "done",    "failed", "cancelled"};
 
 constexpr std::string_view kSelectJobs =
-    "SELECT repo, kind, key, summary, requested_by, pull_request, label, branch, head, base, text, "
-    "trusted, id, state, next_state = 'queued', interrupt, run_id, error, failures, not_before, "
-    "created_at, updated_at FROM jobs ";
-
-template <class Enum, std::size_t kCount>
-std::optional<Enum> by_job_word(const std::array<std::string_view, kCount>& names,
-                                std::string_view name) {
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) return std::nullopt;
-  return static_cast<Enum>(found - names.begin());
-}
+    "SELECT id, repo, kind, key, summary, pull_request, branch, requested_by, payload, state, "
+    "interrupt, run_id, error, failures, not_before, created_at, updated_at FROM jobs ";
 
 Job read_job(const Query& row) {
-  const auto kind = by_job_word<JobKind>(kJobKindNames, row.text(1));
-  const auto state = parse_job_state(row.text(13));
-  if (!kind || !state) throw input_error("job {} has an unknown kind or state", row.integer(12));
-  return {.repo = row.text(0),
-          .kind = *kind,
-          .key = row.text(2),
-          .summary = row.text(3),
-          .requested_by = row.text(4),
-          .pull_request = row.integer(5),
-          .label = row.text(6),
-          .branch = row.text(7),
-          .head = row.commit(8),
-          .base = row.commit(9),
-          .text = row.text(10),
-          .trusted = row.as<bool>(11),
-          .id = row.integer(12),
-          .state = *state,
-          .runs_again = row.as<bool>(14),
-          .interrupted = row.as<bool>(15),
-          .run = row.is_null(16) ? std::nullopt : std::optional(row.integer(16)),
-          .error = row.text(17),
-          .failures = row.as<int>(18),
-          .not_before = row.integer(19),
-          .created_at = row.integer(20),
-          .updated_at = row.integer(21)};
+  return {.id = row.integer(0),
+          .repo = row.text(1),
+          .heading = {.kind = row.text(2),
+                      .key = row.text(3),
+                      .summary = row.text(4),
+                      .pull_request = row.optional_integer(5),
+                      .branch = row.text(6),
+                      .requested_by = row.text(7)},
+          .payload_json = row.text(8),
+          .state = parse_job_state(row.text(9)).value(),  // The table's CHECK ensures it.
+          .interrupted = row.as<bool>(10),
+          .run = row.optional_integer(11),
+          .error = row.text(12),
+          .failures = row.as<int>(13),
+          .not_before = row.integer(14),
+          .created_at = row.integer(15),
+          .updated_at = row.integer(16)};
 }
 
 template <class... Values>
@@ -67,75 +49,73 @@ std::optional<Job> first_job(std::vector<Job> jobs) {
   return std::move(jobs.front());
 }
 
-std::optional<JobId> insert_job(Database& database, const Job& job, std::string_view on_conflict) {
+std::optional<JobId> insert_job(Database& database, const std::string& repo,
+                                const JobPayload& payload, Duration pause,
+                                std::string_view on_conflict) {
+  const JobHeading heading = heading_of(payload);
+  const UnixTime time = now();
   return database.integer(
-      fmt::format("INSERT INTO jobs (repo, kind, key, summary, requested_by, pull_request, label, "
-                  "branch, head, base, text, trusted, state, not_before, created_at, updated_at) "
-                  "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued', ?13, ?13, ?13) "
-                  "ON CONFLICT DO {} RETURNING id",
-                  on_conflict),
-      job.repo, name_of(job.kind), job.key, job.summary, job.requested_by, job.pull_request,
-      job.label, job.branch, job.head, job.base, job.text, job.trusted, now());
+      fmt::format(
+          "INSERT INTO jobs (repo, kind, key, lane, payload, summary, pull_request, branch, "
+          "requested_by, not_before, created_at, updated_at, state) "
+          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?11, ?11, 'queued') "
+          "ON CONFLICT DO {} RETURNING id",
+          on_conflict),
+      repo, heading.kind, heading.key, name_of(lane_of(payload)), encode_payload(payload),
+      heading.summary, heading.pull_request, heading.branch, heading.requested_by,
+      time + std::chrono::ceil<std::chrono::seconds>(pause).count(), time);
 }
 
 std::optional<JobId> next_due_job(Database& database, Lane lane) {
-  return database.integer(
-      "SELECT id FROM jobs AS due WHERE state = 'queued' AND not_before <= ?1 "
-      "AND (kind = 'verify') = ?2 AND (?2 OR NOT EXISTS (SELECT 1 FROM jobs INDEXED BY "
-      "jobs_by_state WHERE state = 'running' AND repo = due.repo AND kind != 'verify')) "
-      "ORDER BY not_before, id LIMIT 1",
-      now(), lane == Lane::kVerify);
-}
-
-template <class Enum>
-std::optional<std::string_view> job_word(std::optional<Enum> value) {
-  if (!value) return std::nullopt;
-  return name_of(*value);
+  return database.integer(R"(
+      SELECT id FROM jobs AS due WHERE state = 'queued' AND not_before <= ?1 AND lane = ?2
+      AND (lane = 'verify' OR NOT EXISTS (SELECT 1 FROM jobs INDEXED BY jobs_by_state
+                                          WHERE state = 'running' AND repo = due.repo AND lane = ?2))
+      ORDER BY not_before, id LIMIT 1)",
+                          now(), name_of(lane));
 }
 
 }  // namespace
-
-std::string_view name_of(JobKind kind) { return kJobKindNames.at(static_cast<std::size_t>(kind)); }
 
 std::string_view name_of(JobState state) {
   return kJobStateNames.at(static_cast<std::size_t>(state));
 }
 
 std::optional<JobState> parse_job_state(std::string_view name) {
-  return by_job_word<JobState>(kJobStateNames, name);
+  const auto* found = std::ranges::find(kJobStateNames, name);
+  if (found == kJobStateNames.end()) return std::nullopt;
+  return static_cast<JobState>(found - kJobStateNames.begin());
 }
 
-JobId enqueue(Database& database, const Job& job, IfRunning if_running) {
-  Transaction transaction(database);
+JobPayload Job::payload() const { return decode_payload(heading.kind, payload_json); }
+
+JobId enqueue(Database& database, const std::string& repo, const JobPayload& payload,
+              Duration pause) {
   // One that is already queued keeps its place.
-  const JobId id =
-      insert_job(database, job,
-                 "UPDATE SET summary = ?4, requested_by = ?5, pull_request = ?6, label = ?7, "
-                 "branch = ?8, head = ?9, base = ?10, text = ?11, trusted = ?12, updated_at = ?13, "
-                 "not_before = iif(state = 'queued', min(not_before, ?13), ?13), "
-                 "failures = iif(state = 'queued', failures, 0), "
-                 "next_state = iif(state = 'running', 'queued', NULL), "
-                 "state = iif(state = 'running', 'running', 'queued')")
-          .value_or(0);
-  if (if_running == IfRunning::kInterrupt) {
-    database.execute("UPDATE jobs SET interrupt = 1 WHERE id = ? AND state = 'running'", id);
-  }
-  transaction.commit();
-  return id;
+  return insert_job(database, repo, payload, pause,
+                    "UPDATE SET payload = ?5, summary = ?6, pull_request = ?7, branch = ?8, "
+                    "requested_by = ?9, updated_at = ?11, "
+                    "not_before = iif(state = 'queued', min(not_before, ?10), ?10), "
+                    "failures = iif(state = 'queued', failures, 0), "
+                    "next_state = iif(state = 'running', 'queued', NULL), "
+                    "state = iif(state = 'running', 'running', 'queued')")
+      .value();
 }
 
-void enqueue_once(Database& database, const Job& job) { insert_job(database, job, "NOTHING"); }
-
-bool cancel_job(Database& database, JobId id) {
-  return database.execute(
-             "UPDATE jobs SET next_state = iif(state = 'running', 'cancelled', NULL), "
-             "interrupt = state = 'running', state = iif(state = 'running', state, 'cancelled'), "
-             "updated_at = ? WHERE id = ? AND state IN ('waiting', 'queued', 'running')",
-             now(), id) > 0;
+void enqueue_once(Database& database, const std::string& repo, const JobPayload& payload) {
+  insert_job(database, repo, payload, {}, "NOTHING");
 }
 
-void forget_job(Database& database, JobId id) {
-  database.execute("DELETE FROM jobs WHERE id = ?", id);
+void interrupt_job(Database& database, JobId id) {
+  database.execute("UPDATE jobs SET interrupt = 1 WHERE id = ? AND state = 'running'", id);
+}
+
+void cancel_job(Database& database, JobId id) {
+  database.execute(
+      "UPDATE jobs SET next_state = iif(state = 'running', 'cancelled', NULL), "
+      "interrupt = state = 'running', state = iif(state = 'running', state, 'cancelled'), "
+      "updated_at = ? WHERE id = ? AND state IN ('waiting', 'queued', 'running')",
+      now(), id);
 }
 
 std::optional<Job> claim_job(Database& database, Lane lane) {
@@ -150,19 +130,15 @@ std::optional<Job> claim_job(Database& database, Lane lane) {
   return job;
 }
 
-void set_job_run(Database& database, JobId id, std::int64_t run) {
+void set_job_run(Database& database, JobId id, RunId run) {
   database.execute("UPDATE jobs SET run_id = ? WHERE id = ?", run, id);
-}
-
-void advance_job_base(Database& database, JobId id, const CommitId& verified) {
-  database.execute("UPDATE jobs SET base = ?1 WHERE id = ?2 AND head != ?1", verified, id);
 }
 
 void finish_job(Database& database, JobId id, const JobEnding& ending) {
   database.execute(
       "UPDATE jobs SET state = coalesce(next_state, ?1), next_state = NULL, interrupt = 0, "
       "error = ?2, failures = iif(?2 = '', 0, failures + 1), "
-      "not_before = iif(next_state IS NULL, max(?3, ?4), ?4), updated_at = ?4 "
+      "not_before = max(iif(next_state IS NULL, ?3, not_before), ?4), updated_at = ?4 "
       "WHERE id = ?5 AND state = 'running'",
       name_of(ending.state), ending.error, ending.not_before, now(), id);
 }
@@ -176,25 +152,23 @@ std::vector<Job> list_jobs(Database& database, const JobFilter& filter) {
     if (wanted) where += fmt::format(" AND {} ?{}", comparison, position);
   };
   require(filter.repo.has_value(), "repo =");
-  require(filter.kind.has_value(), "kind =");
   require(filter.state.has_value(), "state =");
   require(filter.pull_request.has_value(), "pull_request =");
   require(filter.run.has_value(), "run_id =");
-  require(filter.head.has_value(), "head =");
   require(filter.before.has_value(), "id <");
-  return select_jobs(database, where + " ORDER BY id DESC LIMIT ?8", filter.repo,
-                     job_word(filter.kind), job_word(filter.state), filter.pull_request, filter.run,
-                     filter.head, filter.before, filter.limit);
+  return select_jobs(database, where + " ORDER BY id DESC LIMIT ?6", filter.repo,
+                     filter.state ? name_of(*filter.state) : "", filter.pull_request, filter.run,
+                     filter.before, filter.limit);
 }
 
 std::optional<Job> find_job(Database& database, JobId id) {
   return first_job(select_jobs(database, "WHERE id = ?", id));
 }
 
-std::optional<Job> find_job(Database& database, const std::string& repo, JobKind kind,
-                            const std::string& key) {
-  return first_job(
-      select_jobs(database, "WHERE repo = ? AND kind = ? AND key = ?", repo, name_of(kind), key));
+std::optional<Job> find_job(Database& database, const std::string& repo, const JobPayload& like) {
+  const JobHeading heading = heading_of(like);
+  return first_job(select_jobs(database, "WHERE (repo, kind, key) = (?, ?, ?)", repo, heading.kind,
+                               heading.key));
 }
 
 std::vector<JobCount> count_jobs(Database& database) {
@@ -204,18 +178,11 @@ std::vector<JobCount> count_jobs(Database& database) {
   return counts;
 }
 
-void hasten_jobs(Database& database) {
+void retry_jobs_now(Database& database) {
   database.execute(
       "UPDATE jobs SET state = 'queued', not_before = min(not_before, ?) WHERE state = 'queued' "
-      "OR state = 'failed' AND kind NOT IN ('command', 'backport', 'verify')",
+      "OR state = 'failed' AND kind NOT IN ('command', 'rerun', 'backport', 'verify')",
       now());
-}
-
-void prune_jobs(Database& database, UnixTime finished_before) {
-  database.execute(
-      "DELETE FROM jobs WHERE state IN ('done', 'failed', 'cancelled') AND updated_at < ? "
-      "AND kind NOT IN ('command', 'backport', 'verify')",
-      finished_before);
 }
 
 }  // namespace regraft::store

@@ -1,7 +1,5 @@
 #include "store/outbox.hpp"
 
-#include <fmt/core.h>
-
 #include "store/jobs.hpp"
 
 namespace regraft::store {
@@ -19,14 +17,7 @@ void Outbox::set_section(const SectionKey& key, const std::string& markdown) {
                 "VALUES (?, ?, ?, ?, ?5) ON CONFLICT DO UPDATE SET markdown = ?5 "
                 "WHERE markdown != ?5",
                 repo_, key.number, key.comment, key.section, markdown);
-  if (changed > 0) {
-    enqueue(database_, {.repo = repo_,
-                        .kind = JobKind::kComment,
-                        .key = fmt::format("{} {}", key.number, key.comment),
-                        .summary = fmt::format("Comment on #{}", key.number),
-                        .pull_request = key.number,
-                        .text = key.comment});
-  }
+  if (changed > 0) enqueue(database_, repo_, job::SendComment{key.number, key.comment});
   transaction.commit();
 }
 

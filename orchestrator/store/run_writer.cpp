@@ -6,8 +6,8 @@
 
 #include "base/text.hpp"
 #include "model/device.hpp"
+#include "store/excuses.hpp"
 #include "store/names.hpp"
-#include "triage/conclusion.hpp"
 #include "triage/interpret.hpp"
 
 namespace regraft::store {
@@ -226,31 +226,12 @@ void PlatformWriter::add_verdict(const TestVerdict& test) {
       " WHERE f.platform_run_id = ? AND f.test_id = ?"
       " ORDER BY f.side, s.text != ?, f.sequence DESC LIMIT 1",
       id_, id, test.signature);
-  const auto waiver =
-      !blocks(test)
-          ? std::nullopt
-          : database_.integer(
-                "SELECT max(w.id) FROM waivers w, platform_runs p JOIN runs r ON r.id = p.run_id"
-                " WHERE p.id = ?1 AND w.test_id = ?2 AND w.head = r.head AND w.platform = "
-                "p.platform"
-                " AND w.signature = ifnull((SELECT s.text FROM failures f JOIN signatures s"
-                "   ON s.id = f.signature_id WHERE f.id = ?3), '')",
-                id_, id, failure);
-  std::string quarantine;
-  if (Query found = database_.query(
-          "SELECT reason FROM tests t JOIN quarantines q ON q.test_id = t.id"
-          " WHERE repository_id = ?1 AND name = ?2 AND (suite IN (?3, ?4) OR ?3 = ?4)"
-          " AND expires_at > ?5 AND platform IN ('', ?6) ORDER BY q.id DESC LIMIT 1",
-          repository_, test.id, test.suite, kImportedSuite, now(), test.platform);
-      found.next()) {
-    quarantine = found.text(0);
-  }
-  const bool excused = waiver || (!quarantine.empty() && triage::quarantine_excuses(test));
   database_.execute(
       "INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", id_, id,
       test.verdict, test.reason, test.head.runs, test.head.failures, test.base.runs,
       test.base.failures, test.history.runs, test.history.failures, test.odds, test.batch_only,
-      failure, test.reproduce, quarantine, excused, waiver);
+      failure, test.reproduce, "", false, std::nullopt);
+  apply_excuses(database_, id_, id);
 }
 
 }  // namespace regraft::store

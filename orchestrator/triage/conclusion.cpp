@@ -47,11 +47,4 @@ void conclude(Verification& verification) {
   verification.conclusion = overall;
 }
 
-bool quarantine_excuses(const TestVerdict& test) {
-  const bool fails_on_base = test.base.failures + test.history.failures > 0;
-  const bool now_always_fails = test.head.always_failed() && test.base.passes() > 0;
-  return test.id != kSuiteTest && test.id != kBuildTest && test.verdict == Verdict::kInconclusive &&
-         test.head.failures > 0 && fails_on_base && !now_always_fails && test.odds.value_or(0) < 1;
-}
-
 }  // namespace regraft::triage

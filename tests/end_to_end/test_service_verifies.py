@@ -158,7 +158,8 @@ def test_a_push_is_compared_with_the_last_that_got_a_verdict(box, hub, site, kil
     (site.start() if killed else site).settle()
     assert (runs(site)[-1]["head"], runs(site)[-1]["base"]) == (second, start if killed else first)
     states = [hub.states(commit)["regraft-push"] for commit in (first, second)]
-    assert states == (["error", "failure"] if killed else ["failure", "success"])
+    # Against the first, the second is not to blame, but neither does any of its tests pass.
+    assert states == (["error", "failure"] if killed else ["failure", "error"])
 
 
 def test_an_outsiders_code_runs_only_at_the_approved_commit(hub, service):

@@ -1,6 +1,6 @@
 // The routes that are answered are those that web/openapi.json describes.
 
-#include "service/api.hpp"
+#include "service/api/routes.hpp"
 
 #include <gtest/gtest.h>
 
@@ -10,20 +10,17 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "dashboard/assets.hpp"
-#include "dashboard/dashboard.hpp"
-#include "service/access.hpp"
 
 namespace regraft::service {
 namespace {
 
 TEST(OpenApi, DescribesEveryRouteAndItsScopeAndNoOther) {
   std::map<std::string, std::string> answered;
-  for (const std::string_view path : dashboard::api_paths())
-    answered[fmt::format("get {}", path)] = "";
   for (const ApiRoute& route : api_routes()) {
     answered[fmt::format("{} {}", to_lower(route.method), route.path)] =
-        route.scope == kReadScope ? ""
-                                  : fmt::format("Needs a token with the scope `{}`.", route.scope);
+        route.act == policy::Act::kRead ? ""
+                                        : fmt::format("Needs a token with the scope `{}`.",
+                                                      policy::scope_for(route.act).value());
   }
   const Json document = parse_json(dashboard::find_web_file("openapi.json").value_or(""), "it");
   std::map<std::string, std::string> described;

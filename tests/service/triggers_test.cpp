@@ -4,6 +4,7 @@
 
 #include "base/digest.hpp"
 #include "forge/forge.hpp"
+#include "service/commands.hpp"
 #include "service/intake.hpp"
 #include "service/jobs/backoff.hpp"
 #include "service/log.hpp"
@@ -80,21 +81,9 @@ TEST(Commands, AWaiversTestMayHoldSpaces) {
   EXPECT_EQ(waiver.test + "|" + waiver.reason, "t[1, 2]|known, see #4");
 }
 
-TEST(BackportJobs, OneForAChangeAndATargetHoweverItIsAsked) {
-  const store::Job job = backport_job("a/b", {"rel", {"#7"}, true}, 9, "one");
-  EXPECT_EQ(job.key, backport_job("a/b", {"rel"}, 7, "another").key);
-  EXPECT_EQ(order_of(job), (BackportOrder{"rel", {"#7"}, true}));
-}
-
-TEST(Trust, NeedsAWriterAndCodeThatOnlyWritersPush) {
-  const auto trusted = [](const char* head_repo, forge::Permission author) {
-    return is_trusted({.author = "Ann", .head_repo = head_repo}, "org/project", author);
-  };
-  EXPECT_TRUE(trusted("Org/Project", forge::Permission::kWrite));
-  EXPECT_TRUE(trusted("ann/project", forge::Permission::kAdmin));
-  EXPECT_FALSE(trusted("ann/project", forge::Permission::kRead));
-  EXPECT_FALSE(trusted("anna/project", forge::Permission::kAdmin));
-  EXPECT_FALSE(trusted("", forge::Permission::kAdmin));
+TEST(BackportOrders, OneForAChangeAndATargetHoweverItIsAsked) {
+  EXPECT_EQ(key_of(completed({"rel", {"#7"}, true}, 9)), key_of(completed({"rel"}, 7)));
+  EXPECT_EQ(key_of(completed({"rel", {"#2", "#1"}}, 9)), "rel #1 #2");
 }
 
 TEST(Backoff, GrowsAndEnds) {

@@ -59,8 +59,8 @@ bool add_queue(View& page, const Request& request) {
     const State shown{running || state == JobState::kFailed ? name_of(state) : "waiting",
                       name_of(state)};
     for (const store::Job& job : jobs | std::views::reverse | std::views::take(kQueueShown)) {
-      items.push_back(
-          work_view(shown, job.summary, job.run, job.updated_at).set("error", clip(job.error)));
+      items.push_back(work_view(shown, job.heading.summary, job.run, job.updated_at)
+                          .set("error", clip(job.error)));
     }
   }
   for (View& item : items | std::views::take(kQueueShown)) page.add("jobs", std::move(item));

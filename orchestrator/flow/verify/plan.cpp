@@ -230,6 +230,12 @@ Plan plan_verification(const Clone& clone, store::LazyDatabase& store, const run
   }
   std::vector<SuitePlan> suites = wanted.empty() ? suites_for_change(store, request.all, plan)
                                                  : suites_with(wanted, plan.project);
+  std::erase_if(suites, [&](const SuitePlan& suite) {
+    if (!lists(request.unaffected_suites, suite.suite.name)) return false;
+    plan.left_out.push_back(
+        {"", suite.suite.name, "it ran against an earlier base, whose move cannot affect it"});
+    return true;
+  });
   if (!wanted.empty()) plan.left_out.push_back({"", "", "every test that was not asked for"});
 
   for (const config::Platform& platform : plan.project.platforms) {

@@ -23,6 +23,8 @@ struct VerifyRequest {
   // What only head's own configuration defines. Either leaves the run undecided.
   std::vector<std::string> unapproved_platforms{};
   std::vector<std::string> unapproved_suites{};
+  // Suites that held nothing back in an earlier run, and that nothing since then can affect.
+  std::vector<std::string> unaffected_suites{};
   // False for an outsider's code: it shares no build folder, and never becomes history.
   bool trusted = true;
   std::string branch{};  // The branch whose state this run shows; the dashboard groups by it.

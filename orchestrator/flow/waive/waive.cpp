@@ -38,6 +38,7 @@ Verification waive(store::LazyDatabase& store, const WaiveRequest& request) {
     throw input_error("no failure of \"{}\" blocks run {}{}", request.test, request.run,
                       request.platform.empty() ? "" : " on " + request.platform);
   }
+  store::apply_waivers(store.open(), request.run);
   Verification after = conclude_run(store.open(), request.run);
   transaction.commit();
   return after;

@@ -2,114 +2,102 @@
 
 #include <algorithm>
 
-#include "base/markdown.hpp"
 #include "base/text.hpp"
 #include "flow/backport/deliver.hpp"
 #include "report/forge_text.hpp"
-#include "service/jobs/control.hpp"
-#include "service/jobs/mirror.hpp"
-#include "service/triggers.hpp"
 
 namespace regraft::service {
 namespace {
 
-using forge::PullRequest;
-using store::Job;
-using store::JobState;
-
-std::vector<forge::Number> pull_requests_in(const BackportOrder& order) {
-  std::vector<forge::Number> numbers;
+std::vector<PullNumber> pull_requests_in(const BackportOrder& order) {
+  std::vector<PullNumber> numbers;
   for (const std::string& change : order.changes) {
     if (change.starts_with('#')) numbers.push_back(parse_integer(change.substr(1)).value_or(0));
   }
   return numbers;
 }
 
-std::vector<Job> waiting_backports(JobContext& context) {
-  return store::list_jobs(context.database,
-                          {.repo = context.repo.name, .state = JobState::kWaiting});
+// The branch that the change landed on, fetched. Nothing while one of its pull requests is open.
+std::optional<std::string> find_source_branch(const BackportOrder& order, forge::Forge& forge,
+                                              Mirror& mirror) {
+  std::string merged_into;
+  for (const PullNumber number : pull_requests_in(order)) {
+    const auto pull = forge.pull_request(number);
+    if (!pull) throw input_error("{} has no pull request #{}", forge.name(), number);
+    if (pull->state == forge::PullRequest::State::kOpen) return std::nullopt;
+    if (pull->state == forge::PullRequest::State::kMerged) merged_into = pull->base_branch;
+  }
+  const std::string trunk = mirror.fetch_trunk();
+  // A fix can also travel from one release branch to an older one.
+  const bool is_elsewhere = !merged_into.empty() && merged_into != trunk &&
+                            merged_into != order.target && mirror.fetch_tip(merged_into);
+  return is_elsewhere ? merged_into : trunk;
 }
 
-JobState wait_for_landing(JobContext& context, std::string_view remark) {
-  tell(context.database, context.job,
-       fmt::format("**The backport to {} will be made once the change lands.**{}",
-                   code_span(context.job.branch), remark));
-  return JobState::kWaiting;
-}
-
-flow::BackportRequest backport_request(JobContext& context, const BackportOrder& order,
-                                       const std::string& trunk) {
-  flow::BackportRequest request{.changes = order.changes,
-                                .targets = {order.target},
+flow::BackportRequest backport_request(const job::Backport& job, const std::string& trunk,
+                                       forge::Forge& forge) {
+  flow::BackportRequest request{.changes = job.order.changes,
+                                .targets = {job.order.target},
                                 .trunk = trunk,
-                                .with_prerequisites = order.with_prerequisites,
-                                .with_follow_ups = order.with_follow_ups,
-                                .requested_by = context.job.requested_by,
-                                .forge = &context.forge};
+                                .with_prerequisites = job.order.with_prerequisites,
+                                .with_follow_ups = job.order.with_follow_ups,
+                                .requested_by = job.requested_by,
+                                .forge = &forge};
   // In a fork, a bare number could also be upstream's.
   for (std::string& change : request.changes) {
-    if (change.starts_with('#')) change.insert(0, context.repo.name);
+    if (change.starts_with('#')) change.insert(0, forge.name());
   }
   return request;
 }
 
-report::BackportArguments local_command(const flow::BackportRequest& request) {
-  report::BackportArguments arguments{request.changes, request.trunk};
-  if (request.with_follow_ups) arguments.flags.emplace_back("--with-follow-ups");
-  return arguments;
-}
-
-void pick_and_publish(JobContext& context, const flow::BackportRequest& request) {
-  const flow::Delivery delivery{
-      .publish = {{context.forge, context.repo.pull_request, request.requested_by}}};
-  const BackportResult result = flow::backport(context.workspace.clone(),
-                                               context.workspace.lazy_database(), request, delivery)
-                                    .at(0);
-  if (result.publication)
-    store::enqueue(context.database,
-                   pull_request_job(context.repo.name, result.publication->number));
-  tell(context.database, context.job, report::backport_markdown(result, local_command(request)));
+std::string backport_answer(const BackportResult& result, const flow::BackportRequest& request) {
+  report::BackportArguments again{request.changes, request.trunk};
+  if (request.with_follow_ups) again.flags.emplace_back("--with-follow-ups");
+  return report::backport_markdown(result, again);
 }
 
 }  // namespace
 
-void wake_backports(JobContext& context, const std::set<forge::Number>& numbers) {
-  for (const Job& job : waiting_backports(context)) {
-    const auto is_named = [&](forge::Number number) { return numbers.contains(number); };
-    if (std::ranges::any_of(pull_requests_in(order_of(job)), is_named))
-      store::enqueue(context.database, job);
+store::JobState run_backport(const job::Backport& job, const config::SiteRepo& repo,
+                             forge::Forge& forge, Mirror& mirror, store::LazyDatabase& store,
+                             Reconciler& reconciler) {
+  const BackportOrder& order = job.order;
+  if (!policy::is_current(reconciler.wanted(order), job.ticket)) return store::JobState::kDone;
+  const auto wait = [&](const std::string& trunk) {
+    reconciler.submit(order, policy::ChangeNotLanded{job.ticket, trunk});
+    return store::JobState::kWaiting;
+  };
+  if (!mirror.fetch_tip(order.target)) {
+    throw input_error("{} has no branch '{}'", repo.name, order.target);
   }
-}
+  const std::optional<std::string> trunk = find_source_branch(order, forge, mirror);
+  if (!trunk) return wait("");
 
-void wake_all_backports(JobContext& context) {
-  for (const Job& job : waiting_backports(context)) store::enqueue(context.database, job);
-}
-
-JobState run_backport(JobContext& context) {
-  const BackportOrder order = order_of(context.job);
-  if (!context.mirror.fetch_tip(order.target)) {
-    throw input_error("{} has no branch '{}'", context.repo.name, order.target);
-  }
-  std::string merged_into;
-  for (const forge::Number number : pull_requests_in(order)) {
-    const auto pull = context.forge.pull_request(number);
-    if (!pull) throw input_error("{} has no pull request #{}", context.repo.name, number);
-    if (pull->state == PullRequest::State::kOpen) return wait_for_landing(context, "");
-    if (pull->state == PullRequest::State::kMerged) merged_into = pull->base_branch;
-  }
-  std::string trunk = context.mirror.fetch_trunk();
-  // A fix can also travel from one release branch to an older one.
-  if (!merged_into.empty() && merged_into != trunk && merged_into != order.target &&
-      context.mirror.fetch_tip(merged_into)) {
-    trunk = merged_into;
-  }
+  const flow::BackportRequest request = backport_request(job, *trunk, forge);
+  const flow::Delivery delivery{.publish =
+                                    flow::Destination{forge, repo.pull_request, job.requested_by}};
   try {
-    pick_and_publish(context, backport_request(context, order, trunk));
+    const BackportResult result = flow::backport(mirror.clone(), store, request, delivery).at(0);
+    if (result.publication) reconciler.queue(job::LookAtPullRequest{result.publication->number});
+    reconciler.submit(order, policy::BackportTried{job.ticket, result.backport.id,
+                                                   backport_answer(result, request),
+                                                   result.publication.has_value()});
   } catch (const flow::NotLanded&) {
-    return wait_for_landing(
-        context, fmt::format(" It is closed, but no commit on {} names it yet.", code_span(trunk)));
+    return wait(*trunk);
   }
-  return JobState::kDone;
+  return store::JobState::kDone;
+}
+
+void wake_backports(const std::string& repo, const std::optional<std::set<PullNumber>>& numbers,
+                    store::Database& database, Reconciler& reconciler) {
+  const auto is_named = [&](PullNumber number) { return !numbers || numbers->contains(number); };
+  for (const store::Job& waiting :
+       store::list_jobs(database, {.repo = repo, .state = store::JobState::kWaiting})) {
+    const BackportOrder order = std::get<job::Backport>(waiting.payload()).order;
+    if (std::ranges::any_of(pull_requests_in(order), is_named)) {
+      reconciler.submit(order, policy::ChangeMayHaveLanded{});
+    }
+  }
 }
 
 }  // namespace regraft::service

@@ -1,14 +1,24 @@
-// Backports that wait for their change to land.
+// Picking a change onto a branch and opening its pull request, once the change has landed.
 #pragma once
 
+#include <optional>
 #include <set>
 
-#include "service/jobs/context.hpp"
+#include "config/site_repo.hpp"
+#include "service/jobs/mirror.hpp"
+#include "service/reconciler.hpp"
+#include "store/jobs.hpp"
+#include "store/open.hpp"
 
 namespace regraft::service {
 
-// Queues again those that name one of these pull requests.
-void wake_backports(JobContext& context, const std::set<forge::Number>& numbers);
-void wake_all_backports(JobContext& context);
+// Returns `kWaiting` where the change has not landed.
+[[nodiscard]] store::JobState run_backport(const job::Backport& job, const config::SiteRepo& repo,
+                                           forge::Forge& forge, Mirror& mirror,
+                                           store::LazyDatabase& store, Reconciler& reconciler);
+
+// Tries again the waiting backports that name one of these pull requests, or else all of them.
+void wake_backports(const std::string& repo, const std::optional<std::set<PullNumber>>& numbers,
+                    store::Database& database, Reconciler& reconciler);
 
 }  // namespace regraft::service

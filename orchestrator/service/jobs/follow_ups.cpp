@@ -6,7 +6,7 @@
 #include "base/markdown.hpp"
 #include "flow/missing/missing.hpp"
 #include "git/history/message.hpp"
-#include "service/jobs/mirror.hpp"
+#include "store/outbox.hpp"
 #include "store/publications.hpp"
 
 namespace regraft::service {
@@ -45,44 +45,46 @@ std::string follow_up_notice(const Missing& row, const std::string& trunk,
 }
 
 // A branch that is gone, or shares no history with trunk, must not hold up the others.
-std::vector<Missing> missing_rows(JobContext& context, const flow::MissingRequest& request) {
+std::vector<Missing> missing_rows(const flow::Clone& clone, store::LazyDatabase& store,
+                                  const flow::MissingRequest& request) {
   try {
-    return flow::find_missing(context.workspace.clone(), context.workspace.lazy_database(), request)
-        .rows;
+    return flow::find_missing(clone, store, request).rows;
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::kInput) throw;
-    context.workspace.progress().warn(error.what());
+    clone.progress.warn(error.what());
     return {};
   }
 }
 
 }  // namespace
 
-void tell_of_follow_ups(JobContext& context, const std::vector<git::LoggedCommit>& landed) {
+void tell_of_follow_ups(const std::string& trunk, const std::vector<git::LoggedCommit>& landed,
+                        Mirror& mirror, store::LazyDatabase& store) {
   const std::vector<git::Mention> mentions = mentions_in(landed);
   if (mentions.empty()) return;
-  const std::string& trunk = context.job.branch;
+  const flow::Clone& clone = mirror.clone();
+  store::Outbox outbox(store.open(), clone.name);
   std::set<std::string> branches;
-  for (const auto& backport : store::published_backports(context.database, context.repo.name)) {
+  for (const auto& backport : store::published_backports(store.open(), clone.name)) {
     const auto concerns = [&](const git::Mention& mention) {
       return may_concern(mention, backport);
     };
     if (std::ranges::none_of(mentions, concerns)) continue;
     branches.insert(backport.onto);
     const flow::MissingRequest request{backport.head, trunk, ids_of(backport.sources), false};
-    for (const Missing& row : missing_rows(context, request)) {
+    for (const Missing& row : missing_rows(clone, store, request)) {
       if (std::ranges::count(landed, row.commit.id, &git::LoggedCommit::id) == 0) continue;
-      context.outbox.set_section({backport.pull_request, "notice", row.commit.id},
-                                 follow_up_notice(row, trunk, backport.onto));
+      outbox.set_section({backport.pull_request, "notice", row.commit.id},
+                         follow_up_notice(row, trunk, backport.onto));
     }
   }
   for (const std::string& branch : branches) {
-    if (context.mirror.fetch_tip(branch)) refresh_missing(context, branch);
+    if (mirror.fetch_tip(branch)) refresh_missing(branch, mirror, store);
   }
 }
 
-void refresh_missing(JobContext& context, const std::string& branch) {
-  missing_rows(context, {.onto = branch, .trunk = context.mirror.trunk_name()});
+void refresh_missing(const std::string& branch, Mirror& mirror, store::LazyDatabase& store) {
+  missing_rows(mirror.clone(), store, {.onto = branch, .trunk = mirror.trunk_name()});
 }
 
 }  // namespace regraft::service

@@ -1,14 +1,13 @@
 #include "service/jobs/loop.hpp"
 
-#include <array>
-
 #include "forge/connect.hpp"
 #include "runner/slurm_jobs.hpp"
 #include "service/jobs/backoff.hpp"
-#include "service/jobs/control.hpp"
 #include "service/jobs/mirror.hpp"
+#include "service/jobs/run.hpp"
 #include "service/log.hpp"
 #include "service/polling.hpp"
+#include "store/following.hpp"
 #include "store/open.hpp"
 #include "store/run_writer.hpp"
 
@@ -18,13 +17,9 @@ namespace {
 using store::Job;
 using store::JobState;
 
-constexpr std::size_t kMaxQuickThreads = 4;
+constexpr std::size_t kMaxThreadsInLane = 4;
 // A longer rate limit sends the job back to the queue, and frees its thread.
 constexpr Duration kServicePatience = std::chrono::seconds(3);
-
-// In the order of store::JobKind.
-constexpr std::array kJobCode = {&run_catch_up, &run_branch, &run_pull_request, &run_command,
-                                 &run_backport, &run_verify, &run_comment,      &run_statuses};
 
 class JobProgress final : public Progress {
  public:
@@ -41,7 +36,7 @@ class JobProgress final : public Progress {
 void log_ending(const Job& job, const store::JobEnding& ending, Duration took) {
   std::vector<LogField> fields = {{"job", job.id},
                                   {"repo", job.repo},
-                                  {"summary", job.summary},
+                                  {"summary", job.heading.summary},
                                   {"state", std::string(name_of(ending.state))},
                                   {"ms", took.count()}};
   if (ending.error.empty()) return log(Level::kInfo, "job", fields);
@@ -51,18 +46,19 @@ void log_ending(const Job& job, const store::JobEnding& ending, Duration took) {
 
 }  // namespace
 
-JobLoop::JobLoop(WorkspaceOptions options, Metrics& metrics, Doorbell& jobs_changed)
+JobLoop::JobLoop(WorkspaceOptions options, Metrics& metrics, Wakeup& jobs_changed)
     : options_(std::move(options)), metrics_(metrics), jobs_changed_(jobs_changed) {
   for (const config::SiteRepo& repo : options_.site.repos) {
     repos_[repo.name] = {&repo, forge::connect(repo, halted_, kServicePatience)};
     prepare_mirror(mirror_path(options_.site.state_dir, repo.name), repo.clone_url);
   }
   recover();
-  for (std::size_t count = std::min(repos_.size(), kMaxQuickThreads); count > 0; --count) {
-    threads_.emplace_back([this] { work(store::Lane::kQuick); });
+  for (std::size_t count = std::min(repos_.size(), kMaxThreadsInLane); count > 0; --count) {
+    threads_.emplace_back([this] { work(Lane::kGit); });
+    threads_.emplace_back([this] { work(Lane::kApi); });
   }
   for (int count = options_.site.service.parallel_runs; count > 0; --count) {
-    threads_.emplace_back([this] { work(store::Lane::kVerify); });
+    threads_.emplace_back([this] { work(Lane::kVerify); });
   }
   threads_.emplace_back([this] { supervise(); });
 }
@@ -74,7 +70,7 @@ void JobLoop::drain(Duration limit) {
   const Stopwatch watch;
   while (!running().empty() && watch.elapsed() < limit) std::this_thread::sleep_for(Duration(20));
   halted_.request();
-  jobs_changed_.ring();
+  jobs_changed_.notify();
   threads_.clear();
 }
 
@@ -83,15 +79,15 @@ void JobLoop::recover() {
   store::Transaction transaction(database);
   for (const Job& job : store::list_jobs(database, {.state = JobState::kRunning})) {
     if (job.run) store::interrupt_run(database, *job.run, "the service stopped");
-    store::finish_job(database, job.id, {JobState::kQueued});
-    log(Level::kInfo, "job_recovered", {{"job", job.id}, {"summary", job.summary}});
+    finish(database, job, {JobState::kQueued});
+    log(Level::kInfo, "job_recovered", {{"job", job.id}, {"summary", job.heading.summary}});
   }
-  store::hasten_jobs(database);  // A restart often follows the mending of what held them up.
+  store::retry_jobs_now(database);  // A restart often follows the mending of what held them up.
   for (const auto& [name, hosted] : repos_) store::Following(database, name).begin();
   transaction.commit();
 }
 
-void JobLoop::work(store::Lane lane) {
+void JobLoop::work(Lane lane) {
   poll_database(options_.database, jobs_changed_, draining_, [&](store::Database& database) {
     const std::optional<Job> job = store::claim_job(database, lane);
     if (job) run(database, *job);
@@ -114,9 +110,9 @@ void JobLoop::run(store::Database& database, const Job& job) {
   }
   record(database, job, ending);
   log_ending(job, ending, watch.elapsed());
-  metrics_.count_job(name_of(job.kind),
+  metrics_.count_job(job.heading.kind,
                      ending.state == JobState::kQueued ? "postponed" : name_of(ending.state));
-  jobs_changed_.ring();
+  jobs_changed_.notify();
 }
 
 store::JobEnding JobLoop::attempt(const Job& job, const Cancel& cancel) {
@@ -131,8 +127,7 @@ store::JobEnding JobLoop::attempt(const Job& job, const Cancel& cancel) {
     options.git_credentials = forge::git_credentials(repo.clone_url, forge);
     JobProgress progress(job.id);
     Workspace workspace(std::move(options), progress, cancel);
-    JobContext context{job, repo, forge, workspace, workspace.database()};
-    return {kJobCode.at(static_cast<std::size_t>(job.kind))(context)};
+    return {run_job(job, repo, forge, workspace)};
   } catch (const std::exception& problem) {
     // Stopping a job can break what it was doing in any number of ways.
     return cancel.requested() ? store::JobEnding{JobState::kQueued}
@@ -140,15 +135,22 @@ store::JobEnding JobLoop::attempt(const Job& job, const Cancel& cancel) {
   }
 }
 
+void JobLoop::finish(store::Database& database, const Job& job,
+                     const store::JobEnding& ending) const {
+  store::Transaction transaction(database);
+  if (ending.state == JobState::kQueued || ending.state == JobState::kFailed) {
+    Reconciler reconciler(database, job.repo, options_.site.service.public_url);
+    report_failure(job, ending, reconciler);
+  }
+  store::finish_job(database, job.id, ending);
+  transaction.commit();
+}
+
 // A job left marked as running would hold up its repository, so a full disk is waited out.
 void JobLoop::record(store::Database& database, const Job& job, const store::JobEnding& ending) {
   do {
     try {
-      store::Transaction transaction(database);
-      if (!ending.error.empty())
-        tell_failure(database, job, ending.error, ending.state == JobState::kFailed);
-      store::finish_job(database, job.id, ending);
-      return transaction.commit();
+      return finish(database, job, ending);
     } catch (const std::exception& problem) {
       log(Level::kError, "database", {{"error", problem.what()}});
     }
@@ -165,7 +167,8 @@ void JobLoop::supervise() {
   }
   poll_database(options_.database, jobs_changed_, halted_, [&](store::Database& database) {
     for (const auto& [id, cancel] : running()) {
-      if (is_interrupted(database, id)) cancel.request();
+      const std::optional<Job> job = store::find_job(database, id);
+      if (job && job->interrupted) cancel.request();
     }
     return false;
   });

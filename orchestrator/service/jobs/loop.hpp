@@ -7,9 +7,11 @@
 #include <thread>
 #include <vector>
 
-#include "service/jobs/context.hpp"
+#include "forge/forge.hpp"
 #include "service/metrics.hpp"
 #include "service/work_queue.hpp"
+#include "service/workspace.hpp"
+#include "store/jobs.hpp"
 
 namespace regraft::service {
 
@@ -17,7 +19,7 @@ class JobLoop {
  public:
   // Queues again what was running when the service last died, and starts.
   // The caller must hold the lock on the state folder.
-  JobLoop(WorkspaceOptions options, Metrics& metrics, Doorbell& jobs_changed);
+  JobLoop(WorkspaceOptions options, Metrics& metrics, Wakeup& jobs_changed);
   ~JobLoop();
 
   [[nodiscard]] forge::Forge& forge_of(const std::string& repo) const {
@@ -34,16 +36,18 @@ class JobLoop {
   };
 
   void recover();
-  void work(store::Lane lane);
+  void work(Lane lane);
   void run(store::Database& database, const store::Job& job);
   [[nodiscard]] store::JobEnding attempt(const store::Job& job, const Cancel& cancel);
+  void finish(store::Database& database, const store::Job& job,
+              const store::JobEnding& ending) const;
   void record(store::Database& database, const store::Job& job, const store::JobEnding& ending);
   void supervise();
   [[nodiscard]] std::map<store::JobId, Cancel> running();
 
   WorkspaceOptions options_;
   Metrics& metrics_;
-  Doorbell& jobs_changed_;
+  Wakeup& jobs_changed_;
   Cancel halted_;
   Cancel draining_ = halted_.child();
   std::map<std::string, Hosted> repos_;

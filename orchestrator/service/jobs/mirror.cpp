@@ -94,7 +94,7 @@ std::optional<std::string> Mirror::known_trunk() {
     if (project && !project->trunk.empty()) return project->trunk;
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::kInput) throw;
-    progress_.warn(error.what());  // Must not stop every other job.
+    clone_.progress.warn(error.what());  // Must not stop every other job.
   }
   return default_ref->substr(kTrackingPrefix.size());
 }

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "base/progress.hpp"
 #include "config/project.hpp"
+#include "flow/clone/clone.hpp"
 #include "forge/forge.hpp"
 #include "git/repository.hpp"
 
@@ -20,8 +20,10 @@ void prepare_mirror(const Path& path, const std::string& clone_url);
 // One job's use of it.
 class Mirror {
  public:
-  Mirror(git::Repository& repository, forge::Forge& forge, Progress& progress)
-      : repository_(repository), forge_(forge), progress_(progress) {}
+  Mirror(flow::Clone clone, forge::Forge& forge)
+      : clone_(std::move(clone)), repository_(clone_.repository), forge_(forge) {}
+
+  [[nodiscard]] const flow::Clone& clone() const { return clone_; }
 
   // Nothing where the forge has no such branch.
   [[nodiscard]] std::optional<CommitId> fetch_tip(const std::string& branch);
@@ -48,9 +50,9 @@ class Mirror {
  private:
   [[nodiscard]] std::optional<std::string> known_trunk();
 
+  flow::Clone clone_;
   git::Repository& repository_;
   forge::Forge& forge_;
-  Progress& progress_;
 };
 
 }  // namespace regraft::service

@@ -1,16 +1,26 @@
-// Bringing our work in line with how a pull request stands now.
+// Looking at how a pull request stands, and telling the policy.
 #pragma once
 
-#include "service/jobs/context.hpp"
+#include "config/site_repo.hpp"
+#include "policy/permissions.hpp"
+#include "service/jobs/mirror.hpp"
+#include "service/reconciler.hpp"
+#include "store/open.hpp"
 
 namespace regraft::service {
 
-// Whether it is open, and a backport of ours or aimed at a release branch.
-[[nodiscard]] bool is_verified(JobContext& context, const forge::PullRequest& pull);
+[[nodiscard]] policy::Person find_person(forge::Forge& forge, const std::string& login);
 
-enum class Repeat { kIfMoved, kAlways };
+// Whether it is open, and a backport or aimed at a release branch.
+[[nodiscard]] bool is_verified(const forge::PullRequest& pull, const config::SiteRepo& repo,
+                               store::Database& database);
 
-// Queues, supersedes or stops its verification, or asks for a maintainer's approval.
-void follow_verification(JobContext& context, const forge::PullRequest& pull, Repeat repeat);
+// Asks for the backports that its labels name, and withdraws those of labels that are gone.
+// It fetches nothing.
+void look_at_labels(const forge::PullRequest& pull, const config::SiteRepo& repo,
+                    forge::Forge& forge, store::Database& database, Reconciler& reconciler);
+
+void look_at_pull_request(PullNumber number, const config::SiteRepo& repo, forge::Forge& forge,
+                          Mirror& mirror, store::LazyDatabase& store, Reconciler& reconciler);
 
 }  // namespace regraft::service

@@ -1,28 +1,24 @@
-// Sending the outbox to the forge.
+#include "service/jobs/send.hpp"
 
 #include "flow/backport/publish.hpp"
 #include "report/forge_text.hpp"
-#include "service/jobs/context.hpp"
 #include "store/commit_statuses.hpp"
+#include "store/outbox.hpp"
 
 namespace regraft::service {
 
-store::JobState run_comment(JobContext& context) {
-  const store::Job& job = context.job;
-  const auto sections = context.outbox.sections(job.pull_request, job.text);
+void send_comment(const job::SendComment& job, forge::Forge& forge, store::Database& database) {
+  const auto sections = store::Outbox(database, forge.name()).sections(job.number, job.name);
   flow::post_comment(
-      context.forge, job.pull_request, job.text,
+      forge, job.number, job.name,
       sections.empty() ? "Nothing is asked for here." : report::join_sections(sections));
-  return store::JobState::kDone;
 }
 
-store::JobState run_statuses(JobContext& context) {
-  const store::Job& job = context.job;
-  for (const auto& unsent : store::unsent_statuses(context.database, job.repo, job.head)) {
-    context.forge.set_status(job.head, unsent.status);
-    store::mark_sent(context.database, job.repo, job.head, unsent);
+void send_statuses(const CommitId& commit, forge::Forge& forge, store::Database& database) {
+  for (const auto& unsent : store::unsent_statuses(database, forge.name(), commit)) {
+    forge.set_status(commit, policy::gravest(unsent.rivals));
+    store::mark_sent(database, forge.name(), commit, unsent);
   }
-  return store::JobState::kDone;
 }
 
 }  // namespace regraft::service

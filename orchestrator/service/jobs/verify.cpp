@@ -1,22 +1,21 @@
-// Verifying a pull request or a push.
-
-#include "flow/verify/verify.hpp"
+#include "service/jobs/verify.hpp"
 
 #include <algorithm>
 
 #include "base/digest.hpp"
-#include "base/markdown.hpp"
-#include "service/jobs/context.hpp"
-#include "service/jobs/control.hpp"
-#include "service/jobs/mirror.hpp"
+#include "base/glob.hpp"
+#include "flow/verify/live_run.hpp"
+#include "flow/verify/verify.hpp"
+#include "git/project_file.hpp"
+#include "policy/redo.hpp"
 #include "store/backports.hpp"
-#include "store/commit_statuses.hpp"
+#include "store/excuses.hpp"
 #include "store/publications.hpp"
+#include "store/run_reader.hpp"
+#include "triage/selection.hpp"
 
 namespace regraft::service {
 namespace {
-
-using store::Job;
 
 // Adds the entries that only head has. Head can never change one that the base defines.
 template <class Entry>
@@ -31,84 +30,121 @@ std::vector<std::string> add_new_entries(std::vector<Entry>& trusted,
   return names;
 }
 
-void choose_pull_request_project(JobContext& context, flow::VerifyRequest& request) {
-  const auto heads = context.workspace.project_at(request.head);
-  if (!heads) return;
+void take_additions(const config::Project& heads, bool approved, flow::VerifyRequest& request) {
   config::Project widened = *request.project;
-  const std::vector<std::string> new_suites = add_new_entries(widened.suites, heads->suites);
+  const std::vector<std::string> new_suites = add_new_entries(widened.suites, heads.suites);
   const std::vector<std::string> new_platforms =
-      add_new_entries(widened.platforms, heads->platforms);
+      add_new_entries(widened.platforms, heads.platforms);
   if (new_suites.empty() && new_platforms.empty()) return;
-  if (!context.following.is_approved(context.job.pull_request, context.job.head)) {
+  if (!approved) {
     request.unapproved_suites = new_suites;
     request.unapproved_platforms = new_platforms;
     return;
   }
-  widened.digest = sha256_hex(widened.digest + heads->digest);
+  widened.digest = sha256_hex(widened.digest + heads.digest);
   request.project = std::move(widened);
 }
 
-void announce_run(JobContext& context, const config::Project& project, RunId run) {
-  const Job& job = context.job;
-  store::Transaction transaction(context.database);
-  store::set_job_run(context.database, job.id, run);
-  if (!is_interrupted(context.database, job.id)) {
-    const std::string url = run_url(context.workspace.site().service.public_url, run);
-    CommitStatus status{status_context(job), CommitStatus::State::kPending, "Running", url};
-    store::CommitStatuses statuses(context.database, job);
-    statuses.set(job.head, status);
-    for (const config::Platform& platform : project.platforms) {
-      status.context = status_context(job) + "/" + platform.name;
-      if (!platform.optional) statuses.set(job.head, status);
-    }
-    if (const auto backport =
-            store::backport_of_pull_request(context.database, job.repo, job.pull_request)) {
-      store::set_backport_run(context.database, *backport, run);
-    }
-  }
-  transaction.commit();
-}
-
-flow::VerifyRequest verify_request(JobContext& context) {
-  const Job& job = context.job;
-  const bool is_push = job.pull_request == 0;
+flow::VerifyRequest verify_request(const job::Verify& job, Mirror& mirror) {
+  const Comparison& wanted = job.comparison;
+  const bool is_push = std::holds_alternative<subject::Branch>(job.subject);
   // What was pushed to the branch has landed, so its configuration is the branch's own.
   flow::VerifyRequest request{
-      .head = job.head,
-      .base = job.base,
-      .project = context.mirror.trusted_project(is_push ? job.head : job.base),
-      .trusted = job.trusted,
-      .branch = is_push ? job.branch : "",
-      .url = job.text};
-  request.target = job.branch;
+      .head = wanted.head,
+      .base = wanted.base,
+      .project = mirror.trusted_project(is_push ? wanted.head : wanted.base),
+      .trusted = wanted.trusted,
+      .branch = is_push ? wanted.target : "",
+      .url = wanted.url,
+      .target = wanted.target};
   if (!request.project) throw input_error("there is no {} to go by", config::kProjectFile);
   if (is_push) return request;
-  const auto merged = context.mirror.merge_result(job.base, job.head);
-  if (!merged) throw input_error("the pull request conflicts with {}", job.branch);
+  const auto merged = mirror.merge_result(wanted.base, wanted.head);
+  if (!merged) throw input_error("the pull request conflicts with {}", wanted.target);
   request.head = *merged;
-  choose_pull_request_project(context, request);
+  if (const auto heads = git::project_at(mirror.clone().repository, *merged)) {
+    take_additions(*heads, job.approved, request);
+  }
   return request;
+}
+
+// The move is judged as a change would be: by the paths that it touches, on either side.
+policy::BaseMove move_since(const RunHeader& previous, const flow::VerifyRequest& request,
+                            git::Repository& mirror) {
+  const config::Project& project = *request.project;
+  if (!mirror.find_commit(previous.base) || !mirror.find_commit(previous.head)) return {};
+  std::vector<std::string> paths = mirror.changed_paths(previous.base, request.base);
+  std::ranges::copy(mirror.changed_paths(previous.head, request.head), std::back_inserter(paths));
+  policy::BaseMove move{previous.config_digest != project.digest, false};
+  if (paths.empty()) return move;
+  move.changes_code = std::ranges::any_of(paths, [&](const std::string& path) {
+    return !glob_match_any(project.ignore_paths, path) || glob_match_any(project.test_paths, path);
+  });
+  std::vector<triage::SuiteFacts> suites;
+  for (const config::Suite& suite : project.suites) {
+    suites.push_back({suite.name, suite.paths, suite.run});
+  }
+  for (const triage::Selected& selected :
+       triage::select_suites(suites, {paths, project.test_paths, project.ignore_paths})) {
+    move.changes_code |= selected.runs;
+    if (!selected.runs) move.unselected_suites.push_back(selected.suite);
+  }
+  return move;
+}
+
+void record_start(store::JobId id, const job::Verify& job, RunId run, const std::string& repo,
+                  store::Database& database) {
+  store::set_job_run(database, id, run);
+  if (job.comparison.pull_request) {
+    store::set_run_pull_request(database, run, *job.comparison.pull_request);
+  }
+  const auto* pull = std::get_if<subject::PullRequest>(&job.subject);
+  if (pull == nullptr) return;
+  if (const auto backport = store::backport_of_pull_request(database, repo, pull->number)) {
+    store::set_backport_run(database, *backport, run);
+  }
+}
+
+std::vector<std::string> required_platforms(const config::Project& project) {
+  std::vector<std::string> names;
+  for (const config::Platform& platform : project.platforms) {
+    if (!platform.optional) names.push_back(platform.name);
+  }
+  return names;
 }
 
 }  // namespace
 
-store::JobState run_verify(JobContext& context) {
-  const Job& job = context.job;
-  settle_superseded(context.database, job);  // A crash may have cut the run before this one short.
-  flow::VerifyRequest request = verify_request(context);
-  request.on_started = [&](RunId run) { announce_run(context, *request.project, run); };
-  Workspace& workspace = context.workspace;
-  runner::SitePool runners = workspace.pool();
-  const Verification verification = flow::verify(workspace.clone(), workspace.lazy_database(),
-                                                 runners, workspace.cancel(), request);
-  const std::string remark =
-      request.unapproved_suites.empty() && request.unapproved_platforms.empty()
-          ? ""
-          : "To run what this adds, somebody with write permission can comment:\n\n" +
-                code_block("/regraft approve " + job.head);
-  tell_verdict(context.database, job, verification, context.workspace.site().service.public_url,
-               remark);
-  return store::JobState::kDone;
+void run_verify(store::JobId id, const job::Verify& job, Mirror& mirror, store::LazyDatabase& store,
+                runner::Pool& runners, const Cancel& cancel, Reconciler& reconciler) {
+  if (!policy::is_current(reconciler.check(job.subject), job.ticket)) return;
+  store::Database& database = store.open();
+  flow::VerifyRequest request = verify_request(job, mirror);
+  const bool needs_approval =
+      !request.unapproved_suites.empty() || !request.unapproved_platforms.empty();
+  std::optional<Verification> run;
+  if (job.previous && !needs_approval) run = store::read_run(database, *job.previous);
+  const policy::Redo redo =
+      run ? policy::plan_redo(*run, move_since(run->header, request, mirror.clone().repository))
+          : policy::Redo();
+  if (!redo.verdict_stands) {
+    request.unaffected_suites = redo.unaffected;
+    request.on_started = [&](RunId started) {
+      store::Transaction transaction(database);
+      record_start(id, job, started, mirror.clone().name, database);
+      reconciler.submit(job.subject, policy::RunStarted{job.ticket, started,
+                                                        required_platforms(*request.project)});
+      transaction.commit();
+    };
+    run = flow::verify(mirror.clone(), store, runners, cancel, request);
+  }
+  store::Transaction transaction(database);
+  store::set_job_run(database, id, run->run);
+  // A failure of the run before this one may have been waived meanwhile.
+  if (store::apply_waivers(database, run->run)) run = flow::conclude_run(database, run->run);
+  reconciler.submit(job.subject, policy::RunFinished{job.ticket, run->run, policy::reach_of(*run),
+                                                     needs_approval});
+  transaction.commit();
 }
 
 }  // namespace regraft::service

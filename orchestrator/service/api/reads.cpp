@@ -1,37 +1,25 @@
-#include "dashboard/api.hpp"
+// Runs, backports, tests, failures and runners, from the queries that fill the dashboard's pages.
 
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "dashboard/assets.hpp"
 #include "report/verification.hpp"
+#include "service/api/paging.hpp"
+#include "service/api/routes.hpp"
+#include "store/browse/snapshot.hpp"
 #include "store/run_reader.hpp"
 #include "store/runners.hpp"
 
-namespace regraft::dashboard {
+namespace regraft::service {
 namespace {
+
+using dashboard::found;
 
 constexpr int kMaxHistoryPage = 500;
 constexpr int kExamples = 20;
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 Json time_or_null(std::optional<UnixTime> time) { return time ? Json(format_time(*time)) : Json(); }
-
-template <class T, class ToJson>
-Json array_of(const std::vector<T>& items, ToJson to_json) {
-  Json array = Json::array();
-  for (const T& item : items) array.push_back(to_json(item));
-  return array;
-}
-
-// `items` were asked for with one more than `limit`.
-template <class T, class ToJson, class CursorAfter>
-Json paged(const char* key, std::vector<T> items, int limit, ToJson to_json, CursorAfter cursor) {
-  const bool more = trim_to_page(items, limit);
-  return {
-      {key, array_of(items, to_json)},
-      {"next_cursor", more ? Json(fmt::format("{}", std::invoke(cursor, items.back()))) : Json()}};
-}
 
 Json run_summary_json(const Verification& run) {
   Json json = report::verification_json(run);
@@ -118,35 +106,35 @@ Json runner_record_json(const RunnerRecord& runner) {
           {"problem", text_or_null(runner.problem)}};
 }
 
-Json get_runs(const Request& request) {
+Json get_runs(const dashboard::Request& request) {
   const int limit = page_limit(request.url);
   return paged("runs", store::list_runs(request.database, request.run_filter(), limit + 1), limit,
                run_summary_json, &Verification::run);
 }
 
-Json get_run(const Request& request) {
+Json get_run(const dashboard::Request& request) {
   return report::verification_json(found(store::read_run(request.database, request.id), "run"));
 }
 
-Json get_backports(const Request& request) {
+Json get_backports(const dashboard::Request& request) {
   const int limit = page_limit(request.url);
   return paged("backports",
                store::list_backport_rows(request.database, request.backport_filter(), limit + 1),
                limit, backport_row_json, &store::BackportRow::id);
 }
 
-Json get_backport(const Request& request) {
+Json get_backport(const dashboard::Request& request) {
   return backport_row_json(
       found(store::find_backport_row(request.database, request.id), "backport"));
 }
 
-Json get_tests(const Request& request) {
+Json get_tests(const dashboard::Request& request) {
   const int limit = page_limit(request.url);
   return paged("tests", store::list_tests(request.database, request.test_filter(), limit + 1),
                limit, test_row_json, &store::TestRow::id);
 }
 
-Json get_test(const Request& request) {
+Json get_test(const dashboard::Request& request) {
   Json json = test_row_json(found(store::find_test_row(request.database, request.id), "test"));
   json["quarantines"] = array_of(store::quarantines_in_force(request.database, request.id),
                                  [](const store::TestRuling& ruling) {
@@ -158,7 +146,7 @@ Json get_test(const Request& request) {
   return json;
 }
 
-Json get_test_history(const Request& request) {
+Json get_test_history(const dashboard::Request& request) {
   const store::TestRow test = found(store::find_test_row(request.database, request.id), "test");
   const int limit = page_limit(request.url, kMaxHistoryPage);
   return paged("history",
@@ -166,14 +154,14 @@ Json get_test_history(const Request& request) {
                limit, record_json, &store::TestRecord::platform_run);
 }
 
-Json get_failures(const Request& request) {
+Json get_failures(const dashboard::Request& request) {
   const int limit = page_limit(request.url);
   return paged("failures",
                store::list_failure_groups(request.database, request.failure_filter(), limit + 1),
-               limit, group_json, cursor_after);
+               limit, group_json, dashboard::cursor_after);
 }
 
-Json get_failure(const Request& request) {
+Json get_failure(const dashboard::Request& request) {
   Json json = group_json(found(store::find_failure_group(request.database, request.id), "failure"));
   json["latest"] =
       array_of(store::latest_failures(request.database, request.id, kExamples),
@@ -186,7 +174,7 @@ Json get_failure(const Request& request) {
   return json;
 }
 
-Json get_runners(const Request& request) {
+Json get_runners(const dashboard::Request& request) {
   const int limit = page_limit(request.url);
   const std::string after = request.url.get("cursor");
   std::vector<RunnerRecord> runners;
@@ -196,33 +184,42 @@ Json get_runners(const Request& request) {
   return paged("runners", std::move(runners), limit, runner_record_json, &RunnerRecord::name);
 }
 
+Json get_description(const ApiCall& /*call*/) {
+  const auto file = dashboard::find_web_file("openapi.json");
+  if (!file) throw external_error("this build lacks web/openapi.json");
+  return parse_json(*file, "web/openapi.json");
+}
+
+// Reads one snapshot: of the repository that `repo` names, or of all.
+template <auto kAnswer>
+constexpr ApiRoute read_route(std::string_view path) {
+  return {"GET", path, policy::Act::kRead, [](const ApiCall& call) {
+            store::Database& database = call.store.open();
+            const store::Snapshot snapshot(database);
+            dashboard::Request request{database, dashboard::Url::parse(call.request.target),
+                                       call.id, store::list_repositories(database)};
+            if (const std::string name = request.url.get("repo"); !name.empty())
+              request.enter(name);
+            return kAnswer(request);
+          }};
+}
+
 constexpr auto kReadRoutes = std::to_array<ApiRoute>({
-    {"/api/v1/runs", get_runs},
-    {"/api/v1/runs/{id}", get_run},
-    {"/api/v1/backports", get_backports},
-    {"/api/v1/backports/{id}", get_backport},
-    {"/api/v1/tests", get_tests},
-    {"/api/v1/tests/{id}", get_test},
-    {"/api/v1/tests/{id}/history", get_test_history},
-    {"/api/v1/failures", get_failures},
-    {"/api/v1/failures/{id}", get_failure},
-    {"/api/v1/runners", get_runners},
+    {"GET", "/api/v1/openapi.json", policy::Act::kRead, &get_description},
+    read_route<get_runs>("/api/v1/runs"),
+    read_route<get_run>("/api/v1/runs/{id}"),
+    read_route<get_backports>("/api/v1/backports"),
+    read_route<get_backport>("/api/v1/backports/{id}"),
+    read_route<get_tests>("/api/v1/tests"),
+    read_route<get_test>("/api/v1/tests/{id}"),
+    read_route<get_test_history>("/api/v1/tests/{id}/history"),
+    read_route<get_failures>("/api/v1/failures"),
+    read_route<get_failure>("/api/v1/failures/{id}"),
+    read_route<get_runners>("/api/v1/runners"),
 });
 
 }  // namespace
 
-int page_limit(const Url& url, int most) {
-  const std::int64_t limit = url.number("limit").value_or(kDefaultPageLimit);
-  if (limit < 1 || limit > most) throw input_error("`limit` is from 1 to {}", most);
-  return static_cast<int>(limit);
-}
+std::span<const ApiRoute> read_routes() { return kReadRoutes; }
 
-std::span<const ApiRoute> api_routes() { return kReadRoutes; }
-
-std::string api_body(const ApiRoute& route, const Request& request) {
-  return dump_json(route.answer(request));
-}
-
-std::string api_error_body(std::string_view message) { return dump_json({{"error", message}}); }
-
-}  // namespace regraft::dashboard
+}  // namespace regraft::service

@@ -1,0 +1,127 @@
+#include "model/job.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "base/error.hpp"
+#include "base/overloaded.hpp"
+#include "base/text.hpp"
+
+namespace regraft {
+namespace {
+
+constexpr std::string_view kPullRequestKey = "pull request #";
+constexpr std::string_view kBranchKey = "branch ";
+constexpr std::string_view kMergeGroupKey = "merge group ";
+
+JobHeading job_heading(const job::CatchUp& /*job*/) {
+  return {"catch_up", "", "Ask the forge what was missed"};
+}
+
+JobHeading job_heading(const job::LookAtBranch& job) {
+  return {"branch", job.branch, "Look at " + job.branch, std::nullopt, job.branch};
+}
+
+JobHeading job_heading(const job::LookAtPullRequest& job) {
+  return {"pull_request", std::to_string(job.number), fmt::format("Look at #{}", job.number),
+          job.number};
+}
+
+JobHeading job_heading(const job::LookAtMergeGroup& job) {
+  return {"merge_group", job.group.head.hex(), "Look at " + job.group.branch, std::nullopt,
+          job.group.base_branch};
+}
+
+JobHeading job_heading(const job::Command& job) {
+  return {"command",
+          std::to_string(job.comment.id),
+          fmt::format("Obey a comment on #{}", job.comment.number),
+          job.comment.number,
+          "",
+          job.comment.author};
+}
+
+JobHeading job_heading(const job::Rerun& job) {
+  return {"rerun", job.delivery, "Rerun a check", std::nullopt, "", job.user};
+}
+
+JobHeading job_heading(const job::Backport& job) {
+  const std::vector<std::string>& changes = job.order.changes;
+  const std::string what = changes.size() == 1 ? changes[0] : count_of(changes.size(), "change");
+  return {"backport",   key_of(job.order), fmt::format("Backport {} to {}", what, job.order.target),
+          job.asked_on, job.order.target,  job.requested_by};
+}
+
+JobHeading job_heading(const job::Verify& job) {
+  JobHeading heading{"verify",     key_of(job.subject),   "Verify " + job.comparison.target,
+                     std::nullopt, job.comparison.target, job.comparison.author};
+  if (const auto* pull = std::get_if<subject::PullRequest>(&job.subject)) {
+    heading.summary = fmt::format("Verify #{}", pull->number);
+    heading.pull_request = pull->number;
+  } else if (const auto* group = std::get_if<subject::MergeGroup>(&job.subject)) {
+    heading.summary = fmt::format("Verify {} in the merge queue", short_id(group->head));
+  }
+  return heading;
+}
+
+JobHeading job_heading(const job::SendComment& job) {
+  return {"comment", fmt::format("{} {}", job.number, job.name),
+          fmt::format("Comment on #{}", job.number), job.number};
+}
+
+JobHeading job_heading(const job::SendStatuses& job) {
+  return {"statuses", job.commit.hex(),
+          fmt::format("Set the statuses of {}", short_id(job.commit))};
+}
+
+}  // namespace
+
+std::string key_of(const Subject& subject) {
+  return std::visit(Overloaded{[](const subject::PullRequest& pull) {
+                                 return fmt::format("{}{}", kPullRequestKey, pull.number);
+                               },
+                               [](const subject::Branch& branch) {
+                                 return fmt::format("{}{}", kBranchKey, branch.name);
+                               },
+                               [](const subject::MergeGroup& group) {
+                                 return fmt::format("{}{}", kMergeGroupKey, group.head);
+                               }},
+                    subject);
+}
+
+Subject parse_subject(std::string_view key) {
+  const auto after = [&](std::string_view start) { return std::string(key.substr(start.size())); };
+  if (key.starts_with(kBranchKey)) return subject::Branch{after(kBranchKey)};
+  if (key.starts_with(kMergeGroupKey)) return subject::MergeGroup{CommitId(after(kMergeGroupKey))};
+  if (key.starts_with(kPullRequestKey)) {
+    if (const auto number = parse_integer(after(kPullRequestKey))) {
+      return subject::PullRequest{*number};
+    }
+  }
+  throw input_error("\"{}\" is not a pull request, a branch or a merge group", key);
+}
+
+std::string key_of(const BackportOrder& order) {
+  return order.target + " " + join(order.changes, " ");
+}
+
+std::string_view name_of(Lane lane) {
+  constexpr std::array kNames = {"git", "api", "verify"};
+  return kNames.at(static_cast<std::size_t>(lane));
+}
+
+Lane lane_of(const JobPayload& payload) {
+  if (std::holds_alternative<job::Verify>(payload)) return Lane::kVerify;
+  const bool needs_no_git = std::holds_alternative<job::Command>(payload) ||
+                            std::holds_alternative<job::Rerun>(payload) ||
+                            std::holds_alternative<job::SendComment>(payload) ||
+                            std::holds_alternative<job::SendStatuses>(payload);
+  return needs_no_git ? Lane::kApi : Lane::kGit;
+}
+
+JobHeading heading_of(const JobPayload& payload) {
+  return std::visit([](const auto& job) { return job_heading(job); }, payload);
+}
+
+}  // namespace regraft

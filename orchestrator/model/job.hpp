@@ -1,0 +1,160 @@
+// The work that the service queues. Each kind of job has a payload of its own type.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "model/commit_id.hpp"
+#include "model/forge_event.hpp"
+#include "model/verification.hpp"
+
+namespace regraft {
+
+using PullNumber = std::int64_t;  // Of a pull request, or of an issue: they share one sequence.
+
+// Counts how often some work has been asked for. A job reports with the ticket that it was given,
+// so a report from one that has since been replaced or stopped can be told from a current one.
+using Ticket = std::int64_t;
+
+namespace subject {
+
+struct PullRequest {
+  PullNumber number = 0;
+  bool operator==(const PullRequest&) const = default;
+};
+
+struct Branch {
+  std::string name;
+  bool operator==(const Branch&) const = default;
+};
+
+struct MergeGroup {
+  CommitId head;
+  bool operator==(const MergeGroup&) const = default;
+};
+
+}  // namespace subject
+
+// What the service gives a verdict on.
+using Subject = std::variant<subject::PullRequest, subject::Branch, subject::MergeGroup>;
+
+// "pull request #7", "branch release/1" or "merge group COMMIT". It is stored.
+[[nodiscard]] std::string key_of(const Subject& subject);
+[[nodiscard]] Subject parse_subject(std::string_view key);
+
+struct PullRequestHead {
+  PullNumber number = 0;
+  CommitId commit{};
+  bool operator==(const PullRequestHead&) const = default;
+};
+
+// What one run is to compare.
+struct Comparison {
+  std::string target{};  // The branch that head is on, or is meant for.
+  CommitId head{};
+  CommitId base{};  // Empty: head's first parent.
+  std::string url{};
+  std::string author{};
+  bool trusted = true;
+  std::optional<PullRequestHead> pull_request{};  // Whose waivers apply.
+  bool operator==(const Comparison&) const = default;
+};
+
+struct BackportOrder {
+  std::string target;                  // In a comment, empty means those of the labels.
+  std::vector<std::string> changes{};  // Commit ids and "#123". In a comment, none means this one.
+  bool with_prerequisites = false;
+  bool with_follow_ups = false;
+  bool operator==(const BackportOrder&) const = default;
+};
+
+// "release/1 #7": the same for one change and target, whatever the options. It is stored.
+[[nodiscard]] std::string key_of(const BackportOrder& order);
+
+namespace job {
+
+// Asks the forge what happened while we were not listening.
+struct CatchUp {};
+
+struct LookAtBranch {
+  std::string branch;
+};
+
+struct LookAtPullRequest {
+  PullNumber number = 0;
+};
+
+struct LookAtMergeGroup {
+  MergeGroup group;
+};
+
+struct Command {
+  CommentPosted comment;
+};
+
+// A press of a check's "Re-run" button.
+struct Rerun {
+  std::string delivery;
+  CommitId commit{};
+  std::string user{};
+};
+
+struct Backport {
+  BackportOrder order;
+  Ticket ticket = 0;
+  std::string requested_by{};
+  std::optional<PullNumber> asked_on{};
+};
+
+struct Verify {
+  Subject subject;
+  Comparison comparison{};
+  Ticket ticket = 0;
+  bool approved = false;  // The suites and platforms that head adds may run.
+  // A run of the same head against an earlier base. Only what the move can affect is done again.
+  std::optional<RunId> previous{};
+};
+
+// Makes a comment of ours on the forge say what the outbox holds.
+struct SendComment {
+  PullNumber number = 0;
+  std::string name{};  // Empty: our main comment there.
+};
+
+struct SendStatuses {
+  CommitId commit;
+};
+
+}  // namespace job
+
+using JobPayload = std::variant<job::CatchUp, job::LookAtBranch, job::LookAtPullRequest,
+                                job::LookAtMergeGroup, job::Command, job::Rerun, job::Backport,
+                                job::Verify, job::SendComment, job::SendStatuses>;
+
+// Which threads run a job. Within a repository, each of the first two runs one job at a time.
+enum class Lane {
+  kGit,     // It may fetch or push, which can stall for minutes.
+  kApi,     // It needs only the forge's API, so no fetch holds it up.
+  kVerify,  // It builds and tests, for hours.
+};
+
+[[nodiscard]] std::string_view name_of(Lane lane);
+[[nodiscard]] Lane lane_of(const JobPayload& payload);
+
+// What the queue and its readers know of a job without reading its payload.
+struct JobHeading {
+  std::string kind{};
+  std::string key{};  // Two jobs of one repository, kind and key are the same job.
+  std::string summary{};
+  std::optional<PullNumber> pull_request{};
+  std::string branch{};
+  std::string requested_by{};
+};
+
+[[nodiscard]] JobHeading heading_of(const JobPayload& payload);
+
+}  // namespace regraft

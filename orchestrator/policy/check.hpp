@@ -1,0 +1,135 @@
+// What to verify and when, for a pull request, a branch or a merge group.
+//
+// A check is the service's standing answer about one subject: the run that it waits for, and the
+// verdict that it shows. Any event may come late or twice.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "model/job.hpp"
+#include "policy/actions.hpp"
+
+namespace regraft::policy {
+
+// Stored by name.
+enum class Phase {
+  kUnseen,
+  kAwaitingApproval,
+  kQueued,
+  kRunning,
+  kFinished,
+  kFailed,  // The run could not be made: the pull request conflicts, say.
+  kCancelled,
+  kClosed,  // The subject is gone, or no longer ours to verify.
+};
+
+[[nodiscard]] std::string_view name_of(Phase phase);
+[[nodiscard]] Phase parse_phase(std::string_view name);
+
+struct Check {
+  Subject subject;
+  Phase phase = Phase::kUnseen;
+  Comparison comparison{};  // Of the run that was last asked for, as is the ticket.
+  Ticket ticket = 0;
+  CommitId tip{};                  // Of the target branch, when it was last looked at.
+  std::optional<RunId> verdict{};  // The run that is shown for the comparison's head.
+  int outages = 0;                 // Runs in a row that no runner could finish.
+  CommitId approved{};             // Of a pull request: the head that a maintainer vouched for.
+  CommitId cancelled{};            // Of a pull request: the head that is not to be verified.
+  CommitId decided{};              // Of a branch: the last commit whose run decided everything.
+
+  bool operator==(const Check&) const = default;
+};
+
+// Whether the subject's code may run, and its commits are in the mirror.
+[[nodiscard]] bool is_followed(const Check& check);
+// Whether that code is trusted, or else approved.
+[[nodiscard]] bool may_run(const Check& check, const Comparison& comparison);
+// Whether a run is queued or running.
+[[nodiscard]] bool is_active(const Check& check);
+// Whether the run with this ticket is still wanted.
+[[nodiscard]] bool is_current(const Check& check, Ticket ticket);
+// The run in which a failure of this head can be waived.
+[[nodiscard]] std::optional<RunId> waivable_run(const Check& check, const CommitId& head);
+
+// How an open pull request that is ours to verify stands. `comparison.base` is its target's tip.
+struct PullRequestSeen {
+  Comparison comparison;
+  bool has_project = true;
+  bool is_backport = false;
+  bool fetched = true;  // An outsider's commit is fetched only once it is approved.
+};
+
+struct BranchSeen {
+  CommitId tip;
+  // What to compare with where no decided commit is known: the tip before, else its parent.
+  CommitId before{};
+  bool decided_is_lost = false;  // The mirror no longer holds that commit.
+};
+
+struct MergeGroupSeen {
+  Comparison comparison;
+};
+
+struct SubjectGone {
+  enum class Why { kClosed, kRetargeted, kBranchDeleted, kLeftQueue };
+  Why why = Why::kClosed;
+};
+
+// A comment can be obeyed before the push ahead of it has been looked at, so the first two name the
+// pull request's head as the forge then gave it. The API names none.
+struct RerunAsked {
+  std::optional<CommitId> head{};
+};
+
+struct CancelAsked {
+  std::optional<CommitId> head{};
+};
+
+struct Approved {
+  CommitId head;
+};
+
+// A failure of `waivable_run` has been waived.
+struct Waived {};
+
+struct RunStarted {
+  Ticket ticket = 0;
+  RunId run = 0;
+  std::vector<std::string> platforms{};  // Those that are required.
+};
+
+// How far a finished run can be relied on.
+enum class Reach {
+  kDecided,  // Every test of every platform has a verdict, be it a regression.
+  kPartial,
+  kOutage,  // No runner could finish, so another try may do better.
+};
+
+[[nodiscard]] Reach reach_of(const Verification& run);
+
+struct RunFinished {
+  Ticket ticket = 0;
+  RunId run = 0;
+  Reach reach = Reach::kDecided;
+  bool needs_approval = false;  // Head adds suites or platforms, which were left out.
+};
+
+struct RunFailed {
+  Ticket ticket = 0;
+  JobFailure failure{};
+};
+
+using CheckEvent =
+    std::variant<PullRequestSeen, BranchSeen, MergeGroupSeen, SubjectGone, RerunAsked, CancelAsked,
+                 Approved, Waived, RunStarted, RunFinished, RunFailed>;
+
+[[nodiscard]] Decision<Check> reconcile(Check check, const CheckEvent& event);
+
+inline constexpr int kMaxOutages = 15;  // With the pauses between them, about eight hours.
+
+}  // namespace regraft::policy

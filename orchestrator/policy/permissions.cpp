@@ -1,0 +1,55 @@
+#include "policy/permissions.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+
+namespace regraft::policy {
+namespace {
+
+// In the order of Act.
+constexpr std::array<std::string_view, 4> kScopeNames = {"read", "upload", "backport", "control"};
+
+}  // namespace
+
+std::optional<std::string_view> scope_for(Act act) {
+  const auto index = static_cast<std::size_t>(act);
+  return index < kScopeNames.size() ? std::optional(kScopeNames.at(index)) : std::nullopt;
+}
+
+bool is_scope(std::string_view name) { return std::ranges::count(kScopeNames, name) > 0; }
+
+std::string name_of(const Asker& asker) {
+  if (const auto* token = std::get_if<Token>(&asker)) return "token " + token->name;
+  const auto* person = std::get_if<Person>(&asker);
+  return person != nullptr ? person->login : "a visitor";
+}
+
+std::optional<std::string> refusal(const Asker& asker, Act act,
+                                   std::optional<std::string_view> repo) {
+  if (const auto* token = std::get_if<Token>(&asker)) {
+    const auto scope = scope_for(act);
+    if (!scope) return "only a person can do that";
+    if (std::ranges::count(token->scopes, *scope) == 0) {
+      return fmt::format("the token lacks the scope {}", *scope);
+    }
+    if (repo && !token->repo.empty() && token->repo != *repo) {
+      return fmt::format("the token is only for {}", token->repo);
+    }
+    return std::nullopt;
+  }
+  const auto* person = std::get_if<Person>(&asker);
+  if (act == Act::kRead || (person != nullptr && person->can_write)) return std::nullopt;
+  return "Only people with write permission can give commands.";
+}
+
+bool is_trusted(const Person& author, std::string_view head_repo, std::string_view repo) {
+  const std::string source = to_lower(head_repo);
+  return author.can_write &&
+         (source == to_lower(repo) || source.starts_with(to_lower(author.login) + "/"));
+}
+
+}  // namespace regraft::policy

@@ -1,0 +1,53 @@
+// Who may do what, whether they ask in a comment, with a label or over HTTP.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace regraft::policy {
+
+enum class Act {
+  kRead,
+  kUpload,
+  kBackport,
+  kControl,
+  kWaive,
+  kApprove
+};  // Control: rerun, cancel.
+
+// The scope that lets a token do it. Nothing where only a person may.
+[[nodiscard]] std::optional<std::string_view> scope_for(Act act);
+[[nodiscard]] bool is_scope(std::string_view name);
+
+// Somebody who reads without a token, where the site allows that.
+struct Visitor {};
+
+struct Person {
+  std::string login;
+  bool can_write = false;  // In the repository concerned, as its forge says.
+};
+
+struct Token {
+  std::string name;
+  std::vector<std::string> scopes{};
+  std::string repo{};  // Empty: all.
+};
+
+using Asker = std::variant<Visitor, Person, Token>;
+
+// For the record: a login, or "token NAME".
+[[nodiscard]] std::string name_of(const Asker& asker);
+
+// Why they may not, or nothing if they may. With no `repo`, whether they may in any.
+[[nodiscard]] std::optional<std::string> refusal(const Asker& asker, Act act,
+                                                 std::optional<std::string_view> repo = {});
+
+// Whether a pull request's code may run with nobody's approval. A maintainer can open one from
+// anybody's fork, so the author's permission is not enough. Repositories are OWNER/NAME.
+[[nodiscard]] bool is_trusted(const Person& author, std::string_view head_repo,
+                              std::string_view repo);
+
+}  // namespace regraft::policy

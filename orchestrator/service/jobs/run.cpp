@@ -1,0 +1,78 @@
+#include "service/jobs/run.hpp"
+
+#include "base/overloaded.hpp"
+#include "policy/notices.hpp"
+#include "service/jobs/backport.hpp"
+#include "service/jobs/branch.hpp"
+#include "service/jobs/catch_up.hpp"
+#include "service/jobs/command.hpp"
+#include "service/jobs/pull_request.hpp"
+#include "service/jobs/send.hpp"
+#include "service/jobs/verify.hpp"
+
+namespace regraft::service {
+namespace {
+
+constexpr int kMergeGroupTries = 4;  // A quarter of a minute for its branch to appear.
+
+}  // namespace
+
+store::JobState run_job(const store::Job& job, const config::SiteRepo& repo, forge::Forge& forge,
+                        Workspace& workspace) {
+  store::LazyDatabase& store = workspace.lazy_database();
+  Reconciler reconciler(store.open(), repo.name, workspace.site().service.public_url);
+  std::optional<Mirror> opened;
+  const auto mirror = [&]() -> Mirror& { return opened.emplace(workspace.clone(), forge); };
+  store::JobState ending = store::JobState::kDone;
+  std::visit(
+      Overloaded{
+          [&](const job::CatchUp&) { catch_up(repo, forge, mirror(), store.open()); },
+          [&](const job::LookAtBranch& look) {
+            look_at_branch(look.branch, repo, mirror(), store, reconciler);
+          },
+          [&](const job::LookAtPullRequest& look) {
+            look_at_pull_request(look.number, repo, forge, mirror(), store, reconciler);
+          },
+          [&](const job::LookAtMergeGroup& look) {
+            look_at_merge_group(look.group, job.failures + 1 >= kMergeGroupTries, repo, mirror(),
+                                reconciler);
+          },
+          [&](const job::Command& command) {
+            obey_comment(job.id, command.comment, repo, forge, store, reconciler);
+          },
+          [&](const job::Rerun& rerun) {
+            obey_rerun_button(job.id, rerun, forge, store.open(), reconciler);
+          },
+          [&](const job::Backport& backport) {
+            ending = run_backport(backport, repo, forge, mirror(), store, reconciler);
+          },
+          [&](const job::Verify& verify) {
+            runner::SitePool runners = workspace.pool();
+            run_verify(job.id, verify, mirror(), store, runners, workspace.cancel(), reconciler);
+          },
+          [&](const job::SendComment& send) { send_comment(send, forge, store.open()); },
+          [&](const job::SendStatuses& send) { send_statuses(send.commit, forge, store.open()); }},
+      job.payload());
+  return ending;
+}
+
+void report_failure(const store::Job& job, const store::JobEnding& ending, Reconciler& reconciler) {
+  const policy::JobFailure failure{ending.error, ending.state == store::JobState::kFailed,
+                                   job.failures};
+  JobPayload payload;
+  try {
+    payload = job.payload();
+  } catch (const Error&) {
+    return;  // That is why it failed, and only the payload could say whom to tell.
+  }
+  if (const auto* verify = std::get_if<job::Verify>(&payload)) {
+    reconciler.submit(verify->subject, policy::RunFailed{verify->ticket, failure});
+  } else if (const auto* backport = std::get_if<job::Backport>(&payload)) {
+    reconciler.submit(backport->order, policy::BackportFailed{backport->ticket, failure});
+  } else if (const auto* command = std::get_if<job::Command>(&payload)) {
+    const std::string notice = policy::notices::failure("The command", failure);
+    if (!notice.empty()) reconciler.reply(command->comment.number, notice);
+  }
+}
+
+}  // namespace regraft::service

@@ -1,0 +1,25 @@
+// The rows behind policy/check.hpp.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "policy/check.hpp"
+#include "store/database.hpp"
+
+namespace regraft::store {
+
+// One in the phase `unseen` where nothing is stored.
+[[nodiscard]] policy::Check load_check(Database& database, const std::string& repo,
+                                       const Subject& subject);
+void save_check(Database& database, const std::string& repo, const policy::Check& check);
+
+// Those whose latest run was of this commit.
+[[nodiscard]] std::vector<Subject> subjects_with_head(Database& database, const std::string& repo,
+                                                      const CommitId& head);
+// The open pull requests into the branch that are verified.
+[[nodiscard]] std::vector<PullNumber> pull_requests_into(Database& database,
+                                                         const std::string& repo,
+                                                         const std::string& branch);
+
+}  // namespace regraft::store

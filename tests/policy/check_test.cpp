@@ -1,0 +1,239 @@
+// Pull requests, branches and merge groups, as stories: what happens, and what then stands.
+// Commits are single letters: a branch's in lower case, a pull request's heads in upper case.
+
+#include "policy/check.hpp"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <array>
+
+#include "base/text.hpp"
+#include "policy/service_model.hpp"
+
+namespace regraft::policy {
+namespace {
+
+struct CheckStory {
+  const char* name;
+  const char* steps;
+  const char* outcome;  // The run that is queued or running, then each commit's status.
+};
+
+class CheckPlayer {
+ public:
+  explicit CheckPlayer(Subject subject) : subject_(std::move(subject)) {}
+
+  ServiceModel service;
+
+  CheckPlayer& play(std::string_view steps) {
+    for (const std::string_view step : split(steps, ',')) {
+      std::vector<std::string_view> words = split_words(step);
+      words.resize(3);
+      take_step(words[0], CommitId(words[1]), CommitId(words[2]));
+    }
+    return *this;
+  }
+
+  std::string outcome() {
+    std::string text = "idle";
+    const auto found = service.jobs.find(ServiceModel::job_key(job::Verify{subject_}));
+    const auto coming = found == service.jobs.end()
+                            ? ModelJob::State::kEnded
+                            : found->second.next.value_or(found->second.state);
+    if (coming != ModelJob::State::kEnded) {
+      const auto& verify = std::get<job::Verify>(found->second.payload);
+      const Duration pause = found->second.pause;
+      text = fmt::format("{} {}..{}{}{}", coming == ModelJob::State::kQueued ? "queued" : "running",
+                         verify.comparison.base, verify.comparison.head,
+                         verify.previous ? " as a redo" : "",
+                         pause == Duration() ? "" : " in " + format_duration(pause));
+    }
+    for (const char letter : std::string_view("abcdXY")) {
+      constexpr std::array kNames = {"pending", "success", "failure", "error"};
+      if (const auto state = service.shown(CommitId(std::string(1, letter)))) {
+        text += fmt::format(", {} {}", letter, kNames.at(static_cast<std::size_t>(*state)));
+      }
+    }
+    return text;
+  }
+
+ private:
+  ModelJob& job() { return service.jobs.at(ServiceModel::job_key(job::Verify{subject_})); }
+
+  void start() {
+    job().state = ModelJob::State::kRunning;
+    job().pause = {};
+    ticket_ = std::get<job::Verify>(job().payload).ticket;
+    service.submit(subject_, RunStarted{ticket_, ++run_});
+  }
+
+  void finish(CommitStatus::State state, Reach reach) {
+    if (job().state == ModelJob::State::kQueued) start();
+    service.run_states[run_] = state;
+    service.submit(subject_, RunFinished{ticket_, run_, reach});
+    job().finish(ModelJob::State::kEnded);
+  }
+
+  void take_step(std::string_view verb, const CommitId& first, const CommitId& second) {
+    using enum CommitStatus::State;
+    const auto head = first.empty() ? std::nullopt : std::optional(first);
+    if (verb == "start") return start();
+    if (verb == "pass") return finish(kSuccess, Reach::kDecided);
+    if (verb == "regress") return finish(kFailure, Reach::kDecided);
+    if (verb == "doubt") return finish(kError, Reach::kPartial);
+    if (verb == "outage") return finish(kError, Reach::kOutage);
+    if (verb == "restart" || verb == "conflict") {
+      if (job().state == ModelJob::State::kQueued) start();
+      const bool final = verb == "conflict";
+      service.submit(subject_, RunFailed{ticket_, {final ? "it conflicts" : "", final}});
+      return job().finish(final ? ModelJob::State::kEnded : ModelJob::State::kQueued);
+    }
+    if (verb == "waive") service.run_states[service.check(subject_).verdict.value()] = kSuccess;
+    const std::map<std::string_view, CheckEvent> events = {
+        {"push", BranchSeen{first, CommitId("a")}},
+        {"see", PullRequestSeen{{.target = "rel", .head = first, .base = second}}},
+        {"retarget", PullRequestSeen{{.target = "other", .head = first, .base = second}}},
+        {"outsider",
+         PullRequestSeen{{.target = "rel", .head = first, .base = second, .trusted = false}}},
+        {"group", MergeGroupSeen{{.head = first, .base = second}}},
+        {"gone", SubjectGone{}},
+        {"rerun", RerunAsked{head}},
+        {"cancel", CancelAsked{head}},
+        {"approve", Approved{first}},
+        {"waive", Waived{}}};
+    service.submit(subject_, events.at(verb));
+  }
+
+  Subject subject_;
+  Ticket ticket_ = 0;
+  RunId run_ = 0;
+};
+
+void expect_stories(const Subject& subject, std::initializer_list<CheckStory> stories) {
+  for (const CheckStory& story : stories) {
+    EXPECT_EQ(CheckPlayer(subject).play(story.steps).outcome(), story.outcome) << story.name;
+  }
+}
+
+TEST(BranchCheck, OnlyADecidedRunAdvancesTheBase) {
+  expect_stories(
+      subject::Branch{"rel"},
+      {{"a pass", "push b, pass, push c", "queued b..c, b success, c pending"},
+       {"a regression", "push b, regress, push c", "queued b..c, b failure, c pending"},
+       {"an outage", "push b, outage, push c", "queued a..c, b error, c pending"},
+       {"a doubt", "push b, doubt, push c, doubt, push d",
+        "queued a..d, b error, c error, d pending"},
+       {"a cancelled run", "push b, start, cancel, push c", "queued a..c, b error, c pending"},
+       {"a crash", "push b, start, push c, restart", "queued a..c, b error, c pending"},
+       {"a push back to the base", "push b, pass, push c, doubt, push b",
+        "queued ..b, b pending, c error"}});
+}
+
+TEST(BranchCheck, AnOutageIsTriedAgainWithPauses) {
+  expect_stories(
+      subject::Branch{"rel"},
+      {{"once", "push b, outage", "queued a..b in 2s, b error"},
+       {"longer each time", "push b, outage, outage, outage", "queued a..b in 18s, b error"},
+       {"until it is over", "push b, outage, regress", "idle, b failure"},
+       {"unless cancelled", "push b, outage, cancel", "idle, b error"},
+       {"but not a doubt", "push b, doubt", "idle, b error"}});
+  CheckPlayer player(subject::Branch{"rel"});
+  player.play("push b");
+  for (int count = 1; count < kMaxOutages; ++count) player.play("outage");
+  EXPECT_EQ(player.outcome(), "queued a..b in 1h, b error");
+  EXPECT_EQ(player.play("outage").outcome(), "idle, b error");
+}
+
+TEST(BranchCheck, PushesDuringARunAreVerifiedTogetherAfterIt) {
+  expect_stories(subject::Branch{"rel"},
+                 {{"meanwhile", "push b, start, push c, push d",
+                   "running a..b, b pending, c error, d pending"},
+                  {"afterwards", "push b, start, push c, push d, pass",
+                   "queued b..d, b success, c error, d pending"},
+                  {"before it starts", "push b, push c", "queued a..c, b error, c pending"},
+                  {"a repeated delivery", "push b, pass, push b", "idle, b success"},
+                  {"a deleted branch", "push b, start, push c, gone", "idle, b error, c error"}});
+}
+
+TEST(PullRequestCheck, AMovedBaseLetsTheRunFinish) {
+  expect_stories(
+      subject::PullRequest{1},
+      {{"meanwhile", "see X a, start, see X b, see X c", "running a..X, X pending"},
+       {"its verdict arrives", "see X a, start, see X b, see X c, pass",
+        "queued c..X as a redo, X success"},
+       {"and stays during the redo", "see X a, pass, see X b, start",
+        "running b..X as a redo, X success"},
+       {"which replaces it", "see X a, pass, see X b, regress", "idle, X failure"},
+       {"as does a conflict", "see X a, pass, see X b, conflict", "idle, X error"},
+       {"or an outage", "see X a, pass, see X b, outage", "queued b..X in 2s, X error"},
+       {"a conflict may go away", "see X a, conflict, see X b", "queued b..X, X pending"},
+       {"a run not begun takes the new base", "see X a, see X b", "queued b..X, X pending"},
+       {"as does one cut short", "see X a, start, see X b, restart", "queued b..X, X pending"},
+       {"merged during the redo", "see X a, pass, see X b, start, gone", "idle, X success"},
+       {"a base that has not moved", "see X a, pass, see X a", "idle, X success"}});
+}
+
+TEST(PullRequestCheck, AnotherHeadOrTargetStartsAfresh) {
+  expect_stories(subject::PullRequest{1},
+                 {{"a push", "see X a, start, see Y a", "queued a..Y, X error, Y pending"},
+                  {"the old run's result is late", "see X a, start, see Y a, pass",
+                   "queued a..Y, X error, Y pending"},
+                  {"another target", "see X a, pass, retarget X b", "queued b..X, X pending"},
+                  {"closed", "see X a, start, gone, pass", "idle, X error"},
+                  {"reopened", "see X a, pass, gone, see X a", "queued a..X, X pending"},
+                  {"a rerun", "see X a, pass, see X b, rerun X", "queued b..X, X pending"},
+                  {"no rerun once closed", "see X a, pass, gone, rerun", "idle, X success"}});
+}
+
+TEST(PullRequestCheck, AWaiverCountsWhileTheBaseIsCaughtUpWith) {
+  expect_stories(subject::PullRequest{1},
+                 {{"waived", "see X a, regress, waive", "idle, X success"},
+                  {"then the base moves", "see X a, regress, waive, see X b",
+                   "queued b..X as a redo, X success"},
+                  {"waived during the redo", "see X a, regress, see X b, start, waive",
+                   "running b..X as a redo, X success"}});
+  CheckPlayer player(subject::PullRequest{1});
+  const Check& check = player.play("see X a, regress").service.check(subject::PullRequest{1});
+  EXPECT_TRUE(waivable_run(check, CommitId("X")));
+  EXPECT_FALSE(waivable_run(check, CommitId("Y")));
+}
+
+TEST(PullRequestCheck, CancellingNeedsNoFetchAndHoldsForThatHead) {
+  expect_stories(
+      subject::PullRequest{1},
+      {{"a running one", "see X a, start, cancel X", "idle, X error"},
+       {"ahead of a stalled look", "cancel X, see X a", "idle, X error"},
+       {"ahead of two", "see X a, cancel Y, see X a, see Y a", "idle, X error, Y error"},
+       {"the base moves", "see X a, cancel X, see X b", "idle, X error"},
+       {"a push", "see X a, cancel X, see Y a", "queued a..Y, X error, Y pending"},
+       {"a rerun", "see X a, cancel X, see X b, rerun X", "queued b..X, X pending"},
+       {"too late", "see X a, pass, cancel X, see X b", "queued b..X as a redo, X success"}});
+}
+
+TEST(PullRequestCheck, AnOutsidersCodeRunsOnlyAtTheApprovedCommit) {
+  expect_stories(
+      subject::PullRequest{1},
+      {{"unapproved", "outsider X a, rerun X, outsider X a", "idle, X pending"},
+       {"approved", "outsider X a, approve X, outsider X a", "queued a..X, X pending"},
+       {"another push", "approve X, outsider X a, start, outsider Y a", "idle, X error, Y pending"},
+       {"and back", "approve X, outsider X a, pass, outsider Y a, outsider X a",
+        "idle, X pending, Y error"},
+       {"ahead of a stalled look", "approve Y, outsider X a, outsider Y a",
+        "queued a..Y, X error, Y pending"},
+       {"closed unapproved", "outsider X a, gone", "idle, X error"}});
+}
+
+TEST(MergeGroupCheck, IsVerifiedOnceAndStoppedWhenDestroyed) {
+  expect_stories(subject::MergeGroup{CommitId("X")},
+                 {{"created", "group X a", "queued a..X, X pending"},
+                  {"delivered twice", "group X a, pass, group X a", "idle, X success"},
+                  {"merged", "group X a, pass, gone", "idle, X success"},
+                  {"taken out", "group X a, start, gone", "idle, X error"},
+                  {"its end comes first", "gone, group X a", "idle"},
+                  {"an outage", "group X a, outage", "queued a..X in 2s, X error"},
+                  {"a rerun", "group X a, regress, rerun X", "queued a..X, X pending"}});
+}
+
+}  // namespace
+}  // namespace regraft::policy
