@@ -36,7 +36,7 @@ def test_a_calm_history_saves_reruns_but_does_not_replace_base(box):
 
 
 def test_a_test_known_to_be_flaky_is_cleared_without_base(box):
-    repo = Scripted(box, {"T": "P"})
+    repo = Scripted(box, {"T": "P"}, config="list_base_tests = false\n" + CONFIG)
     record(repo, "main", "FPP" * 10)
     repo.change({"T": "F>P"})
     assert verdicts(repo.verify().json()) == {"T": "flaky"}
