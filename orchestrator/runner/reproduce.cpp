@@ -45,10 +45,13 @@ void add_exports(const Environment& variables, Commands& commands) {
     command += fmt::format(" {}={}", shell_quote(name), one_line_word(value));
 }
 
-Commands check_out_and_build(const CommitId& commit, const config::Platform& platform) {
+Commands check_out_and_build(const Revision& revision, const config::Platform& platform) {
   Commands commands = {"tmp=$(mktemp -d)",
-                       R"(git worktree add -q --detach "$tmp/t" )" + shell_quote(commit),
-                       R"(cd "$tmp/t")", "git submodule -q update --init --recursive"};
+                       R"(git worktree add -q --detach "$tmp/t" )" + shell_quote(revision.commit),
+                       R"(cd "$tmp/t")"};
+  if (!revision.merged.empty())
+    commands.push_back("git merge -q --no-ff --no-commit " + shell_quote(revision.merged));
+  commands.emplace_back("git submodule -q update --init --recursive");
   Environment variables = platform.env;
   variables.try_emplace("REGRAFT_PLATFORM", platform.name);
   add_exports(variables, commands);
@@ -112,15 +115,15 @@ void write_test_list(const std::string& test, Commands& commands) {
 
 }  // namespace
 
-std::string reproduce_build(const CommitId& commit, const config::Platform& platform) {
-  return in_subshell(check_out_and_build(commit, platform));
+std::string reproduce_build(const Revision& revision, const config::Platform& platform) {
+  return in_subshell(check_out_and_build(revision, platform));
 }
 
-std::string reproduce_test(const CommitId& commit, const config::Platform& platform,
+std::string reproduce_test(const Revision& revision, const config::Platform& platform,
                            config::Suite suite, const std::string& test,
                            const std::string& narrowed) {
   const std::string name(suite.report ? results::shared_name(test) : "");
-  Commands commands = check_out_and_build(commit, platform);
+  Commands commands = check_out_and_build(revision, platform);
   add_exports(suite.env, commands);
   std::vector<std::string> arguments;
   if (suite.kind == config::SuiteKind::kCommand || !suite.report) {

@@ -9,10 +9,16 @@
 
 namespace regraft::runner {
 
-[[nodiscard]] std::string reproduce_build(const CommitId& commit, const config::Platform& platform);
+struct Revision {
+  CommitId commit;
+  CommitId merged{};  // Into it, where set.
+};
+
+[[nodiscard]] std::string reproduce_build(const Revision& revision,
+                                          const config::Platform& platform);
 
 // Runs the whole suite where `test` is empty. `narrowed` is the test's entry in Batch::commands.
-[[nodiscard]] std::string reproduce_test(const CommitId& commit, const config::Platform& platform,
+[[nodiscard]] std::string reproduce_test(const Revision& revision, const config::Platform& platform,
                                          config::Suite suite, const std::string& test,
                                          const std::string& narrowed = {});
 

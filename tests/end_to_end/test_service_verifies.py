@@ -83,6 +83,11 @@ def test_a_moved_base_is_verified_again_as_the_merge(hub, service):
     service.settle()
     assert hub.states(pull.sha)["regraft"] == "failure"
     assert runs(service)[-1]["base"] == base
+    # Only the service has the merge, so the command makes it again.
+    command = re.search(r"^\(tmp=.*", hub.said(pull)[0], re.MULTILINE)[0]
+    assert runs(service)[-1]["head"] not in command
+    reply = hub.work.box.run("sh", "-c", f"cd {hub.work.path} && {command}")
+    assert "new.dat:BROKEN" in reply.expect(1).out
 
     hub.work.commit("Collide", {"new.dat": "other\n"}, "rel")
     hub.push("rel")

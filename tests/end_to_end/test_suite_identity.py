@@ -90,7 +90,7 @@ def test_under_xdist_a_vanished_test_is_missed_and_a_mended_module_is_not(box):
         skip_without("pytest-xdist")
     files = {"test_a.py": FINE_TEST, "test_b.py": FINE_TEST, "test_c.py": "import absent\n"}
     repo = Project(box, project(f"{PYTEST} -p xdist.plugin -n 1", kind="pytest"), files)
-    change = {"test_b.py": None, "b_tests.py": FINE_TEST, "test_c.py": FINE_TEST}
+    change = {"test_b.py": None, "b_tests.py": FINE_TEST, "test_c.py": "def test_c(): pass\n"}
     result = repo.verify(change, UNDECIDED, ["--max-reruns=2"])
     assert [test["id"] for test in result["tests"] if test["blocks"]] == ["test_b.test_fine"]
 

@@ -153,7 +153,8 @@ Plan start_plan(const Clone& clone, store::LazyDatabase& store, const VerifyRequ
             .project = request.project ? *request.project : required_project(clone, head.id),
             .head_tree = head.tree,
             .base_tree = repository.commit(base).tree,
-            .prove = request.prove};
+            .prove = request.prove,
+            .merged = request.merged};
   if (plan.project.platforms.empty()) throw input_error("the configuration has no [platform.NAME]");
   if (plan.project.platforms.size() > kMaxPlatforms) {
     throw input_error("the configuration has over {} platforms", kMaxPlatforms);

@@ -39,6 +39,7 @@ struct Plan {
   std::vector<PlatformPlan> platforms{};
   std::vector<Omission> left_out{};
   bool prove = false;
+  CommitId merged{};           // As in the request.
   bool expects_tests = false;  // A run that executes none cannot pass.
   std::vector<std::string> named_tests{};
   // With --failed-in: what the other run saw of each test on its head.

@@ -41,6 +41,20 @@ void dismiss_tests_of_other_suites(std::deque<SuiteTrial>& trials,
   }
 }
 
+// A pytest module is a test only while it cannot be imported. Once head has tests in it, it is
+// mended, and not missing.
+void drop_mended_modules(std::vector<triage::Judged>& verdicts) {
+  std::set<std::string> on_head;
+  for (const auto& [test, ground] : verdicts) {
+    if (ground != triage::Ground::kMissing) on_head.insert(test.id);
+  }
+  std::erase_if(verdicts, [&](const triage::Judged& judged) {
+    if (judged.ground != triage::Ground::kMissing) return false;
+    const auto within = on_head.lower_bound(judged.test.id + ".");
+    return within != on_head.end() && within->starts_with(judged.test.id + ".");
+  });
+}
+
 class PlatformCheck {
  public:
   PlatformCheck(const git::Repository& repository, store::Database& database, Progress& progress,
@@ -173,7 +187,12 @@ class PlatformCheck {
                        .reason = decision.reason,
                        .head = head.tally,
                        .base = base.tally,
-                       .reproduce = runner::reproduce_build(plan_.header.head, part_.platform)};
+                       .reproduce = runner::reproduce_build(head_in_a_clone(), part_.platform)};
+  }
+
+  [[nodiscard]] runner::Revision head_in_a_clone() const {
+    if (plan_.merged.empty()) return {plan_.header.head};
+    return {plan_.header.base, plan_.merged};
   }
 
   // Each group of suites builds, and a platform has one verdict on its build: the last.
@@ -189,6 +208,7 @@ class PlatformCheck {
   void collect(SuiteTrial& trial, const Executor& executor) {
     const config::Suite& suite = trial.plan().suite;
     std::vector<triage::Judged> verdicts = trial.casebook().verdicts();
+    if (suite.kind == config::SuiteKind::kPytest) drop_mended_modules(verdicts);
     std::set<std::string> removed;
     if (trial.plan().tests.empty()) {
       removed = removed_tests(verdicts, trial.casebook(), repository_, plan_.change);
@@ -204,7 +224,7 @@ class PlatformCheck {
       if (test.verdict != Verdict::kPassed) {
         const bool whole = test.id == kSuiteTest || test.batch_only;
         test.reproduce =
-            runner::reproduce_test(plan_.header.head, part_.platform, suite, whole ? "" : test.id,
+            runner::reproduce_test(head_in_a_clone(), part_.platform, suite, whole ? "" : test.id,
                                    executor.command_for(suite.name, test.id));
       }
       add(std::move(test));

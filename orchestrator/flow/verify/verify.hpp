@@ -17,7 +17,8 @@ namespace regraft::flow {
 
 struct VerifyRequest {
   CommitId head;
-  CommitId base{};  // Empty: head's first parent, or head itself where it has none.
+  CommitId base{};    // Empty: head's first parent, or head itself where it has none.
+  CommitId merged{};  // Where set, head is a trial merge of this into base, which no clone has.
   // Nothing: the CLI's choice for head. The service passes one that it trusts.
   std::optional<config::Project> project{};
   // What only head's own configuration defines. Either leaves the run undecided.

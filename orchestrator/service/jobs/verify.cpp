@@ -62,6 +62,7 @@ flow::VerifyRequest verify_request(const job::Verify& job, Mirror& mirror) {
   const auto merged = mirror.merge_result(wanted.base, wanted.head);
   if (!merged) throw input_error("the pull request conflicts with {}", wanted.target);
   request.head = *merged;
+  if (*merged != wanted.head) request.merged = wanted.head;
   if (const auto heads = git::project_at(mirror.clone().repository, *merged)) {
     take_additions(*heads, job.approved, request);
   }
