@@ -1,6 +1,7 @@
 #include "runner/environment.hpp"
 
 #include "base/glob.hpp"
+#include "base/text.hpp"
 
 namespace regraft::runner {
 
@@ -45,6 +46,28 @@ Environment without(Environment environment, const std::vector<std::string>& pat
   std::erase_if(environment,
                 [&](const auto& variable) { return glob_match_any(patterns, variable.first); });
   return environment;
+}
+
+Environment redirected_search_paths(const Environment& environment, const std::string& from,
+                                    const std::string& to) {
+  Environment redirected;
+  for (const auto& [name, value] : environment) {
+    if (from.empty() || !glob_match_any({"PATH", "*LIBRARY_PATH", "*INCLUDE_PATH", "PYTHONPATH",
+                                         "CPATH", "PERL5LIB", "CLASSPATH"},
+                                        name))
+      continue;
+    std::vector<std::string> entries;
+    bool leads_there = false;
+    for (const std::string_view entry : split(value, ':')) {
+      if (entry == from || entry.starts_with(from + "/")) {
+        entries.push_back(to + std::string(entry.substr(from.size())));
+        leads_there = true;
+      }
+      entries.emplace_back(entry);
+    }
+    if (leads_there) redirected[name] = join(entries, ":");
+  }
+  return redirected;
 }
 
 }  // namespace regraft::runner

@@ -16,4 +16,9 @@ namespace regraft::runner {
 [[nodiscard]] Environment without(Environment environment,
                                   const std::vector<std::string>& patterns);
 
+// The search paths, such as PATH and PYTHONPATH, that lead into the folder `from`, each with the
+// same place in `to` put before such an entry.
+[[nodiscard]] Environment redirected_search_paths(const Environment& environment,
+                                                  const std::string& from, const std::string& to);
+
 }  // namespace regraft::runner

@@ -72,6 +72,7 @@ struct OpenRequest {
   bool sandbox = false;
   std::vector<std::string> sandbox_paths{};
   std::vector<std::string> hidden_paths{};
+  std::string user_checkout{};  // Search paths that lead there must lead to the side first.
 };
 
 struct Opened {

@@ -72,7 +72,8 @@ OpenRequest RunnerSite::open_request(const config::SiteRunner& runner) const {
       .restricted = options_.unattended,
       .pass_env = runner.pass_env,
       .sandbox = runner.sandbox.value_or(options_.unattended && runner.is_local()),
-      .sandbox_paths = runner.sandbox_paths};
+      .sandbox_paths = runner.sandbox_paths,
+      .user_checkout = options_.user_checkout};
   std::vector<Path> hidden = options_.hidden_paths;
   hidden.insert(hidden.end(), {state_dir(), options_.site.file});
   for (const config::SiteRepo& repo : options_.site.repos) hidden.emplace_back(repo.app_key_file);

@@ -31,7 +31,7 @@ void fields(auto& io, runner::GpuClaim& v) { io(v.needs, v.wanted, v.shared_by, 
 void fields(auto& io, runner::OpenRequest& v) {
   io(v.labels, v.gpus, v.silence_timeout, v.ends_on_silence, v.thorough, v.work_dir, v.max_disk,
      v.repository, v.branch, v.trusted, v.platform, v.restricted, v.pass_env, v.sandbox,
-     v.sandbox_paths, v.hidden_paths);
+     v.sandbox_paths, v.hidden_paths, v.user_checkout);
 }
 void fields(auto& io, runner::Opened& v) { io(v.inventory, v.held, v.refusal); }
 void fields(auto& io, runner::BuildRequest& v) {

@@ -98,12 +98,15 @@ std::unique_ptr<runner::RunnerSite> Workspace::runner_site() {
         cancel);
     return runner::ObjectReader(std::bind_front(&git::Exporter::read, exporter));
   };
+  const git::Repository* repository = find_repository();
+  const Path checkout = repository == nullptr ? Path() : repository->work_tree().value_or(Path());
   return std::make_unique<runner::RunnerSite>(
       runner::PoolOptions{.site = site(),
                           .state_dir = state,
                           .repository = repo_name(),
                           .unattended = options_.unattended,
                           .hidden_paths = {options_.directory, file, file + "-wal", file + "-shm"},
+                          .user_checkout = checkout,
                           .open_objects = open_objects},
       std::make_unique<store::StoredRunners>(file), progress_, cancel_);
 }

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "runner/environment.hpp"
 #include "runner/file_name.hpp"
 #include "worker/build_inputs.hpp"
 #include "worker/compiler_cache.hpp"
@@ -72,8 +73,10 @@ void BuiltSide::enter(bool to_build) {
                       .shares_tmp = contains(platform.prepare + platform.build, "TMPDIR"),
                       .home = tree_.home(),
                       .readable = {tree_.folder() / "compilers"}};
+  around.variables.merge(runner::redirected_search_paths(
+      shell.inherited(), context_.session.user_checkout, tree_.root()));
   if (to_build) {
-    Environment environment = platform.env;
+    Environment environment = around.variables;
     environment.insert(shell.inherited().begin(), shell.inherited().end());
     for (auto& [name, value] : use_compiler_cache(around.readable.front(), environment)) {
       around.variables[name] = std::move(value);

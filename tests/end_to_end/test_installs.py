@@ -128,3 +128,12 @@ def test_the_home_folder(box, sandbox):
     options = site(box, {"name": "here", "sandbox": sandbox})
     repo = Project(box, config, {"value": "good\n"}, options)
     assert_certain_regression(repo.verify({"value": "evil\n"}, REGRESSION))
+
+
+def test_a_search_path_into_the_users_checkout_finds_the_side_first(box):
+    repo = Project(box, project("tool", {"build": "mkdir out; cp tool.sh out/tool"}))
+    repo.commit("Add the tool", {"tool.sh": "#!/bin/sh\nexit 0\n"})
+    repo.commit("Break it", {"tool.sh": "#!/bin/sh\nexit 1\n"})
+    box.write(repo.path / "out/tool", "#!/bin/sh\nexit 0\n", executable=True)
+    path = {"PATH": f"{repo.path}/out:{box.env['PATH']}"}
+    assert_certain_regression(repo.verify(status=REGRESSION, env=path))

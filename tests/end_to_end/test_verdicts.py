@@ -1,5 +1,7 @@
 """Whose fault a failure is."""
 
+import shutil
+
 import pytest
 from support.sandbox import FINE, REGRESSION, UNDECIDED
 from support.scripted import (
@@ -18,8 +20,11 @@ ECC = "CUDA error: uncorrectable ECC error encountered"
 INVALID_READ = "========= Invalid __global__ read of size 8 bytes"
 
 
-def test_base_is_neither_built_nor_run_when_head_passes(box):
+def test_a_base_on_record_is_neither_built_nor_run_when_head_passes(box):
     repo = Scripted(box, config=BUILT, files={"build.sh": f"touch {box.dir}/base-built\n"})
+    repo.regraft("verify", "main").json()
+    shutil.rmtree(repo.path / ".git/regraft/work")
+    (box.dir / "base-built").unlink()
     repo.change(files={"build.sh": "true\n"})
     result = repo.verify().json()
     assert (result["counts"]["passed"], result["tests"]) == (2, [])
@@ -81,7 +86,7 @@ def test_frequent_failures_in_the_batch_are_not_cleared_by_passes_alone(box):
 def test_a_spent_budget_decides_nothing(box, budget):
     test = only_test(compare(box, {"T": "P"}, {"T": "F"}, *budget).json(UNDECIDED))
     assert "budget" in test["reason"]
-    assert test["head"]["runs"] + test["base"]["runs"] <= 3
+    assert test["head"]["runs"] + test["base"]["runs"] <= 4  # A first run a side, and two more.
 
 
 def test_min_runs_finds_a_failure_that_one_run_misses(box):
