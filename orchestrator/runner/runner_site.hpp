@@ -30,6 +30,7 @@ struct PoolOptions {
   std::string repository{};          // Its name, under which runners keep work trees.
   bool unattended = false;           // The service: nobody vouches for the code that is built.
   std::vector<Path> hidden_paths{};  // Hidden from sandboxed jobs, as the site's own files are.
+  Path user_checkout{};              // The work tree that the command was given in, if any.
   std::function<ObjectReader(bool trusted)> open_objects{};  // Called once a session.
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <utility>
 
 #include "base/text.hpp"
 
@@ -26,6 +27,7 @@ std::vector<std::string> words_in(std::string_view text) {
 struct TestName {
   std::string function;    // The id without its parameters.
   std::string name;        // The function's last word.
+  std::string owner;       // The word before that.
   std::string parameters;  // With the bracket or slash.
 };
 
@@ -34,37 +36,53 @@ TestName parts_of(const std::string& test) {
   if (const std::size_t dot = test.rfind('.'); cut == std::string::npos && dot != cut) {
     cut = test.find('/', dot);
   }
-  TestName parts{test.substr(0, cut), "", test.substr(std::min(cut, test.size()))};
+  TestName parts{test.substr(0, cut), "", "", test.substr(std::min(cut, test.size()))};
   for (std::string& word : words_in(parts.function)) {
-    if (!parse_integer(word)) parts.name = std::move(word);
+    if (!parse_integer(word)) parts.owner = std::exchange(parts.name, std::move(word));
   }
+  if (!contains(parts.function, ".")) parts.owner.clear();  // As CTest's names have none.
   return parts;
 }
 
 }  // namespace
 
-void ChangedWords::add_before(std::string_view text) {
-  for (std::string& word : words_in(text)) ++words_[std::move(word)].before;
+void ChangedWords::add_file(std::string_view path, const std::optional<std::string>& before,
+                            const std::optional<std::string>& after) {
+  auto& words = files_.emplace_back();
+  for (const auto& [text, count] :
+       {std::pair(&before, &Counts::before), std::pair(&after, &Counts::after)}) {
+    if (!*text) continue;
+    for (std::string& word : words_in(std::string(path) + " " + **text)) {
+      ++(words[std::move(word)].*count);
+    }
+  }
+  const std::vector<std::string> name = words_in(path.substr(path.rfind('/') + 1));
+  if (!after && !name.empty()) deleted_.insert(name.front());
 }
 
-void ChangedWords::add_after(std::string_view text) {
-  for (std::string& word : words_in(text)) ++words_[std::move(word)].after;
+ChangedWords::Counts ChangedWords::counts_of(const std::string& word,
+                                             const std::string& owner) const {
+  Counts sum;
+  for (const auto& words : files_) {
+    const auto found = words.find(word);
+    if (found == words.end()) continue;
+    // A test may have gone to a file of any name, where it is not found.
+    const bool is_owners = owner.empty() || words.contains(owner);
+    if (is_owners) sum.before += found->second.before;
+    sum.after +=
+        is_owners ? found->second.after : std::max(0, found->second.after - found->second.before);
+  }
+  return sum;
 }
 
-bool ChangedWords::had(const std::string& word) const {
-  const auto found = words_.find(word);
-  return found != words_.end() && found->second.before > 0;
-}
-
-bool ChangedWords::has_fewer(const std::string& word) const {
-  const auto found = words_.find(word);
-  return found != words_.end() && found->second.after < found->second.before;
-}
-
-std::vector<std::string> ChangedWords::new_words_around(const std::string& word) const {
+std::vector<std::string> ChangedWords::new_words_around(const std::string& word,
+                                                        const std::string& owner) const {
   std::vector<std::string> found;
-  for (const auto& [other, counts] : words_) {
-    if (counts.before == 0 && contains(other, word)) found.push_back(other);
+  for (const auto& words : files_) {
+    if (!owner.empty() && !words.contains(owner)) continue;
+    for (const auto& [other, counts] : words) {
+      if (counts.before == 0 && contains(other, word)) found.push_back(other);
+    }
   }
   return found;
 }
@@ -85,21 +103,29 @@ std::set<std::string> removed_on_purpose(const std::vector<std::string>& missing
     const TestName parts = parts_of(test);
     ++arrivals[parts.name + parts.parameters];
   }
-  const auto is_deleted = [&](const std::string& name) {
-    return words.has_fewer(name) &&
-           std::ranges::all_of(words.new_words_around(name),
+  const auto has_fewer = [&](const std::string& word, const TestName& parts) {
+    const ChangedWords::Counts counts = words.counts_of(word, parts.owner);
+    return counts.after < counts.before;
+  };
+  const auto is_deleted = [&](const TestName& parts) {
+    return has_fewer(parts.name, parts) &&
+           std::ranges::all_of(words.new_words_around(parts.name, parts.owner),
                                [&](const std::string& word) { return names.contains(word); });
   };
   const auto lost_parameter = [&](const TestName& parts) {
-    const auto is_dropped = [&](const std::string& word) { return words.has_fewer(word); };
+    const auto is_dropped = [&](const std::string& word) {
+      return has_fewer(word, parts) || words.names_deleted_file(word);
+    };
+    // GoogleTest numbers its parameters, so their values are not in the id.
+    const bool is_numbered =
+        parts.parameters.starts_with('/') && words.counts_of(parts.name, parts.owner).before > 0;
     return !parts.parameters.empty() && functions.contains(parts.function) &&
-           (std::ranges::any_of(words_in(parts.parameters), is_dropped) ||
-            (parts.parameters.starts_with('/') && words.had(parts.name)));
+           (is_numbered || std::ranges::any_of(words_in(parts.parameters), is_dropped));
   };
   std::set<std::string> removed;
   for (const std::string& test : missing) {
     const TestName parts = parts_of(test);
-    if (arrivals[parts.name + parts.parameters]-- > 0 || is_deleted(parts.name) ||
+    if (arrivals[parts.name + parts.parameters]-- > 0 || is_deleted(parts) ||
         lost_parameter(parts)) {
       removed.insert(test);
     }

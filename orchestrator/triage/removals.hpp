@@ -1,6 +1,7 @@
 // Telling a test that a change deletes or renames from one that has silently stopped running.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -9,23 +10,29 @@
 
 namespace regraft::triage {
 
-// How often each word stands in the names and content of the files that a change touches.
+// How often each word stands in the path and content of each file that a change touches.
 class ChangedWords {
  public:
-  void add_before(std::string_view text);
-  void add_after(std::string_view text);
+  // Nothing for a side that lacks the file.
+  void add_file(std::string_view path, const std::optional<std::string>& before,
+                const std::optional<std::string>& after);
 
-  [[nodiscard]] bool had(const std::string& word) const;
-  [[nodiscard]] bool has_fewer(const std::string& word) const;
-  // Words that only head has, and that hold this one: `DISABLED_Wide` for `Wide`.
-  [[nodiscard]] std::vector<std::string> new_words_around(const std::string& word) const;
-
- private:
   struct Counts {
     int before = 0;
     int after = 0;
   };
-  std::unordered_map<std::string, Counts> words_;
+  // In the files that have the word `owner`, a test's class or module; in all if it is empty.
+  [[nodiscard]] Counts counts_of(const std::string& word, const std::string& owner) const;
+  // Words that only head has, and that hold this one: `DISABLED_Wide` for `Wide`.
+  [[nodiscard]] std::vector<std::string> new_words_around(const std::string& word,
+                                                          const std::string& owner) const;
+  [[nodiscard]] bool names_deleted_file(const std::string& word) const {
+    return deleted_.contains(word);
+  }
+
+ private:
+  std::vector<std::unordered_map<std::string, Counts>> files_;
+  std::set<std::string> deleted_;  // The first word of each deleted file's name.
 };
 
 // Of the `missing` tests, which base runs and head lacks, those that the change means to remove:

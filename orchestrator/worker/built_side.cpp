@@ -47,8 +47,7 @@ BuiltSide::BuiltSide(const SideContext& context, runner::BuildRequest order)
              settings_digest(order_.platform, context.session.sandbox, context.devices,
                              context.shell.inherited())},
             order_.spare, context.session.trusted),
-      registry_{registry_folder(context.work_root),
-                pool_ + "+" + runner::file_name_for(order_.platform.name)},
+      registry_{registry_folder(context.work_root), pool_, order_.platform.name},
       installation_(tree_.folder(), registry_) {}
 
 ObjectCache BuiltSide::open_objects() const {
@@ -103,7 +102,7 @@ bool BuiltSide::restore(PlaceLocks& locks) {
     ObjectCache objects = open_objects();
     write_sources(tree_.root(), listing_, paths, objects, context_.cancel);
   };
-  return tree_.restore(write_again) && installation_.establish(locks, is_fresh_);
+  return tree_.restore(write_again) && installation_.establish(locks);
 }
 
 BuildResult BuiltSide::build(const TextSink& output) {
@@ -111,7 +110,6 @@ BuildResult BuiltSide::build(const TextSink& output) {
   PlaceLocks locks = new_locks();
   BuildResult result{.reused = !order_.afresh && restore(locks)};
   if (!result.reused) result = build_clean(locks, output);
-  is_fresh_ = true;
   result.duration = watch.elapsed();
   return result;
 }
@@ -135,47 +133,63 @@ BuildResult BuiltSide::build_clean(PlaceLocks& locks, const TextSink& output) {
     tree_.start_build(listing_, objects, context_.cancel);
   };
   check_out();
-  // The sandbox lets nothing out, so there is nothing to watch for.
-  const bool is_confined = context_.session.sandbox || (platform.prepare + platform.build).empty();
   const std::string commands = commands_text(platform, tree_.root());
   needs_privileges_ = needs_privileges_ || (geteuid() != 0 && contains(commands, "sudo "));
+  const bool is_confined = context_.session.sandbox || trim(commands).empty();
   const bool watched = !is_confined && !needs_privileges_ && can_watch();
-  const bool unseen =
-      !is_confined && platform.rebuild_on_switch.value_or(may_install_unseen(commands, watched));
-  installation_.start_build(locks, unseen);
-  if (unseen) check_out();  // Its files must be newer than those of the build that we waited for.
+  Sight sight = watched ? Sight::kWatched : Sight::kConfined;
+  if (!is_confined && platform.rebuild_on_switch.value_or(needs_privileges_ ||
+                                                          may_install_unseen(commands, watched))) {
+    sight = Sight::kUnseen;
+  }
+  installation_.start_build(locks, sight);
+  // Its files must be newer than those of the build that we waited for.
+  if (sight == Sight::kUnseen) check_out();
   enter(true);
 
-  BuildResult result;
   FileStates programs;
-  bool saw_all = false;
-  if (watched) {
-    std::vector<std::string> ignored = cache_folders(context_.shell.environment());
-    ignored.insert(ignored.end(), {context_.work_root, context_.shell.tmp_folder()});
-    ignored = resolved_folders(std::move(ignored));
-    const auto on_write = [&](const std::string& path) {
-      if (!is_in_any(path, ignored)) installation_.note_write(path, locks);
-    };
-    const auto on_start = [&](const std::string& path) {
-      if (is_in_any(path, ignored)) return;
-      const FileState state = programs.try_emplace(path, state_of(path)).first->second;
-      needs_privileges_ = needs_privileges_ || (geteuid() != 0 && (state.mode & S_ISUID) != 0);
-    };
-    saw_all = watch_processes([&] { result = run_commands(output); }, {on_write, on_start});
-  } else {
-    result = run_commands(output);
+  BuildResult result;
+  try {
+    result = watched ? run_watched(locks, programs, output) : run_commands(output);
+  } catch (const Error&) {  // A later build must still remove what this one had installed.
+    installation_.finish_build(tree_.root(), false, programs);
+    throw;
   }
-  if (result.timed_out && locks.has_waited()) {
-    throw external_error("the build ran out of time, some of it waiting for another job");
-  }
-  installation_.finish_build(tree_.root(), result.ok(), saw_all);
-  if (watched && (needs_privileges_ || !saw_all)) {
-    needs_privileges_ = true;
+  installation_.finish_build(tree_.root(), result.ok(), programs);
+  if (watched && needs_privileges_) {
     output("\nregraft: this build needs privileges, so it cannot be watched; starting again\n");
     return build_clean(locks, output);
   }
   tree_.finish_build(result.ok(), std::move(programs), installation_.disk_usage());
   evict_to_fit(context_.work_root, context_.session.max_disk);
+  return result;
+}
+
+BuildResult BuiltSide::run_watched(PlaceLocks& locks, FileStates& programs,
+                                   const TextSink& output) {
+  const auto ours = resolved_folders({context_.work_root, context_.shell.tmp_folder()});
+  const auto caches = resolved_folders(cache_folders(context_.shell.environment()));
+  const auto is_outside = [&](const std::string& path) {
+    return !is_in_any(path, ours) && !is_in_any(path, caches);
+  };
+  const WatchHandlers handlers{[&](const std::string& path) {
+                                 if (is_outside(path)) installation_.note_write(path, locks);
+                               },
+                               [&](const std::string& path) {
+                                 if (is_outside(path)) installation_.note_folder(path);
+                               },
+                               [&](const std::string& path) {
+                                 if (is_in_any(path, ours)) return;
+                                 const FileState state =
+                                     programs.try_emplace(path, state_of(path)).first->second;
+                                 if (geteuid() != 0 && (state.mode & S_ISUID) != 0)
+                                   needs_privileges_ = true;
+                               }};
+  BuildResult result;
+  if (!watch_processes([&] { result = run_commands(output); }, handlers)) needs_privileges_ = true;
+  if (result.timed_out && locks.has_waited()) {
+    throw external_error("the build ran out of time, some of it waiting for another job");
+  }
   return result;
 }
 

@@ -43,6 +43,8 @@ class BuiltSide {
   void enter(bool to_build);
   [[nodiscard]] bool restore(PlaceLocks& locks);
   [[nodiscard]] BuildResult build_clean(PlaceLocks& locks, const TextSink& output);
+  [[nodiscard]] BuildResult run_watched(PlaceLocks& locks, FileStates& programs,
+                                        const TextSink& output);
   [[nodiscard]] BuildResult run_commands(const TextSink& output);
 
   const SideContext& context_;
@@ -52,8 +54,7 @@ class BuiltSide {
   WorkTree tree_;
   InstallRegistry registry_;
   Installation installation_;
-  bool is_fresh_ = false;  // Built or restored in this session.
-  bool needs_privileges_ = false;
+  bool needs_privileges_ = false;  // The build runs `sudo` or the like, so it cannot be watched.
 };
 
 }  // namespace regraft::worker

@@ -1,11 +1,20 @@
 """Builds that install outside their tree: each attempt must still run its own side's code."""
 
 import json
+import signal
 import sys
 
 import pytest
 from support.jobs import Project, lines_of, project, site, verdicts
-from support.sandbox import FINE, REGRAFT, REGRESSION, UNDECIDED, need_program, skip_without
+from support.sandbox import (
+    FINE,
+    REGRAFT,
+    REGRESSION,
+    UNDECIDED,
+    need_program,
+    skip_without,
+    wait_until,
+)
 
 INSTALLERS = {
     "copy": "cp value {prefix}/bin/value",
@@ -51,11 +60,34 @@ def test_a_file_that_only_base_installs_does_not_help_head(box):
     assert_certain_regression(repo.verify(status=REGRESSION))
 
 
-def test_a_dependency_that_an_earlier_build_installed_stays(box):
-    fetch = "test -d {prefix}/lib || {{ mkdir {prefix}/lib; echo good > {prefix}/lib/dep; }}"
-    repo = installing(box, fetch + "; cp value {prefix}/bin")
+def test_a_generated_file_that_head_no_longer_installs_is_gone(box):
+    repo = installing(box, "test -e drop || sed s/o/o/ README value > {prefix}/bin/value")
+    assert_certain_regression(repo.verify({"drop": ""}, REGRESSION))
+    assert_certain_regression(repo.verify(status=REGRESSION))
+
+
+def test_what_an_interrupted_build_installed_does_not_help_a_later_one(box):
+    hang = f"test ! -e hang || {{{{ touch {box.dir}/hung; sleep 600; }}}}"
+    repo = installing(box, "test -e drop || cp value {prefix}/bin; " + hang)
+    repo.commit("Hang", {"hang": ""})
+    job = repo.start_verify()
+    wait_until((box.dir / "hung").exists, "the build")
+    job.send_signal(signal.SIGINT)
+    job.wait()
+    repo.git("reset", "-q", "--hard", "main~")
+    assert_certain_regression(repo.verify({"drop": ""}, REGRESSION))
+
+
+@pytest.mark.parametrize("folder", ["lib", "site-packages"])
+def test_a_dependency_that_a_build_fetches_only_once_serves_both_sides(box, folder):
+    fetch = "test -d {prefix}/F || {{ mkdir {prefix}/F; echo 1.0 > {prefix}/F/dep; }}"
+    repo = installing(
+        box,
+        f"{fetch}; cat {{prefix}}/F/dep value > out && cp value {{prefix}}/bin".replace(
+            "F", folder
+        ),
+    )
     assert_certain_regression(repo.verify({"value": "evil\n"}, REGRESSION))
-    assert lines_of(box.dir / "prefix/lib/dep") == ["good"]
 
 
 def test_a_dependency_that_base_replaces_is_installed_again_for_head(box):

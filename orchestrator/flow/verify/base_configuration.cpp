@@ -58,6 +58,7 @@ void add_own_commands(const config::Project& base, const config::Project& head, 
 void add_base_configuration(const Clone& clone, Plan& plan) {
   const std::optional<config::Project> base = configuration_of_base(clone, plan);
   const bool is_own = base && clone.config_file.empty();
+  plan.one_configuration = !is_own;
   for (PlatformPlan& part : plan.platforms) {
     part.on_base = part.platform;
     for (SuitePlan& suite : part.suites) {

@@ -53,10 +53,8 @@ triage::ChangedWords changed_words(git::Repository& repository, const ChangeUnde
   if (change.paths.size() > kMaxFiles) return words;
   for (const std::string& path : change.paths) {
     if (path == config::kProjectFile) continue;
-    if (const auto text = repository.read_file(change.base, path))
-      words.add_before(path + " " + *text);
-    if (const auto text = repository.read_file(change.head, path))
-      words.add_after(path + " " + *text);
+    words.add_file(path, repository.read_file(change.base, path),
+                   repository.read_file(change.head, path));
   }
   return words;
 }

@@ -38,6 +38,7 @@ struct Plan {
   std::string base_tree{};
   std::vector<PlatformPlan> platforms{};
   std::vector<Omission> left_out{};
+  bool one_configuration = false;  // Head's commands serve base too.
   bool prove = false;
   CommitId merged{};           // As in the request.
   bool expects_tests = false;  // A run that executes none cannot pass.

@@ -41,7 +41,8 @@ std::optional<Omission> SameTests::run_first(SuiteTrial& trial) {
   if (trial.has_listed(Side::kHead)) lists_.push_back({Side::kHead, suite.suite.name, of_head});
 
   if (recorded) trial.casebook().expect(*recorded);
-  if (recorded || suite.is_new || of_head == of_base) return std::nullopt;
+  const bool base_has_none = suite.is_new && !plan_.one_configuration;
+  if (recorded || base_has_none || of_head == of_base) return std::nullopt;
   if (!plan_.project.list_base_tests) return do_without(trial, "`list_base_tests` is off");
   std::optional<Omission> gap = run_base(trial);
   if (trial.has_listed(Side::kBase)) lists_.push_back({Side::kBase, suite.suite.name, of_base});
@@ -54,12 +55,15 @@ std::optional<Omission> SameTests::run_base(SuiteTrial& trial) {
   if (executor_.build(Side::kBase, base) && !std::exchange(has_retried_build_, true)) {
     executor_.forget(Side::kBase);  // A download may have failed.
   }
-  if (!trial.run_base()) return do_without(trial, "base does not build");
-  if (trial.has_listed(Side::kBase)) return std::nullopt;
-  const triage::Evidence* process = trial.casebook().find(std::string(kSuiteTest));
-  if (process == nullptr || process->base.total().always_passed()) return std::nullopt;
-  if (process->base.infrastructure == 0) return do_without(trial, "the suite fails on base");
-  Omission gap = do_without(trial, "the runner failed while base ran: verify again");
+  if (trial.run_base()) {
+    const triage::Evidence* process = trial.casebook().find(std::string(kSuiteTest));
+    if (process == nullptr || process->base.total().always_passed()) return std::nullopt;
+    if (process->base.infrastructure == 0) return do_without(trial, "the suite fails on base");
+  } else if (const auto& failure = executor_.build(Side::kBase, base);
+             failure && failure->result.outcome != Outcome::kInfrastructure) {
+    return do_without(trial, "base does not build");
+  }
+  Omission gap = do_without(trial, "the runner failed on base: verify again");
   gap.blocks = true;
   return gap;
 }

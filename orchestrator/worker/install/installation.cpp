@@ -1,4 +1,4 @@
-// The ledger of a project lists the files that its builds have installed, each as it was left. A
+// The ledger of a repository lists the files that its builds have installed, each as it was left. A
 // file that differs from its entry has been changed by somebody else, and is never removed.
 #include "worker/install/installation.hpp"
 
@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <chrono>
-#include <optional>
+#include <ranges>
 #include <thread>
 
 #include "base/digest.hpp"
@@ -18,10 +18,10 @@
 
 namespace regraft::worker {
 
-void fields(auto& io, InstalledFile& file) { io(file.state, file.own_code, file.built_at); }
-void fields(auto& io, InstallRecord& record) {
-  io(record.files, record.built_at, record.watched, record.unseen);
+void fields(auto& io, InstalledFile& file) {
+  io(file.state, file.own_code, file.built_at, file.platform);
 }
+void fields(auto& io, InstallRecord& record) { io(record.files, record.built_at, record.sight); }
 
 namespace {
 
@@ -43,7 +43,10 @@ bool is_as_left(const InstalledFiles& files, const std::string& path) {
 
 void remove_code_of_others(const InstalledFiles& ledger, const InstalledFiles& ours) {
   for (const auto& [path, file] : ledger) {
-    if (!file.own_code || ours.contains(path) || !is_as_left(ledger, path)) continue;
+    if (!file.own_code || ours.contains(path) || !is_as_left(ledger, path) ||
+        file.state.is_folder()) {
+      continue;
+    }
     remove_tree(path);
     remove_bytecode(path);
   }
@@ -81,9 +84,9 @@ Installation::Installation(const Path& tree_folder, InstallRegistry registry)
       record_(load_record<InstallRecord>(folder_ / "record")) {}
 
 Path Installation::copy_of(const std::string& path) const { return folder_ / sha256_hex(path); }
-Path Installation::ledger_file() const { return registry_.folder / registry_.project; }
+Path Installation::ledger_file() const { return registry_.folder / registry_.repository; }
 Path Installation::list_file() const {
-  return record_.watched && !record_.unseen ? folder_ / "paths" : Path();
+  return record_.sight == Sight::kWatched ? folder_ / "paths" : Path();
 }
 
 std::int64_t Installation::disk_usage() const {
@@ -94,16 +97,18 @@ std::int64_t Installation::disk_usage() const {
 
 InstalledFiles Installation::lock_ledger(PlaceLocks& locks) const {
   std::set<std::string> places;
-  if (record_.unseen) places.emplace(kLatestUnseen);
+  if (record_.sight == Sight::kUnseen) places.emplace(kLatestUnseen);
   for (const auto& [path, file] : record_.files) places.emplace(prefix_of(path));
   for (const auto& [path, file] : load_record<InstalledFiles>(ledger_file())) {
-    if (file.own_code) places.emplace(prefix_of(path));
+    if (file.own_code && file.platform == registry_.platform) places.emplace(prefix_of(path));
   }
   locks.take(places);
-  // Read again, as another job may have changed it while we waited. Its new places are not ours.
+  // Read again, as another job may have changed it while we waited. Another platform's files matter
+  // only under a prefix that this one uses too.
   auto ledger = load_record<InstalledFiles>(ledger_file());
   std::erase_if(ledger, [&](const InstalledFiles::value_type& item) {
-    return item.second.own_code && !places.contains(std::string(prefix_of(item.first)));
+    return (item.second.own_code || item.second.platform != registry_.platform) &&
+           !places.contains(std::string(prefix_of(item.first)));
   });
   return ledger;
 }
@@ -120,14 +125,19 @@ void Installation::update_ledger(const InstalledFiles& files) const {
   wait_for_clock_tick();
 }
 
-void Installation::start_build(PlaceLocks& locks, bool unseen) {
+void Installation::start_build(PlaceLocks& locks, Sight sight) {
   remove_tree(folder_);
   before_.clear();
-  record_ = {.unseen = unseen};
-  remove_code_of_others(lock_ledger(locks), {});
+  record_ = {.sight = sight};
+  const InstalledFiles ledger = lock_ledger(locks);
+  remove_code_of_others(ledger, {});
+  // A script may take a folder as a sign that its content is there. One that is not empty stays.
+  for (const auto& [path, file] : std::views::reverse(ledger)) {
+    if (file.state.is_folder() && children_of(path).empty()) remove_tree(path);
+  }
   record_.built_at =
       std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-  if (!unseen) return;
+  if (sight != Sight::kUnseen) return;
   // Installers compare times to the second, and this build's files must look newer.
   constexpr std::int64_t kGap = 1'100'000'000;
   const Path latest = registry_.folder / kLatestUnseen;
@@ -143,13 +153,16 @@ void Installation::note_write(const std::string& path, PlaceLocks& locks) {
   before_.emplace(path, state_of(path));
 }
 
-void Installation::finish_build(const Path& root, bool succeeded, bool watched) {
+void Installation::note_folder(const std::string& path) {
+  if (!state_of(path).exists()) new_folders_.insert(path);
+}
+
+void Installation::finish_build(const Path& root, bool succeeded, const FileStates& programs) {
   const std::map<std::string, bool> written = files_written(std::exchange(before_, {}));
-  std::optional<Provenance> provenance;
-  if (!written.empty()) provenance.emplace(root);
+  const std::set<std::string> own = own_code_among(written, root, programs);
   std::string paths;
   for (const auto& [path, is_new] : written) {
-    const bool own_code = provenance && provenance->is_own_code(path, is_new);
+    const bool own_code = own.contains(path);
     if (!own_code && prefix_of(path) == path && state_of(path).size == 0) continue;  // A marker.
     remove_bytecode(path);
     // A hard link shares its time with a file of the checkout or of a package cache.
@@ -158,19 +171,26 @@ void Installation::finish_build(const Path& root, bool succeeded, bool watched) 
       set_modified(path, old_time_for(record_.built_at));
     }
     if (succeeded) copy_entry(path, copy_of(path));
-    record_.files[path] = {state_of(path), own_code, record_.built_at};
+    record_.files[path] = {state_of(path), own_code, record_.built_at, registry_.platform};
     paths += path + "\n";
   }
-  update_ledger(record_.files);
-  record_.watched = watched;
-  if (record_.unseen) save_record(registry_.folder / kLatestUnseen, record_.built_at);
+  InstalledFiles entries = record_.files;
+  for (const std::string& folder : std::exchange(new_folders_, {})) {
+    const auto inside = own.lower_bound(folder + "/");
+    if (inside != own.end() && inside->starts_with(folder + "/")) {
+      entries[folder] = {state_of(folder), true, record_.built_at, registry_.platform};
+    }
+  }
+  update_ledger(entries);
+  if (record_.sight == Sight::kUnseen)
+    save_record(registry_.folder / kLatestUnseen, record_.built_at);
   write_file(folder_ / "paths", paths);
   save_record(folder_ / "record", record_);
 }
 
-bool Installation::is_outdated(const InstalledFiles& ledger, bool is_fresh) const {
+bool Installation::is_outdated(const InstalledFiles& ledger) const {
   if (record_.built_at == 0) return true;
-  if (record_.unseen &&
+  if (record_.sight == Sight::kUnseen &&
       load_record<std::int64_t>(registry_.folder / kLatestUnseen) != record_.built_at) {
     return true;
   }
@@ -180,19 +200,18 @@ bool Installation::is_outdated(const InstalledFiles& ledger, bool is_fresh) cons
     return !file.own_code && file.built_at > record_.built_at && !record_.files.contains(path) &&
            prefix_of(path) != path && is_as_left(ledger, path);
   };
-  // Our copy would undo what somebody has since done to a shared file.
+  // Our copy would undo what somebody has since done to the file.
   const auto was_edited = [&](const InstalledFiles::value_type& item) {
     const std::string& path = item.first;
     return state_of(path).exists() && !is_as_left(ledger, path) &&
            !have_same_content(path, copy_of(path));
   };
-  return std::ranges::any_of(ledger, is_foreign) ||
-         (!is_fresh && std::ranges::any_of(record_.files, was_edited));
+  return std::ranges::any_of(ledger, is_foreign) || std::ranges::any_of(record_.files, was_edited);
 }
 
-bool Installation::establish(PlaceLocks& locks, bool is_fresh) {
+bool Installation::establish(PlaceLocks& locks) {
   const InstalledFiles ledger = lock_ledger(locks);
-  if (is_outdated(ledger, is_fresh)) return false;
+  if (is_outdated(ledger)) return false;
   remove_code_of_others(ledger, record_.files);
   InstalledFiles restored;
   for (auto& [path, file] : record_.files) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 
 #include "worker/install/locks.hpp"
@@ -16,6 +17,14 @@ struct InstalledFile {
   FileState state{};
   bool own_code = false;  // Not a dependency, nor a file that others have a share in.
   std::int64_t built_at = 0;
+  std::string platform{};
+};
+
+// How much is known of what a build wrote outside its tree.
+enum class Sight {
+  kWatched,
+  kConfined,  // It could write nothing there, or its commands suggest that it did not.
+  kUnseen,    // It may have installed anything, so it holds only until another such build starts.
 };
 
 using InstalledFiles = std::map<std::string, InstalledFile>;
@@ -23,14 +32,14 @@ using InstalledFiles = std::map<std::string, InstalledFile>;
 struct InstallRecord {
   InstalledFiles files{};
   std::int64_t built_at = 0;
-  bool watched = false;
-  bool unseen = false;  // It may have installed more, so it holds only until another build starts.
+  Sight sight = Sight::kConfined;
 };
 
 // Where the jobs of one user agree on what is installed.
 struct InstallRegistry {
   Path folder;
-  std::string project;  // A file name for the repository and platform.
+  std::string repository;  // As a file name.
+  std::string platform;
 };
 
 class Installation {
@@ -40,15 +49,16 @@ class Installation {
 
   // Removes the code that the project's earlier builds installed, which this one might take for up
   // to date, or no longer replace.
-  void start_build(PlaceLocks& locks, bool unseen);
-  // Call before the build writes `path`.
+  void start_build(PlaceLocks& locks, Sight sight);
+  // Call before the build writes `path`, or makes a folder there.
   void note_write(const std::string& path, PlaceLocks& locks);
-  // Copies what a successful build wrote. `root` is its checkout.
-  void finish_build(const Path& root, bool succeeded, bool watched);
+  void note_folder(const std::string& path);
+  // Lists what the build wrote, and copies it if the build succeeded. `root` is its checkout, and
+  // `programs` are those that it ran.
+  void finish_build(const Path& root, bool succeeded, const FileStates& programs);
 
-  // Makes this side's files the installed ones. False where only building again can. With
-  // `is_fresh` the build is this session's, so that any change to its files is a test's doing.
-  [[nodiscard]] bool establish(PlaceLocks& locks, bool is_fresh);
+  // Makes this side's files the installed ones. False where only building again can.
+  [[nodiscard]] bool establish(PlaceLocks& locks);
 
   // A file of the installed paths, one a line; empty where they are not all known.
   [[nodiscard]] Path list_file() const;
@@ -59,12 +69,13 @@ class Installation {
   [[nodiscard]] Path ledger_file() const;
   [[nodiscard]] InstalledFiles lock_ledger(PlaceLocks& locks) const;
   void update_ledger(const InstalledFiles& files) const;
-  [[nodiscard]] bool is_outdated(const InstalledFiles& ledger, bool is_fresh) const;
+  [[nodiscard]] bool is_outdated(const InstalledFiles& ledger) const;
 
   Path folder_;
   InstallRegistry registry_;
   InstallRecord record_;
   FileStates before_;  // Of each path that the running build writes.
+  std::set<std::string> new_folders_;
 };
 
 }  // namespace regraft::worker

@@ -43,6 +43,13 @@ std::string_view prefix_of(std::string_view path) {
   return path.substr(0, end);
 }
 
+bool shows_package_manager(std::string_view path) {
+  static const RE2 kManager(
+      R"(-packages/|/node_modules/|/conda-meta/|/(dpkg|rpm|dnf|yum|zypper|pacman|apk|conda|)"
+      R"((micro)?mamba|spack|brew|conan|vcpkg|cargo|gem|mvn|opam)$)");
+  return RE2::PartialMatch(re2::StringPiece(path.data(), path.size()), kManager);
+}
+
 bool may_install_unseen(std::string_view commands, bool watched) {
   // A daemon makes the image, and it is no child of the build.
   static const RE2 kImage(R"(\b(docker|podman|buildah)\b[^\n;&|]*\s(build|buildx|bud|commit)\s)");

@@ -17,6 +17,10 @@ namespace regraft::worker {
 // The prefix that a file is installed under, such as a virtual environment; else the path itself.
 [[nodiscard]] std::string_view prefix_of(std::string_view path);
 
+// Whether this program, or whatever wrote this file, keeps a record of what it installs, which
+// removing its files would make untrue.
+[[nodiscard]] bool shows_package_manager(std::string_view path);
+
 // Whether a build may leave its result where it was not seen, going by the text of its commands.
 [[nodiscard]] bool may_install_unseen(std::string_view commands, bool watched);
 

@@ -7,6 +7,7 @@
 #include <iterator>
 
 #include "base/text.hpp"
+#include "worker/install/places.hpp"
 
 namespace regraft::worker {
 namespace {
@@ -22,23 +23,18 @@ std::string start_of(const Path& path) {
   return bytes;
 }
 
-}  // namespace
+class CheckoutFiles {
+ public:
+  explicit CheckoutFiles(Path root);
+  [[nodiscard]] bool is_origin_of(const std::string& path, bool is_new) const;
 
-bool have_same_content(const Path& one, const Path& other) {
-  const FileState first = state_of(one);
-  const FileState second = state_of(other);
-  if (!first.exists() || first.size != second.size ||
-      (first.mode & S_IFMT) != (second.mode & S_IFMT)) {
-    return false;
-  }
-  if (S_ISLNK(first.mode)) return start_of(one) == start_of(other);
-  std::ifstream left(one, std::ios::binary);
-  std::ifstream right(other, std::ios::binary);
-  using Bytes = std::istreambuf_iterator<char>;
-  return left && right && std::equal(Bytes(left), Bytes(), Bytes(right), Bytes());
-}
+ private:
+  Path root_;
+  std::multimap<std::int64_t, std::string> by_size_;
+  std::set<std::string> names_;
+};
 
-Provenance::Provenance(Path root) : root_(std::move(root)) {
+CheckoutFiles::CheckoutFiles(Path root) : root_(std::move(root)) {
   for (const auto& [path, state] : scan_folder(root_)) {
     if (state.is_folder() || state.size == 0) continue;
     by_size_.emplace(state.size, path);
@@ -46,7 +42,7 @@ Provenance::Provenance(Path root) : root_(std::move(root)) {
   }
 }
 
-bool Provenance::is_own_code(const std::string& path, bool is_new) const {
+bool CheckoutFiles::is_origin_of(const std::string& path, bool is_new) const {
   const Path file = path;
   const std::string start = start_of(file);
   if (is_new && (contains(start, root_.native() + "/") || contains(start, root_.native() + "\n") ||
@@ -65,6 +61,43 @@ bool Provenance::is_own_code(const std::string& path, bool is_new) const {
   };
   const auto [first, last] = by_size_.equal_range(state_of(path).size);
   return std::any_of(first, last, [&](const auto& entry) { return is_twin(entry.second); });
+}
+
+}  // namespace
+
+bool have_same_content(const Path& one, const Path& other) {
+  const FileState first = state_of(one);
+  const FileState second = state_of(other);
+  if (!first.exists() || first.size != second.size ||
+      (first.mode & S_IFMT) != (second.mode & S_IFMT)) {
+    return false;
+  }
+  if (S_ISLNK(first.mode)) return start_of(one) == start_of(other);
+  std::ifstream left(one, std::ios::binary);
+  std::ifstream right(other, std::ios::binary);
+  using Bytes = std::istreambuf_iterator<char>;
+  return left && right && std::equal(Bytes(left), Bytes(), Bytes(right), Bytes());
+}
+
+std::set<std::string> own_code_among(const std::map<std::string, bool>& written, const Path& root,
+                                     const FileStates& programs) {
+  if (written.empty()) return {};
+  const CheckoutFiles checkout(root);
+  std::set<std::string> own;
+  bool installs = false;
+  for (const auto& [path, is_new] : written) {
+    if (checkout.is_origin_of(path, is_new)) own.insert(path);
+    installs = installs || prefix_of(path) != path || (state_of(path).mode & S_IXUSR) != 0;
+  }
+  const auto is_managed = [](const auto& entry) { return shows_package_manager(entry.first); };
+  if ((!installs && own.empty()) || std::ranges::any_of(written, is_managed) ||
+      std::ranges::any_of(programs, is_managed)) {
+    return own;
+  }
+  for (const auto& [path, is_new] : written) {
+    if (is_new) own.insert(path);
+  }
+  return own;
 }
 
 }  // namespace regraft::worker

@@ -10,20 +10,14 @@
 
 namespace regraft::worker {
 
-class Provenance {
- public:
-  // Of the built checkout.
-  explicit Provenance(Path root);
-
-  // A copy of one of the checkout's files, a program named like one (installing rewrites its
-  // library path), or a new file or link that points into the checkout.
-  [[nodiscard]] bool is_own_code(const std::string& path, bool is_new) const;
-
- private:
-  Path root_;
-  std::multimap<std::int64_t, std::string> by_size_;
-  std::set<std::string> names_;
-};
+// `written` tells of each file whether the build created it; `root` is the built checkout, and
+// `programs` are those that the build ran.
+//
+// Own code is a copy of one of the checkout's files, a program named like one (installing rewrites
+// its library path), or a new file or link that points into the checkout. Where a build installs,
+// and no package manager has a hand in it, so is every file that it created.
+[[nodiscard]] std::set<std::string> own_code_among(const std::map<std::string, bool>& written,
+                                                   const Path& root, const FileStates& programs);
 
 // Whether two files have the same bytes, or two links the same target.
 [[nodiscard]] bool have_same_content(const Path& one, const Path& other);

@@ -37,18 +37,30 @@ constexpr std::uint32_t kArchitecture = 0;  // Matches nothing, so `can_watch` s
 // Which arguments of a system call say what.
 struct WatchedCall {
   long number;
+  std::function<void(const std::string&)> WatchHandlers::* handler;
   std::size_t path;
   std::optional<std::size_t> folder{};
   std::optional<std::size_t> flags{};
 };
 
 const std::vector<WatchedCall>& watched_calls() {
+  constexpr auto kWrite = &WatchHandlers::on_write;
+  constexpr auto kFolder = &WatchHandlers::on_new_folder;
   static const std::vector<WatchedCall> calls = {
-      {SYS_openat, 1, 0, 2}, {SYS_execve, 0},    {SYS_renameat, 3, 2},
-      {SYS_renameat2, 3, 2}, {SYS_linkat, 3, 2}, {SYS_symlinkat, 2, 1},
+      {SYS_execve, &WatchHandlers::on_start, 0},
+      {SYS_openat, kWrite, 1, 0, 2},
+      {SYS_renameat, kWrite, 3, 2},
+      {SYS_renameat2, kWrite, 3, 2},
+      {SYS_linkat, kWrite, 3, 2},
+      {SYS_symlinkat, kWrite, 2, 1},
+      {SYS_mkdirat, kFolder, 1, 0},
 #ifdef SYS_open
-      {SYS_open, 0, {}, 1},  {SYS_creat, 0},     {SYS_rename, 1},
-      {SYS_link, 1},         {SYS_symlink, 1},
+      {SYS_open, kWrite, 0, {}, 1},
+      {SYS_creat, kWrite, 0},
+      {SYS_rename, kWrite, 1},
+      {SYS_link, kWrite, 1},
+      {SYS_symlink, kWrite, 1},
+      {SYS_mkdir, kFolder, 0},
 #endif
   };
   return calls;
@@ -148,7 +160,7 @@ bool report(const seccomp_notif& request, const WatchHandlers& handlers) {
   const auto text = text_in(static_cast<pid_t>(request.pid), request.data.args[call.path]);
   if (!text) return errno == ESRCH || errno == EFAULT;  // Then the call does nothing.
   if (const std::string path = resolved(request, call, *text); !path.empty()) {
-    (call.number == SYS_execve ? handlers.on_start : handlers.on_write)(path);
+    (handlers.*call.handler)(path);
   }
   return true;
 }
@@ -184,7 +196,7 @@ bool can_watch() {
     bool seen = false;
     try {
       const auto write = [] { const Descriptor file(::open("/dev/null", O_WRONLY | O_TRUNC)); };
-      return watch_processes(write, {[&](const std::string&) { seen = true; }, {}}) && seen;
+      return watch_processes(write, {[&](const std::string&) { seen = true; }, {}, {}}) && seen;
     } catch (const Error&) {
       return false;
     }

@@ -14,6 +14,7 @@ struct WatchHandlers {
   // A file is about to be created, truncated or renamed to. Appending, as to a log, and updating
   // in place, as a database does, are not reported.
   std::function<void(const std::string& path)> on_write;
+  std::function<void(const std::string& path)> on_new_folder;
   std::function<void(const std::string& path)> on_start;
 };
 

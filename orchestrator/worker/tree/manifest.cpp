@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -95,15 +96,20 @@ void wait_for_clock_tick() {
 
 void copy_entry(const Path& from, const Path& to) {
   namespace fs = std::filesystem;
-  remove_tree(to);
   make_directories(to.parent_path());
+  const Path beside = to.parent_path() / fmt::format(".regraft-copy-{}", getpid());
+  remove_tree(beside);
   std::error_code problem;
-  fs::copy(from, to, fs::copy_options::copy_symlinks, problem);
+  fs::copy(from, beside, fs::copy_options::copy_symlinks, problem);
+  if (!problem) {
+    set_modified(beside, state_of(from).modified);
+    fs::rename(beside, to, problem);
+  }
   if (problem) {
+    remove_tree(beside);
     throw os_error(fmt::format("cannot copy {} to {}", from.string(), to.string()),
                    problem.value());
   }
-  set_modified(to, state_of(from).modified);
 }
 
 void set_modified(const std::string& path, std::int64_t nanoseconds) {

@@ -45,7 +45,7 @@ using Manifest = std::map<std::string, ManifestEntry>;
 // Returns once a change made from now on gets another time than one made before.
 void wait_for_clock_tick();
 
-// A file or a link, with its mode and time, in place of whatever is at `to`.
+// A file or a link, with its mode and time, in place of the file at `to`, in one step.
 void copy_entry(const Path& from, const Path& to);
 void set_modified(const std::string& path, std::int64_t nanoseconds);
 
