@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "config/project.hpp"
 #include "flow/backport/backport.hpp"
 #include "flow/backport/forge_lookup.hpp"
 #include "forge/connect.hpp"
