@@ -5,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/files.hpp"
 #include "service/api/routes.hpp"
 #include "service/intake.hpp"
 
