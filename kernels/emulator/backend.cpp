@@ -41,6 +41,7 @@ std::size_t in_whole_vectors(std::size_t bytes) { return (bytes + 15) / 16 * 16;
 Status launch(const KernelCall& call, const LaunchShape& shape, Stream /*stream*/) {
   const Result<const DeviceProperties*> device = current_device();
   if (!device.ok()) return device.status();
+  if (shape.cooperative) return {StatusCode::kUnsupported, "blocks run one at a time"};
   REGRAFT_RETURN_IF_FAILED(check_limits(shape, **device));
   static std::mutex one_grid_at_a_time;
   const std::lock_guard lock(one_grid_at_a_time);

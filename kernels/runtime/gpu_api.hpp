@@ -66,6 +66,11 @@ inline Status check_gpu(GpuError error) {
       return {StatusCode::kNoDevice, "no usable device: " + cause};
     case REGRAFT_GPU(ErrorMemoryAllocation):
       return {StatusCode::kOutOfMemory, cause};
+#ifdef REGRAFT_CUDA
+    case cudaErrorCooperativeLaunchTooLarge:
+    case cudaErrorNotSupported:
+      return {StatusCode::kUnsupported, cause};
+#endif
     case kNoCodeForDevice:
       return {StatusCode::kUnsupported, cause + "; add this device to " + kTargetsOption};
     default:

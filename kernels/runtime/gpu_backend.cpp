@@ -53,23 +53,28 @@ Status opt_in(const void* kernel, const LaunchShape& shape, bool trust_cache) {
   return allow_shared_memory(kernel, shape.shared_bytes, trust_cache);
 }
 
-// The result points to `cluster`.
+// The result points to `attribute`. No grid is both cooperative and in clusters.
 cudaLaunchConfig_t configure(const LaunchShape& shape, Stream stream,
-                             cudaLaunchAttribute& cluster) {
-  cluster.id = cudaLaunchAttributeClusterDimension;
-  cluster.val.clusterDim = {static_cast<unsigned>(shape.cluster_blocks), 1, 1};
+                             cudaLaunchAttribute& attribute) {
+  if (shape.cooperative) {
+    attribute.id = cudaLaunchAttributeCooperative;
+    attribute.val.cooperative = 1;
+  } else {
+    attribute.id = cudaLaunchAttributeClusterDimension;
+    attribute.val.clusterDim = {static_cast<unsigned>(shape.cluster_blocks), 1, 1};
+  }
   return {.gridDim = native(shape.grid),
           .blockDim = native(shape.block),
           .dynamicSmemBytes = shape.shared_bytes,
           .stream = native(stream),
-          .attrs = &cluster,
-          .numAttrs = shape.cluster_blocks == 1 ? 0U : 1U};
+          .attrs = &attribute,
+          .numAttrs = shape.cooperative || shape.cluster_blocks != 1 ? 1U : 0U};
 }
 
 Status launch_on_gpu(const void* kernel, void** arguments, const LaunchShape& shape,
                      Stream stream) {
-  cudaLaunchAttribute cluster{};
-  const cudaLaunchConfig_t config = configure(shape, stream, cluster);
+  cudaLaunchAttribute attribute{};
+  const cudaLaunchConfig_t config = configure(shape, stream, attribute);
   REGRAFT_RETURN_IF_FAILED(opt_in(kernel, shape, /*trust_cache=*/true));
   Status status = check_gpu(cudaLaunchKernelExC(&config, kernel, arguments));
   if (status.code() != StatusCode::kLaunchFailed || shape.shared_bytes <= kDefaultSharedBytes) {
@@ -91,11 +96,9 @@ Result<bool> has_room_for_cluster(const void* kernel, const LaunchShape& shape) 
 }
 
 Result<int> capability_of(const void* kernel) {
-  static std::mutex mutex;
-  static std::map<std::pair<int, const void*>, int> known;
+  thread_local std::map<std::pair<int, const void*>, int> known;  // Asked on every call: no lock.
   int device = 0;
   REGRAFT_RETURN_IF_FAILED(check_gpu(cudaGetDevice(&device)));
-  const std::lock_guard lock(mutex);
   if (const auto entry = known.find({device, kernel}); entry != known.end()) return entry->second;
   cudaFuncAttributes attributes{};
   const cudaError_t error = cudaFuncGetAttributes(&attributes, kernel);
@@ -112,6 +115,7 @@ Result<int> capability_of(const void* /*kernel*/) { return 0; }
 Status launch_on_gpu(const void* kernel, void** arguments, const LaunchShape& shape,
                      Stream stream) {
   if (shape.cluster_blocks != 1) return {StatusCode::kLaunchFailed, "HIP has no clusters"};
+  if (shape.cooperative) return {StatusCode::kUnsupported, "cooperative grids need CUDA"};
   return check_gpu(hipLaunchKernel(kernel, native(shape.grid), native(shape.block), arguments,
                                    shape.shared_bytes, native(stream)));
 }

@@ -32,6 +32,7 @@ std::string describe(const LaunchShape& shape) {
   std::string text = "grid " + describe(shape.grid) + ", block " + describe(shape.block);
   if (shape.shared_bytes != 0) text += ", " + std::to_string(shape.shared_bytes) + " shared bytes";
   if (shape.cluster_blocks != 1) text += ", clusters of " + std::to_string(shape.cluster_blocks);
+  if (shape.cooperative) text += ", cooperative";
   return text;
 }
 

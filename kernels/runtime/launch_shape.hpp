@@ -26,6 +26,8 @@ struct LaunchShape {
   Extent block{};
   std::size_t shared_bytes = 0;  // Dynamic shared memory, up to the device's opt-in limit.
   int cluster_blocks = 1;        // Along x. More than 1 needs a device with clusters.
+  // All blocks run at once, and so may call sync_grid(). kUnsupported where they cannot.
+  bool cooperative = false;
 };
 
 }  // namespace regraft::kernels

@@ -4,6 +4,8 @@
 
 #include "softmax/kernels.hpp"
 #include "softmax/share.hpp"
+#include "softmax/streamed_share.hpp"
+#include "softmax/tile.hpp"
 
 namespace regraft::kernels::softmax {
 namespace {
@@ -30,6 +32,34 @@ REGRAFT_DEVICE void write_normalised(const Row& row, Wide<T> max, Wide<T> sum, b
   }
 }
 
+// For a row in shared memory.
+template <class T, class Row, class AnyTeam>
+REGRAFT_DEVICE void normalise(Row& row, AnyTeam&& team, bool logarithmic) {
+  using W = Wide<T>;
+  W max = kLowest<W>;
+  row.visit([&](W x, W) { max = Larger{}(max, x); });
+  max = team.reduce(max, Larger{});
+
+  const auto weight = [=](W x, W) { return exponential<T>(x - max); };
+  // Exact exponentials are costly, and these types have the precision to keep them.
+  if constexpr (std::is_same_v<T, W>) {
+    if (!logarithmic) {
+      const W scale = 1 / team.reduce(row.replace_and_sum(weight), Sum{});
+      row.write([=](W e, W) { return e * scale; });
+      return;
+    }
+  }
+  write_normalised<T>(row, max, team.reduce(row.sum(weight), Sum{}), logarithmic);
+}
+
+template <class T>
+__global__ void __launch_bounds__(kTileThreads)
+    tiled_forward_kernel(Problem problem, Division division) {
+  enforce_launch_bounds(kTileThreads);
+  for_each_row_of_tile<T, Direction::kForward>(
+      problem, division.rounds, [&](auto row) { normalise<T>(row, Alone{}, problem.logarithmic); });
+}
+
 // Short rows need a multiprocessor's full 2,048 threads to keep enough loads in flight, which caps
 // a thread at 32 registers. Doubles would spill, and other chips hold fewer threads.
 #if defined(__CUDA_ARCH__) && (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900)
@@ -42,64 +72,63 @@ constexpr int kResidentBlocks = 1;
 
 template <class T>
 __global__ void __launch_bounds__(kMaxThreads, kResidentBlocks<T>)
-    held_forward_kernel(Problem problem, int rounds) {
+    held_forward_kernel(Problem problem, Division division) {
   enforce_launch_bounds(kMaxThreads);
-  using W = Wide<T>;
-  Team<W> team;
-  Share<T, true, Direction::kForward> row(problem, rounds, team);
-
-  W max = kLowest<W>;
-  row.visit([&](W x, W) { max = Larger{}(max, x); });
-  max = team.reduce(max, Larger{});
-
-  W sum = 0;
-  const auto add_exponential = [&](W x, W) {
-    const W e = exponential<T>(x - max);
-    sum += e;
-    return e;
-  };
-  // Exact exponentials are costly, and these types have the precision to keep them.
-  if constexpr (std::is_same_v<T, W>) {
-    if (!problem.logarithmic) {
-      row.replace(add_exponential);
-      const W scale = 1 / team.reduce(sum, Sum{});
-      row.write([=](W e, W) { return e * scale; });
-      return;
-    }
-  }
-  row.visit(add_exponential);
-  write_normalised<T>(row, max, team.reduce(sum, Sum{}), problem.logarithmic);
+  Team<Wide<T>> team;
+  Share<T, Direction::kForward> row(problem, division.rounds, team);
+  normalise<T>(row, team, problem.logarithmic);
 }
+
+// The maximum of some elements, and their sum of e^(x - max).
+template <class T>
+struct Partial {
+  using W = Wide<T>;
+  W max;
+  W sum;
+
+  static REGRAFT_DEVICE Partial of_nothing() { return {kLowest<W>, 0}; }
+
+  template <int kCount>
+  REGRAFT_DEVICE void add(const W (&values)[kCount]) {
+    W most = max;
+#pragma unroll
+    for (const W x : values) most = Larger{}(most, x);
+    if (most > max) sum *= exponential<T>(max - most);
+    max = most;
+    W added = 0;
+#pragma unroll
+    for (const W x : values) added += exponential<T>(x - max);
+    sum += added;
+  }
+
+  // `team` is a copy, and starts at its first round: a barrier must lie between two uses.
+  REGRAFT_DEVICE Partial over(Team<W> team) const {
+    const W most = team.reduce(max, Larger{});
+    return {most, team.reduce(sum * exponential<T>(max - most), Sum{})};
+  }
+};
 
 // Finds the maximum and the sum in one pass, rescaling the sum whenever the maximum grows.
 template <class T>
 __global__ void __launch_bounds__(kMaxThreads)
-    streamed_forward_kernel(Problem problem, int rounds) {
+    streamed_forward_kernel(Problem problem, Division division) {
   enforce_launch_bounds(kMaxThreads);
-  using W = Wide<T>;
-  Team<W> team;
-  const Share<T, false, Direction::kForward> row(problem, rounds, team);
-
-  W own_max = kLowest<W>;
-  W own_sum = 0;
-  row.visit([&](W x, W) {
-    if (x > own_max) {
-      own_sum *= exponential<T>(own_max - x);
-      own_max = x;
-    }
-    own_sum += exponential<T>(x - own_max);
-  });
-  const W max = team.reduce(own_max, Larger{});
-  const W sum = team.reduce(own_sum * exponential<T>(own_max - max), Sum{});
-  write_normalised<T>(row, max, sum, problem.logarithmic);
+  const Team<Wide<T>> team;
+  const StreamedShare<T, Direction::kForward> row(problem, division, team);
+  auto partial = Partial<T>::of_nothing();
+  row.visit_groups([&](const auto& values, const auto&) { partial.add(values); });
+  partial = partial.over(team);
+  if (division.spread) partial = row.gather_from_blocks(partial, partial.of_nothing()).over(team);
+  write_normalised<T>(row, partial.max, partial.sum, problem.logarithmic);
 }
 
 }  // namespace
 
-Kernel forward_kernel_for(DType dtype, bool holds_rows) {
+Kernel forward_kernel_for(DType dtype, Method method) {
   return with_element_type(dtype, [&](auto element) {
     using T = decltype(element);
-    return holds_rows ? &held_forward_kernel<T> : &streamed_forward_kernel<T>;
+    if (method == Method::kTiled) return &tiled_forward_kernel<T>;
+    return method == Method::kHeld ? &held_forward_kernel<T> : &streamed_forward_kernel<T>;
   });
 }
 

@@ -1,4 +1,4 @@
-// One thread's share of a row, and passes over it. For .cu files only.
+// One thread's share of a row that its team holds, and passes over it. For .cu files only.
 #pragma once
 
 #include "softmax/problem.hpp"
@@ -7,34 +7,28 @@
 
 namespace regraft::kernels::softmax {
 
-// One input's elements. With kHeld, its packets are copied to slots of shared memory that only this
+// One input's elements. Its packets are copied to slots of shared memory that only this
 // thread touches, so no barrier is needed; unlike registers, their number is chosen at run time.
-template <class T, bool kHeld>
+template <class T>
 class Input {
  public:
   // `slots` is this thread's first, and `slot_step` the distance to its next.
   REGRAFT_DEVICE Input(const T* row, const RowSplit& split, Packet* slots, int slot_step)
-      : first_(row + split.first), step_(split.step), slots_(slots), slot_step_(slot_step) {
+      : slots_(slots), slot_step_(slot_step) {
     // Loaded first and widened only when used, so that their latency overlaps the packets'.
     if (split.has_head) head = row[split.head];
     if (split.has_tail) tail = row[split.tail];
-    if constexpr (kHeld) {
-      const T* from = first_;
-      if (is_packet_aligned(from)) {
+    const T* from = row + split.first;
+    if (is_packet_aligned(from)) {
 #pragma unroll 4
-        for (int i = 0; i < split.packets; ++i, from += step_) start_packet_copy(&slot(i), from);
-      } else {
+      for (int i = 0; i < split.packets; ++i, from += split.step) start_packet_copy(&slot(i), from);
+    } else {
 #pragma unroll 1
-        for (int i = 0; i < split.packets; ++i, from += step_) slot(i) = gather_packet(from);
-      }
+      for (int i = 0; i < split.packets; ++i, from += split.step) slot(i) = gather_packet(from);
     }
   }
 
-  REGRAFT_DEVICE Unpacked<T> packet(int i) const {
-    if constexpr (kHeld) return unpack<T>(load_packet(&slot(i)));
-    const T* from = first_ + std::int64_t{i} * step_;
-    return unpack<T>(is_packet_aligned(first_) ? load_packet(from) : gather_packet(from));
-  }
+  REGRAFT_DEVICE Unpacked<T> packet(int i) const { return unpack<T>(load_packet(&slot(i))); }
 
   REGRAFT_DEVICE Packet& slot(int i) const { return slots_[i * slot_step_]; }
 
@@ -42,15 +36,13 @@ class Input {
   T tail{};
 
  private:
-  const T* first_;
-  int step_;
   Packet* slots_;
   int slot_step_;
 };
 
 // The same elements of the values and, going backward, of the gradients. Functions are called as
 // f(value, gradient); going forward the gradient is the value again.
-template <class T, bool kHeld, Direction kDirection>
+template <class T, Direction kDirection>
 class Share {
  public:
   // The last block's spare teams get an empty share, and still take part in reductions.
@@ -61,7 +53,7 @@ class Share {
         results_(static_cast<T*>(problem.results.data) + row_ * problem.results.stride),
         values_(input(problem.values, 0)),
         gradients_(kInputs == 2 ? input(problem.gradients, 1) : values_) {
-    if constexpr (kHeld) finish_packet_copies();
+    finish_packet_copies();
   }
 
   template <class Function>
@@ -77,16 +69,29 @@ class Share {
     }
   }
 
-  // Replaces the held values with the function's results, which T must be able to hold exactly.
   template <class Function>
-  REGRAFT_DEVICE void replace(Function function) {
-    static_assert(kHeld && std::is_same_v<T, Wide<T>>);
-    if (split_.has_head) values_.head = map_head(function);
-    if (split_.has_tail) values_.tail = map_tail(function);
+  REGRAFT_DEVICE Wide<T> sum(Function function) const {
+    Wide<T> total = 0;
+    visit([&](Wide<T> value, Wide<T> gradient) { total += function(value, gradient); });
+    return total;
+  }
+
+  // As sum(), and the results replace the held values. T must be able to hold them exactly.
+  template <class Function>
+  REGRAFT_DEVICE Wide<T> replace_and_sum(Function function) {
+    static_assert(std::is_same_v<T, Wide<T>>);
+    T total = 0;
+    const auto add = [&](T value, T gradient) {
+      const T result = function(value, gradient);
+      total += result;
+      return result;
+    };
+    if (split_.has_head) values_.head = map_head(add);
+    if (split_.has_tail) values_.tail = map_tail(add);
 #pragma unroll 2
-    for (int i = 0; i < split_.packets; ++i) {
-      store_packet(&values_.slot(i), pack(map_packet(i, function)));
-    }
+    for (int i = 0; i < split_.packets; ++i)
+      store_packet(&values_.slot(i), pack(map_packet(i, add)));
+    return total;
   }
 
   // Stores the function's results. They may overwrite an input: no other thread reads these places.
@@ -114,16 +119,14 @@ class Share {
     return static_cast<const T*>(rows.data) + row_ * rows.stride;
   }
 
-  REGRAFT_DEVICE Input<T, kHeld> input(const Rows<const void>& rows, int index) const {
+  REGRAFT_DEVICE Input<T> input(const Rows<const void>& rows, int index) const {
     const int threads = blockDim.x * blockDim.y;
     const int thread = threadIdx.y * blockDim.x + threadIdx.x;
     Packet* slots = dynamic_shared<Packet>() + kScratchBytes / sizeof(Packet);
     return {row_of(rows), split_, slots + index * threads + thread, kInputs * threads};
   }
 
-  REGRAFT_DEVICE const Input<T, kHeld>& gradients() const {
-    return kInputs == 2 ? gradients_ : values_;
-  }
+  REGRAFT_DEVICE const Input<T>& gradients() const { return kInputs == 2 ? gradients_ : values_; }
 
   template <class Function>
   REGRAFT_DEVICE auto map_head(Function function) const {
@@ -148,8 +151,8 @@ class Share {
   std::int64_t row_;
   RowSplit split_;
   T* results_;
-  Input<T, kHeld> values_;
-  Input<T, kHeld> gradients_;
+  Input<T> values_;
+  Input<T> gradients_;
 };
 
 // e^x, as exactly as a result of type T deserves.

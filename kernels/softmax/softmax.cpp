@@ -34,32 +34,35 @@ Problem writing(const char* operation, bool logarithmic, const OutputTensor<2>& 
 }
 
 Kernel kernel_for(const Problem& problem, const Plan& plan) {
-  return problem.direction == Direction::kForward
-             ? forward_kernel_for(problem.dtype, plan.holds_rows)
-             : backward_kernel_for(problem.dtype, plan.holds_rows);
+  return problem.direction == Direction::kForward ? forward_kernel_for(problem.dtype, plan.method)
+                                                  : backward_kernel_for(problem.dtype, plan.method);
 }
 
 // The widest rows want larger clusters than a device guarantees, which a part of a GPU may lack.
-Result<Plan> plan_for_current_device(const Problem& problem) {
-  const Result<const DeviceProperties*> device = current_device();
-  if (!device.ok()) return device.status();
+Result<Plan> plan_for_loaded_kernels(const Problem& problem, const DeviceProperties& device) {
   const Result<bool> clusters = kernels_have_clusters();
   if (!clusters.ok()) return clusters.status();
-  const int guaranteed = *clusters ? (*device)->max_blocks_per_cluster : 1;
-  Result<Plan> plan = plan_for(problem, **device, guaranteed > 1 ? kMaxClusterBlocks : 1);
+  const int guaranteed = *clusters ? device.max_blocks_per_cluster : 1;
+  Result<Plan> plan = plan_for(problem, device, guaranteed > 1 ? kMaxClusterBlocks : 1);
   if (!plan.ok() || plan->cluster_blocks <= guaranteed) return plan;
   Problem one_row = problem;
   one_row.rows = 1;
   const Result<bool> fits = can_schedule(reinterpret_cast<void (*)()>(kernel_for(problem, *plan)),
                                          shape_of(one_row, *plan));
   if (!fits.ok()) return fits.status();
-  return *fits ? plan : plan_for(problem, **device, guaranteed);
+  return *fits ? plan : plan_for(problem, device, guaranteed);
 }
 
 Status plan_and_run(const Problem& problem, Stream stream) {
   if (problem.rows == 0 || problem.columns == 0) return {};
-  const Result<Plan> plan = plan_for_current_device(problem);
+  const Result<const DeviceProperties*> device = current_device();
+  if (!device.ok()) return in_operation(problem.operation, device.status());
+  const Result<Plan> plan = plan_for_loaded_kernels(problem, **device);
   if (!plan.ok()) return in_operation(problem.operation, plan.status());
+  if (const std::optional<Plan> spread = spread_out(problem, **device, *plan)) {
+    Status status = run(problem, *spread, stream);
+    if (status.code() != StatusCode::kUnsupported) return status;
+  }
   return run(problem, *plan, stream);
 }
 
@@ -89,7 +92,8 @@ Status backward(const char* operation, bool logarithmic, const InputTensor<2>& o
 
 // All of them are compiled for the same targets, so one speaks for the rest.
 Result<bool> kernels_have_clusters() {
-  const Result<int> capability = loaded_capability(forward_kernel_for(DType::kFloat32, true));
+  const Result<int> capability =
+      loaded_capability(forward_kernel_for(DType::kFloat32, Method::kHeld));
   if (!capability.ok()) return capability.status();
   return *capability >= kClusterCapability;
 }
@@ -99,7 +103,7 @@ Status run(const Problem& problem, const Plan& plan, Stream stream) {
   for (std::int64_t left = problem.rows;;) {
     part.rows = std::min(left, plan.launch_rows);
     REGRAFT_RETURN_IF_FAILED(launch(part.operation, kernel_for(part, plan), shape_of(part, plan),
-                                    stream, part, rounds_of(part, plan)));
+                                    stream, part, division_of(part, plan)));
     left -= part.rows;
     if (left == 0) return {};
     skip_rows(part.values, part.rows, part.dtype);

@@ -15,7 +15,7 @@ from bridge import HERE, Library, build
 from report import Report
 
 # Each is a module with run(library, report).
-PARTS = ("softmax", "attention_checks", "attention_portable", "attention_speed")
+PARTS = ("softmax", "softmax_shapes", "attention_checks", "attention_portable", "attention_speed")
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -41,12 +41,37 @@ TEST(SoftmaxPlan, FitsEveryDeviceAtEverySize) {
         problem.dtype = dtype;
         problem.direction = direction;
         problem.rows = (std::int64_t{1} << 40) / problem.columns;
+        // Gaps between the rows keep short ones out of tiles.
+        problem.values.stride = problem.columns + (dtype == DType::kFloat32 ? 1 : 0);
+        problem.gradients.stride = problem.results.stride = problem.columns;
         expect_launchable(problem, gpu_with(Backend::kCuda, 32, 227 << 10), 8);
         expect_launchable(problem, gpu_with(Backend::kCuda, 32, 227 << 10), 16);
         expect_launchable(problem, gpu_with(Backend::kCuda, 32, 99 << 10), 1);
         expect_launchable(problem, gpu_with(Backend::kHip, 32, 64 << 10), 1);
         expect_launchable(problem, gpu_with(Backend::kHip, 64, 64 << 10), 1);
       }
+    }
+  }
+}
+
+TEST(SoftmaxPlan, SpreadsFewWideRowsOverNoMoreBlocksThanRunAtOnce) {
+  DeviceProperties device = gpu_with(Backend::kCuda, 32, 227 << 10);
+  softmax::Problem problem;
+  problem.columns = 1 << 22;
+  for (const int multiprocessors : {16, 132, 1000}) {
+    device.multiprocessors = multiprocessors;
+    for (problem.rows = 1; problem.rows < 3000; problem.rows += 1 + problem.rows / 4) {
+      const softmax::Plan plan = require(softmax::plan_for(problem, device, 16));
+      const auto spread = softmax::spread_out(problem, device, plan);
+      if (!spread) {
+        EXPECT_GT(problem.rows * plan.cluster_blocks, multiprocessors);
+        continue;
+      }
+      const LaunchShape shape = softmax::shape_of(problem, *spread);
+      EXPECT_TRUE(shape.cooperative);
+      EXPECT_LE(shape.grid.x, shape.block.x);
+      EXPECT_LE(shape.grid.x * shape.grid.y * shape.block.x,
+                multiprocessors * softmax::kMaxThreads);
     }
   }
 }
@@ -88,11 +113,14 @@ template <class Planner>
 TEST_F(LargeSoftmax, SplitsRowsThatExceedOneGrid) {
   DeviceProperties small_grid = device();
   small_grid.max_grid[0] = 3;
-  const LaunchProbe probe;
-  EXPECT_TRUE(is_right_as_planned({SoftmaxOp::kBackward, kHalf, 1000, 3}, [&](const auto& problem) {
-    return require(softmax::plan_for(problem, small_grid, 1));
-  }));
-  EXPECT_GT(probe.launches().size(), 1U);
+  small_grid.multiprocessors = 1;
+  for (const std::int64_t columns : {31, 301}) {
+    const LaunchProbe probe;
+    EXPECT_TRUE(is_right_as_planned(
+        {SoftmaxOp::kBackward, kHalf, 500, columns},
+        [&](const auto& problem) { return require(softmax::plan_for(problem, small_grid, 1)); }));
+    EXPECT_GT(probe.launches().size(), 1U);
+  }
 }
 
 // Rows that need a cluster, or are streamed, are too long for compute-sanitizer's racecheck.
@@ -100,14 +128,31 @@ TEST_F(LargeSoftmax, TheTeamsOfTheWidestRowsAlsoTakeShortOnes) {
   const int most = require(softmax::kernels_have_clusters()) ? device().max_blocks_per_cluster : 1;
   for (int blocks = 1; blocks <= most; blocks *= 2) {
     for (const bool held : {true, false}) {
-      const softmax::Plan plan{
-          .row_threads = 128, .cluster_blocks = blocks, .holds_rows = held, .launch_rows = 2};
+      const softmax::Plan plan{.method = held ? softmax::Method::kHeld : softmax::Method::kStreamed,
+                               .row_threads = 128,
+                               .cluster_blocks = blocks,
+                               .launch_rows = 2};
       for (const DType dtype : {kHalf, DType::kFloat32, DType::kFloat64}) {
         for (const SoftmaxOp op : {SoftmaxOp::kForward, SoftmaxOp::kBackward}) {
           EXPECT_TRUE(is_right_as_planned({op, dtype, 2, 2051}, [&](const auto&) { return plan; }))
               << blocks << " blocks, held " << held;
         }
       }
+    }
+  }
+}
+
+TEST_F(LargeSoftmax, AGridThatSpreadsTheWidestRowsAlsoTakesShortOnes) {
+  const softmax::Plan plan{.method = softmax::Method::kStreamed,
+                           .row_threads = 64,
+                           .spread_blocks = 3,
+                           .launch_rows = 2};
+  for (const DType dtype : {kHalf, DType::kFloat32, DType::kFloat64}) {
+    for (const SoftmaxOp op : {SoftmaxOp::kForward, SoftmaxOp::kBackward}) {
+      // Other backends must refuse, since their blocks would not wait for each other.
+      const auto right =
+          is_right_as_planned({op, dtype, 2, 2051}, [&](const auto&) { return plan; });
+      EXPECT_EQ(static_cast<bool>(right), device().backend == Backend::kCuda) << right.message();
     }
   }
 }

@@ -27,6 +27,8 @@ class Softmax : public DeviceTest, public ::testing::WithParamInterface<DType> {
     return bytes;
   }
 
+  [[nodiscard]] std::int64_t tiled_rows() const { return 64 * device().multiprocessors + 131; }
+
   static std::vector<double> forward(SoftmaxOp op, const std::vector<double>& row) {
     const GuardedArray data(GetParam(), row);
     const OutputTensor<2> view(data.data(), GetParam(), {1, std::ssize(row)});
@@ -56,6 +58,53 @@ TEST_P(Softmax, IsRightAtEveryNarrowWidthAgainstEitherGuard) {
           (op == SoftmaxOp::kForward) == (columns % 4 < 2) ? Guard::kAfter : Guard::kBefore;
       ASSERT_TRUE(softmax_is_right(SoftmaxCase{op, GetParam(), 9, columns}.laid_out({{guard}})));
     }
+  }
+}
+
+// Enough rows for tiles, and a last tile that is neither full nor a whole number of packets.
+TEST_P(Softmax, IsRightInTilesOfShortRowsAgainstEitherGuard) {
+  int turn = 0;
+  for (const std::int64_t columns :
+       {1, 2, 3, 4, 6, 7, 8, 12, 15, 16, 24, 31, 32, 33, 64, 100, 199}) {
+    if (columns * element_bytes() > 400) continue;
+    for (const SoftmaxOp op : kSoftmaxOps) {
+      const Guard guard = turn++ % 3 == 0 ? Guard::kBefore : Guard::kAfter;
+      const LaunchProbe probe;
+      ASSERT_TRUE(
+          softmax_is_right(SoftmaxCase{op, GetParam(), tiled_rows(), columns}.laid_out({{guard}})));
+      EXPECT_EQ(probe.launches().at(0).shape.block.y, 1) << columns;  // Teams would lie along y.
+    }
+  }
+}
+
+TEST_P(Softmax, TilesTakeAnyAlignmentButNoGapsBetweenRows) {
+  const auto layout = [](std::int64_t offset, std::int64_t padding) {
+    return MatrixLayout{Placement::offset_by(offset * element_bytes()), padding};
+  };
+  const std::array layouts{layout(0, 0), layout(1, 0), layout(3, 0), layout(0, 1)};
+  for (const std::int64_t columns : {5, 8}) {
+    for (std::size_t i = 0; i < layouts.size(); ++i) {
+      for (const SoftmaxOp op : {SoftmaxOp::kForward, SoftmaxOp::kBackward}) {
+        EXPECT_TRUE(softmax_is_right({op, GetParam(), tiled_rows(), columns, layouts.at(i),
+                                      layouts.at((i + 1) % 4), layouts.at((i + 2) % 4)}));
+        EXPECT_TRUE(softmax_is_right({op, GetParam(), tiled_rows(), columns, layouts.at(i % 3),
+                                      layouts.at((i + 1) % 3), layouts.at((i + 2) % 3)}));
+      }
+    }
+  }
+}
+
+TEST_P(Softmax, KeepsANanToItsOwnRowOfATile) {
+  for (const std::int64_t columns : {2, 8}) {
+    std::vector<double> values(tiled_rows() * columns, 3);
+    values[columns] = std::nan("");
+    const GuardedArray data(GetParam(), values);
+    const OutputTensor<2> view(data.data(), GetParam(), {tiled_rows(), columns});
+    ASSERT_TRUE(completes(softmax_forward(view, view)));
+    const std::vector<double> results = data.read();
+    EXPECT_EQ(std::ranges::count(results, 1.0 / static_cast<double>(columns)),
+              std::ssize(results) - columns);
+    EXPECT_TRUE(std::isnan(results[2 * columns - 1]));
   }
 }
 
