@@ -17,10 +17,6 @@ bool has_scores(const Problem& problem) {
   return problem.batch > 0 && problem.queries.max_length > 0 && problem.keys.max_length > 0;
 }
 
-bool may_take_fast_backward(const Problem& problem) {
-  return has_scores(problem) && !problem.deterministic;
-}
-
 }  // namespace
 
 Result<const DeviceProperties*> target_device() {
@@ -39,12 +35,12 @@ Status run_forward(const char* operation, const Problem& problem, const DevicePr
 
 std::size_t workspace_needed(const BackwardProblem& problem, const DeviceProperties& device) {
   return std::max(portable::workspace_bytes(problem),
-                  may_take_fast_backward(problem) ? fast::workspace_bytes(problem, device) : 0);
+                  has_scores(problem) ? fast::workspace_bytes(problem, device) : 0);
 }
 
 Status run_backward(const char* operation, const BackwardProblem& problem,
                     const DeviceProperties& device, Stream stream) {
-  if (may_take_fast_backward(problem) && fast::accepts_backward(problem, device)) {
+  if (has_scores(problem) && fast::accepts_backward(problem, device)) {
     const Result<bool> loadable = fast::is_loadable();
     if (!loadable.ok()) return in_operation(operation, loadable.status());
     if (*loadable) return fast::backward(operation, problem, device, stream);

@@ -26,6 +26,18 @@ REGRAFT_DEVICE int rank_in_cluster() { return __clusterRelativeBlockRank(); }
 // For clusters of a power of two. Not __clusterIdx(), which sm_90 computes in single precision.
 REGRAFT_DEVICE unsigned cluster_index() { return blockIdx.x >> (31 - __clz(blocks_in_cluster())); }
 
+// A barrier for all the cluster's threads, after which they may read each other's shared memory.
+REGRAFT_DEVICE void sync_cluster() {
+  __cluster_barrier_arrive();
+  __cluster_barrier_wait();
+}
+
+// The same object as `local` in the shared memory of block `rank`.
+template <class T>
+REGRAFT_DEVICE const T* in_block(const T* local, int rank) {
+  return static_cast<const T*>(__cluster_map_shared_rank(local, rank));
+}
+
 REGRAFT_DEVICE std::uint32_t shared_address(const void* local) {
   return static_cast<std::uint32_t>(__cvta_generic_to_shared(local));
 }
@@ -107,6 +119,12 @@ REGRAFT_DEVICE void exchange_in_cluster(Mailbox<T>& box, T value) {
 REGRAFT_DEVICE int blocks_in_cluster() { return 1; }
 REGRAFT_DEVICE int rank_in_cluster() { return 0; }
 REGRAFT_DEVICE unsigned cluster_index() { return blockIdx.x; }
+REGRAFT_DEVICE void sync_cluster() { __syncthreads(); }
+
+template <class T>
+REGRAFT_DEVICE const T* in_block(const T* local, int /*rank*/) {
+  return local;
+}
 
 template <class T>
 REGRAFT_DEVICE void open_mailboxes(Mailbox<T>* /*boxes*/, unsigned /*count*/) {}

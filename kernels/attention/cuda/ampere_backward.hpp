@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "attention/cuda/mask_strip.hpp"
 #include "attention/cuda/mma.hpp"
 #include "attention/cuda/passes.hpp"
 #include "attention/cuda/score_gradient.hpp"
@@ -17,6 +18,7 @@ namespace regraft::kernels::attention::fast {
 template <typename T, typename Shape>
 class AmpereBackward {
   static constexpr int kHeadSize = Shape::kHeadSize;
+  static constexpr bool kMasked = Shape::kMasked;
   static constexpr int kQueries = Shape::kQueries;
   static constexpr int kWarps = Shape::kWarps;
   static constexpr int kKeyStrips = Shape::kKeyStrips;  // Of 16 keys, in each warp.
@@ -35,6 +37,7 @@ class AmpereBackward {
   using KeyTile = SharedTile<kKeys, kHeadSize>;
   using QueryTile = SharedTile<kQueries, kHeadSize>;
   using GradientTile = SharedTile<kKeys, kQueries>;
+  using Strip = MaskStrip<T, RowsAre::kKeys, kPart>;
 
  public:
   static constexpr int kThreads = kWarps * kLanes;
@@ -45,12 +48,14 @@ class AmpereBackward {
     typename QueryTile::Storage q, dout;
     typename GradientTile::Storage dscores;
     BlockStatistics<kPart> statistics[kParts];
+    [[no_unique_address]] MaskStorage<Strip, kWarps * kKeyStrips * kParts, kMasked> masks;
   };
 
   REGRAFT_DEVICE AmpereBackward(const BackwardProblem& problem, const GradientScratch& scratch,
-                                const Tile& tile, Memory& memory)
+                                MaskRoute route, const Tile& tile, Memory& memory)
       : problem_(problem),
         scratch_(scratch),
+        route_(route),
         tile_(tile),
         memory_(memory),
         first_slab_(GradientScratch::first_slab(problem, tile.sequence.batch)),
@@ -69,8 +74,10 @@ class AmpereBackward {
 #pragma unroll
     for (int strip = 0; strip < kKeyStrips; ++strip) {
       dk_[strip].scale_rows(problem_.scale, problem_.scale);
-      store_strip(problem_.dk, dk_[strip], key_row(strip));
-      store_strip(problem_.dv, dv_[strip], key_row(strip));
+      store_strip(key_rows(problem_.dk, problem_.head_size, tile_.sequence.keys), dk_[strip],
+                  key_row(strip));
+      store_strip(key_rows(problem_.dv, problem_.value_size, tile_.sequence.keys), dv_[strip],
+                  key_row(strip));
     }
   }
 
@@ -79,13 +86,15 @@ class AmpereBackward {
     int head, query;
   };
 
-  [[nodiscard]] REGRAFT_DEVICE GlobalRows<T> key_rows(const Operand& operand, Span span) const {
-    return GlobalRows<T>::of(problem_, operand, tile_.sequence.batch, tile_.head, span)
+  [[nodiscard]] REGRAFT_DEVICE GlobalRows<T> key_rows(const Operand& operand, int columns,
+                                                      Span span) const {
+    return GlobalRows<T>::of(operand, columns, tile_.sequence.batch, tile_.head, span)
         .from_row(tile_.first_row);
   }
 
-  [[nodiscard]] REGRAFT_DEVICE GlobalRows<T> query_rows(const Operand& operand, Position at) const {
-    return GlobalRows<T>::of(problem_, operand, tile_.sequence.batch, at.head,
+  [[nodiscard]] REGRAFT_DEVICE GlobalRows<T> query_rows(const Operand& operand, int columns,
+                                                        Position at) const {
+    return GlobalRows<T>::of(operand, columns, tile_.sequence.batch, at.head,
                              tile_.sequence.queries)
         .from_row(at.query);
   }
@@ -98,19 +107,21 @@ class AmpereBackward {
     return kKeyWarps == kWarps ? 0 : warp_ / kKeyWarps * kOwnColumns;
   }
 
-  REGRAFT_DEVICE void store_strip(const Operand& operand, const Accumulator<kOwnColumns>& gradient,
+  REGRAFT_DEVICE void store_strip(GlobalRows<T> target, const Accumulator<kOwnColumns>& gradient,
                                   int row) {
     report_non_finite(gradient, problem_, scratch_);
-    write_rows(key_rows(operand, tile_.sequence.keys).from_row(row).from_column(own_column()),
-               gradient, KeyTile(memory_.k).from_row(row).from_panel(own_column() / kPanelColumns));
+    write_rows(target.from_row(row).from_column(own_column()), gradient,
+               KeyTile(memory_.k).from_row(row).from_panel(own_column() / kPanelColumns));
   }
 
   // The next block of queries loads while dq is computed.
   REGRAFT_DEVICE void walk_queries(QueryBlocks<kQueries> blocks) {
     const int head_end = (tile_.head + 1) * problem_.group();
     Position at{tile_.head * problem_.group(), blocks.begin};
-    start_fill<kThreads>(KeyTile(memory_.k), key_rows(problem_.k, tile_.sequence.seen_keys()));
-    start_fill<kThreads>(KeyTile(memory_.v), key_rows(problem_.v, tile_.sequence.seen_keys()));
+    start_fill<kThreads>(KeyTile(memory_.k),
+                         key_rows(problem_.k, problem_.head_size, tile_.sequence.seen_keys()));
+    start_fill<kThreads>(KeyTile(memory_.v),
+                         key_rows(problem_.v, problem_.value_size, tile_.sequence.seen_keys()));
     RowStatistics statistics = start_queries(at);
 #pragma unroll 1
     while (at.head < head_end) {
@@ -121,24 +132,46 @@ class AmpereBackward {
       }
       finish_fills();
 #pragma unroll
-      for (int part = 0; part < kParts; ++part) add_to_key_gradients(at.query, part);
+      for (int part = 0; part < kParts; ++part) add_to_key_gradients(at, part);
       __syncthreads();
       if (next.head < head_end) statistics = start_queries(next);
-      add_to_query_gradient(at);
+      if (!problem_.deterministic) add_to_query_gradient(at);
       at = next;
     }
   }
 
   // Returns the statistics of this thread's row, for it to store when they are due.
   REGRAFT_DEVICE RowStatistics start_queries(Position at) {
-    start_fill<kThreads>(QueryTile(memory_.q), query_rows(problem_.q, at));
-    start_fill<kThreads>(QueryTile(memory_.dout), query_rows(problem_.dout, at));
+    start_fill<kThreads>(QueryTile(memory_.q), query_rows(problem_.q, problem_.head_size, at));
+    start_fill<kThreads>(QueryTile(memory_.dout),
+                         query_rows(problem_.dout, problem_.value_size, at));
+    if constexpr (kMasked) start_masks(at);
     return BlockStatistics<kPart>::fetch(scratch_.statistics_of(at.head, first_slab_),
                                          at.query + threadIdx.x % kQueries,
                                          tile_.sequence.queries.length);
   }
 
-  REGRAFT_DEVICE void add_to_key_gradients(int first_query, int part) {
+  [[nodiscard]] REGRAFT_DEVICE MaskWindow mask_window(Position at, int strip, int part) const {
+    return MaskWindow::of(problem_, tile_.sequence, at.head, at.query + part * kPart,
+                          tile_.first_row + key_row(strip));
+  }
+
+  [[nodiscard]] REGRAFT_DEVICE auto& mask_storage(int strip, int part) const {
+    return memory_.masks.at[(warp_ * kKeyStrips + strip) * kParts + part];
+  }
+
+  REGRAFT_DEVICE void start_masks(Position at) {
+#pragma unroll
+    for (int strip = 0; strip < kKeyStrips; ++strip) {
+#pragma unroll
+      for (int part = 0; part < kParts; ++part) {
+        masks_[strip][part].start(problem_.mask, route_, mask_window(at, strip, part),
+                                  mask_storage(strip, part));
+      }
+    }
+  }
+
+  REGRAFT_DEVICE void add_to_key_gradients(Position at, int part) {
     const KeyTile k = KeyTile(memory_.k).from_row(key_row(0));
     const KeyTile v = KeyTile(memory_.v).from_row(key_row(0));
     const QueryTile q = QueryTile(memory_.q).from_row(part * kPart);
@@ -149,7 +182,12 @@ class AmpereBackward {
     add_product<T, kHeadSize, kKeyStrips>(scores, over_columns(k), over_columns(q));
 #pragma unroll
     for (int strip = 0; strip < kKeyStrips; ++strip) {
-      visibility_[strip].hide(scores[strip], first_query + part * kPart);
+      if constexpr (kMasked) {
+        masks_[strip][part].apply(
+            scores[strip], problem_, route_, [&] { return mask_window(at, strip, part); },
+            mask_storage(strip, part));
+      }
+      visibility_[strip].hide(scores[strip], at.query + part * kPart);
     }
     Accumulator<kPart> gradient[kKeyStrips] = {};
     add_product<T, kHeadSize, kKeyStrips>(gradient, over_columns(v), over_columns(dout));
@@ -158,7 +196,7 @@ class AmpereBackward {
     Fragments<kPart> dscores[kKeyStrips];
 #pragma unroll
     for (int strip = 0; strip < kKeyStrips; ++strip) {
-      restore_weights(scores[strip], statistics, problem_.scale * kLog2E);
+      restore_weights(scores[strip], statistics, kMasked ? kLog2E : problem_.scale * kLog2E);
       differentiate_softmax(gradient[strip], scores[strip], statistics);
       weights[strip] = scores[strip].template rounded<T>();
       dscores[strip] = gradient[strip].template rounded<T>();
@@ -193,10 +231,12 @@ class AmpereBackward {
 
   const BackwardProblem& problem_;
   const GradientScratch& scratch_;
+  const MaskRoute route_;
   const Tile tile_;
   Memory& memory_;
   const std::int64_t first_slab_;
   const int warp_;
+  Strip masks_[kKeyStrips][kParts];
   KeyVisibility visibility_[kKeyStrips];
   Accumulator<kOwnColumns> dk_[kKeyStrips];
   Accumulator<kOwnColumns> dv_[kKeyStrips];
@@ -205,21 +245,23 @@ class AmpereBackward {
 template <typename Block>
 __global__ void __launch_bounds__(Block::kThreads)
     ampere_backward_kernel(const __grid_constant__ BackwardProblem problem,
-                           const __grid_constant__ GradientScratch scratch) {
+                           const __grid_constant__ GradientScratch scratch, MaskRoute route) {
   Tile tile = Block::Grid::tile(problem, problem.keys, Block::Grid::Longest::kFirstTile);
   if (tile.first_row >= tile.sequence.keys.length) return;
   tile.sequence = tile.sequence.without_blind_queries();
-  Block(problem, scratch, tile, shared_layout<typename Block::Memory>()).run();
+  Block(problem, scratch, route, tile, shared_layout<typename Block::Memory>()).run();
 }
 
 template <typename T, typename Shape>
 Status launch_ampere_backward(const Call& call, const BackwardProblem& problem) {
   using Block = AmpereBackward<T, Shape>;
+  static_assert(sizeof(typename Block::Memory) <=
+                (Shape::kHeadSize > kMaxNarrowHeadSize ? kLargeSharedBytes : kSmallSharedBytes));
   const LaunchShape shape{{Block::Grid::blocks(problem, problem.keys)},
                           {Block::kThreads},
                           sizeof(typename Block::Memory)};
   return launch(call.operation, ampere_backward_kernel<Block>, shape, call.stream, problem,
-                GradientScratch::of(problem));
+                GradientScratch::of(problem), route_of(problem.mask));
 }
 
 }  // namespace regraft::kernels::attention::fast

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "attention/cuda/finish_rows.hpp"
+#include "attention/cuda/mask_strip.hpp"
 #include "attention/cuda/mma.hpp"
 #include "attention/cuda/passes.hpp"
 #include "attention/cuda/thread_copy.hpp"
@@ -15,12 +16,14 @@ namespace regraft::kernels::attention::fast {
 template <typename T, typename Shape>
 class AmpereForward {
   static constexpr int kHeadSize = Shape::kHeadSize;
+  static constexpr bool kMasked = Shape::kMasked;
   static constexpr int kKeys = Shape::kKeys;
   static constexpr int kStrips = Shape::kStrips;  // Of 16 queries, in each warp.
   static constexpr int kWarps = 8 / kStrips;
   static constexpr int kQueries = kWarps * kStrips * kWarpRows;
   using QueryTile = SharedTile<kQueries, kHeadSize>;
   using KeyTile = SharedTile<kKeys, kHeadSize>;
+  using Strip = MaskStrip<T, RowsAre::kQueries, kKeys>;
 
  public:
   static constexpr int kThreads = kWarps * kLanes;
@@ -29,10 +32,14 @@ class AmpereForward {
   struct Memory {
     typename QueryTile::Storage q;
     typename KeyTile::Storage k, v;
+    [[no_unique_address]] MaskStorage<Strip, kWarps * kStrips, kMasked> masks;
   };
 
-  REGRAFT_DEVICE AmpereForward(const Problem& problem, const Tile& tile, Memory& memory)
+  REGRAFT_DEVICE AmpereForward(const Problem& problem, MaskRoute route, const Tile& tile,
+                               Memory& memory)
       : problem_(problem),
+        route_(route),
+        memory_(memory),
         tile_(tile),
         q_(memory.q),
         k_(memory.k),
@@ -51,18 +58,18 @@ class AmpereForward {
     if (!recompute) return;
 #pragma unroll 1
     for (int strip = 0; strip < kStrips; ++strip) {
-      recompute_rows<T, kHeadSize>(problem_, rows_of(strip));
+      recompute_rows<T, kHeadSize, kMasked>(problem_, rows_of(strip));
     }
   }
 
  private:
-  [[nodiscard]] REGRAFT_DEVICE GlobalRows<T> query_rows(const Operand& operand) const {
-    return GlobalRows<T>::of(problem_, operand, tile_.sequence.batch, tile_.head,
+  [[nodiscard]] REGRAFT_DEVICE GlobalRows<T> query_rows(const Operand& operand, int columns) const {
+    return GlobalRows<T>::of(operand, columns, tile_.sequence.batch, tile_.head,
                              tile_.sequence.queries);
   }
 
-  [[nodiscard]] REGRAFT_DEVICE GlobalRows<T> key_rows(const Operand& operand) const {
-    return GlobalRows<T>::of(problem_, operand, tile_.sequence.batch, tile_.head / problem_.group(),
+  [[nodiscard]] REGRAFT_DEVICE GlobalRows<T> key_rows(const Operand& operand, int columns) const {
+    return GlobalRows<T>::of(operand, columns, tile_.sequence.batch, tile_.head / problem_.group(),
                              tile_.sequence.seen_keys());
   }
 
@@ -71,20 +78,22 @@ class AmpereForward {
   }
 
   REGRAFT_DEVICE void walk_keys(int blocks) {
-    const GlobalRows<T> k = key_rows(problem_.k);
-    const GlobalRows<T> v = key_rows(problem_.v);
+    const GlobalRows<T> k = key_rows(problem_.k, problem_.head_size);
+    const GlobalRows<T> v = key_rows(problem_.v, problem_.value_size);
     const int unmasked = tile_.sequence.keys_seen_by(rows_of(0).first_row);
-    start_fill<kThreads>(q_, query_rows(problem_.q).from_row(tile_.first_row));
+    start_fill<kThreads>(q_, query_rows(problem_.q, problem_.head_size).from_row(tile_.first_row));
     start_fill<kThreads>(k_, k.from_row((blocks - 1) * kKeys));
 #pragma unroll 1
     for (int key = (blocks - 1) * kKeys; key >= 0; key -= kKeys) {
       Accumulator<kKeys> scores[kStrips] = {};
       finish_fills();
       start_fill<kThreads>(v_, v.from_row(key));
+      if constexpr (kMasked) start_masks(key);
       add_product<T, kHeadSize, kStrips>(scores, over_columns(q_.from_row(warp_row_)),
                                          over_columns(k_));
       finish_fills();
       if (key > 0) start_fill<kThreads>(k_, k.from_row(key - kKeys));
+      if constexpr (kMasked) apply_masks(scores, key);
       if (key + kKeys > unmasked) {
 #pragma unroll
         for (int strip = 0; strip < kStrips; ++strip) {
@@ -95,11 +104,32 @@ class AmpereForward {
     }
   }
 
+  [[nodiscard]] REGRAFT_DEVICE MaskWindow mask_window(int strip, int key) const {
+    return MaskWindow::of(problem_, tile_.sequence, tile_.head, rows_of(strip).first_row, key);
+  }
+
+  REGRAFT_DEVICE void start_masks(int key) {
+#pragma unroll
+    for (int strip = 0; strip < kStrips; ++strip) {
+      masks_[strip].start(problem_.mask, route_, mask_window(strip, key),
+                          memory_.masks.at[warp_row_ / kWarpRows + strip]);
+    }
+  }
+
+  REGRAFT_DEVICE void apply_masks(Accumulator<kKeys> (&scores)[kStrips], int key) {
+#pragma unroll
+    for (int strip = 0; strip < kStrips; ++strip) {
+      masks_[strip].apply(
+          scores[strip], problem_, route_, [&] { return mask_window(strip, key); },
+          memory_.masks.at[warp_row_ / kWarpRows + strip]);
+    }
+  }
+
   REGRAFT_DEVICE void add_values(Accumulator<kKeys> (&scores)[kStrips]) {
     Fragments<kKeys> weights[kStrips];
 #pragma unroll
     for (int strip = 0; strip < kStrips; ++strip) {
-      softmax_[strip].absorb(scores[strip], problem_.scale * kLog2E);
+      softmax_[strip].absorb(scores[strip], kMasked ? kLog2E : problem_.scale * kLog2E);
       softmax_[strip].correct(out_[strip]);
       weights[strip] = scores[strip].template rounded<T>();
     }
@@ -111,38 +141,44 @@ class AmpereForward {
     const Tile rows = rows_of(strip);
     if (rows.first_row >= tile_.sequence.queries.length) return false;
     softmax_[strip].normalize(out_[strip]);
-    write_rows(query_rows(problem_.out).from_row(rows.first_row), out_[strip],
+    write_rows(query_rows(problem_.out, problem_.value_size).from_row(rows.first_row), out_[strip],
                q_.from_row(warp_row_ + strip * kWarpRows));
     store_log_sum_exp(problem_, rows, softmax_[strip]);
     return needs_recomputing<T>(problem_, rows, softmax_[strip], out_[strip], multiplied_keys);
   }
 
   const Problem& problem_;
+  const MaskRoute route_;
+  Memory& memory_;
   const Tile tile_;
   const QueryTile q_;
   const KeyTile k_;
   const KeyTile v_;
   const int warp_row_;
-  OnlineSoftmax softmax_[kStrips];
+  Strip masks_[kStrips];
+  OnlineSoftmax<kMasked> softmax_[kStrips];
   Accumulator<kHeadSize> out_[kStrips];
 };
 
 template <typename Block>
 __global__ void __launch_bounds__(Block::kThreads)
-    ampere_forward_kernel(const __grid_constant__ Problem problem) {
+    ampere_forward_kernel(const __grid_constant__ Problem problem, MaskRoute route) {
   const Tile tile = Block::Grid::tile(problem, problem.queries, Block::Grid::Longest::kLastTile);
   if (tile.first_row >= tile.sequence.queries.length) return;
-  Block(problem, tile, shared_layout<typename Block::Memory>()).run();
+  Block(problem, route, tile, shared_layout<typename Block::Memory>()).run();
 }
 
 template <typename T, typename Shape>
 Status launch_ampere_forward(const Call& call, const Problem& problem) {
   using Block = AmpereForward<T, Shape>;
-  static_assert(sizeof(typename Block::Memory) <= kSmallSharedBytes);
+  static_assert(sizeof(typename Block::Memory) <=
+                (Shape::kMasked && Shape::kHeadSize > kMaxNarrowHeadSize ? kLargeSharedBytes
+                                                                         : kSmallSharedBytes));
   const LaunchShape shape{{Block::Grid::blocks(problem, problem.queries)},
                           {Block::kThreads},
                           sizeof(typename Block::Memory)};
-  return launch(call.operation, ampere_forward_kernel<Block>, shape, call.stream, problem);
+  return launch(call.operation, ampere_forward_kernel<Block>, shape, call.stream, problem,
+                route_of(problem.mask));
 }
 
 }  // namespace regraft::kernels::attention::fast

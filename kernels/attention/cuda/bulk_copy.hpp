@@ -1,6 +1,8 @@
 // Copies by Hopper's copy engine. One thread starts each, and the others go on.
 #pragma once
 
+#include <algorithm>
+
 #include "attention/cuda/pipeline.hpp"
 #include "attention/cuda/sequence.hpp"
 #include "attention/cuda/tensor_map.hpp"
@@ -52,25 +54,30 @@ REGRAFT_DEVICE void prefetch(const CUtensorMap& map, MapPosition at) {
 template <int Bytes>
 class Outbox {
  public:
-  // Stores 16 rows. The map's box is 16 rows high.
-  template <int Columns>
+  // Stores 16 rows, as many panels at a time as there is room for. The map's box is 16 rows high.
+  template <int Columns, int First = 0>
   REGRAFT_DEVICE void store(const Fragments<Columns>& rows, const CUtensorMap& map,
                             MapPosition at) {
-    const SharedTile<kWarpRows, Columns> tile(shared_address(chunks_));
-    static_assert(tile.kBytes <= Bytes);
-    await_empty();
-    store_blocks(tile, rows);
-    if (!hand_over()) return;
+    constexpr int kCount = std::min(Columns - First, Bytes / (2 * kWarpRows));
+    const SharedTile<kWarpRows, kCount> tile(shared_address(chunks_));
+    Fragments<kCount> part;
 #pragma unroll
-    for (int panel = 0; panel < tile.kPanels; ++panel) {
-      asm volatile(
-          "cp.async.bulk.tensor.5d.global.shared::cta.bulk_group"
-          " [%1, {%2, %3, %4, %5, %6}], [%0];" ::"r"(tile.from_panel(panel).address),
-          "l"(&map), "r"(panel * kPanelColumns), "r"(at.row), "r"(at.head), "r"(at.sequence),
-          "r"(at.rewind)
-          : "memory");
+    for (int i = 0; i < kCount / 16; ++i) part.at[i] = rows.at[First / 16 + i];
+    await_empty();
+    store_blocks(tile, part);
+    if (hand_over()) {
+#pragma unroll
+      for (int panel = 0; panel < tile.kPanels; ++panel) {
+        asm volatile(
+            "cp.async.bulk.tensor.5d.global.shared::cta.bulk_group"
+            " [%1, {%2, %3, %4, %5, %6}], [%0];" ::"r"(tile.from_panel(panel).address),
+            "l"(&map), "r"(First + panel * kPanelColumns), "r"(at.row), "r"(at.head),
+            "r"(at.sequence), "r"(at.rewind)
+            : "memory");
+      }
+      commit();
     }
-    commit();
+    if constexpr (First + kCount < Columns) store<Columns, First + kCount>(rows, map, at);
   }
 
   // Adds atomically to floats in global memory, which hold the lanes' elements in runs of four.

@@ -6,13 +6,15 @@
 #include <cfloat>
 #include <cmath>
 
+#include "attention/cuda/mask.hpp"
 #include "attention/cuda/online_softmax.hpp"
 
 namespace regraft::kernels::attention::fast {
 
 // `rows` is a warp's 16 queries, here and below.
+template <bool Biased>
 REGRAFT_DEVICE void store_log_sum_exp(const Problem& problem, const Tile& rows,
-                                      const OnlineSoftmax& softmax) {
+                                      const OnlineSoftmax<Biased>& softmax) {
   const Sequence& sequence = rows.sequence;
   const int half = lane_index() % 4;
   const int query = rows.first_row + lane_row(half);
@@ -63,7 +65,7 @@ REGRAFT_DEVICE bool hides_non_finite_value(const Problem& problem, const Tile& r
   for (int key = uniform(sequence.keys_seen_by(rows.first_row)); key < end; ++key) {
     SpreadRow<T, HeadSize> v;
     v.load(problem.v.row<T>(sequence.batch, rows.head / problem.group(), sequence.keys.begin + key),
-           problem.head_size);
+           problem.value_size);
     if (__any_sync(kAllLanes, isnan(v.dot(zeros)))) return true;
   }
   return false;
@@ -73,7 +75,7 @@ REGRAFT_DEVICE bool hides_non_finite_value(const Problem& problem, const Tile& r
 // `multiplied_keys` keys. The answer is the same in every lane.
 template <typename T, int HeadSize>
 REGRAFT_DEVICE bool needs_recomputing(const Problem& problem, const Tile& rows,
-                                      const OnlineSoftmax& softmax,
+                                      const OnlineSoftmax<false>& softmax,
                                       const Accumulator<HeadSize>& out, int multiplied_keys) {
   bool out_of_range = false;
 #pragma unroll
@@ -94,7 +96,27 @@ REGRAFT_DEVICE bool needs_recomputing(const Problem& problem, const Tile& rows,
          hides_non_finite_value<T, HeadSize>(problem, rows, multiplied_keys);
 }
 
+// Under the caller's mask, anything that is not finite may have come from behind it.
 template <typename T, int HeadSize>
+REGRAFT_DEVICE bool needs_recomputing(const Problem& /*problem*/, const Tile& /*rows*/,
+                                      const OnlineSoftmax<true>& /*softmax*/,
+                                      const Accumulator<HeadSize>& out, int /*multiplied_keys*/) {
+  return __any_sync(kAllLanes, !out.is_finite());
+}
+
+// `out` has yet to be divided by `sum`, which is of e^(score - peak).
+template <typename T, int HeadSize>
+REGRAFT_DEVICE void store_row(const Problem& problem, const Sequence& sequence, int head, int query,
+                              const SpreadRow<T, HeadSize>& out, float peak, float sum) {
+  const int row = sequence.queries.begin + query;
+  out.store(problem.out.row<T>(sequence.batch, head, row), problem.value_size,
+            sum == 0 ? 0 : __fdividef(1, sum));
+  if (problem.lse.data != nullptr && lane_index() == 0) {
+    *problem.lse.row<float>(sequence.batch, head, row) = sum == 0 ? INFINITY : peak + __logf(sum);
+  }
+}
+
+template <typename T, int HeadSize, bool Masked>
 REGRAFT_DEVICE void recompute_row(const Problem& problem, const Sequence& sequence, int head,
                                   int query) {
   const int batch = sequence.batch;
@@ -107,11 +129,21 @@ REGRAFT_DEVICE void recompute_row(const Problem& problem, const Sequence& sequen
   float sum = 0;
 #pragma unroll 1
   for (int key = uniform(sequence.keys_seen_by(query)) - 1; key >= 0; --key) {
+    float bias = 0;
+    if (const Mask& mask = problem.mask; Masked && mask.kind != MaskKind::kNone) {
+      const MaskWindow window = MaskWindow::of(problem, sequence, head, query, key);
+      std::uint32_t bits[1];
+      load_mask_bits(
+          mask.kind, bits, [&](int) { return window.element(mask, 0, 0); },
+          [](int) { return true; });
+      bias = bias_of<T>(mask.kind, bits[0]);
+      if (__any_sync(kAllLanes, bias == -INFINITY)) continue;
+    }
     SpreadRow<T, HeadSize> k;
     SpreadRow<T, HeadSize> v;
     k.load(problem.k.row<T>(batch, key_head, sequence.keys.begin + key), problem.head_size);
-    v.load(problem.v.row<T>(batch, key_head, sequence.keys.begin + key), problem.head_size);
-    const float score = __fmul_rn(q.dot(k), problem.scale);
+    v.load(problem.v.row<T>(batch, key_head, sequence.keys.begin + key), problem.value_size);
+    const float score = __fmul_rn(q.dot(k), problem.scale) + bias;
     const float next_peak = fmaxf(peak, score);
     const float correction = __expf(peak - next_peak);
     const float weight = __expf(score - next_peak);
@@ -121,21 +153,17 @@ REGRAFT_DEVICE void recompute_row(const Problem& problem, const Sequence& sequen
     for (int i = 0; i < out.kSize; ++i) out.at[i] = out.at[i] * correction + weight * v.at[i];
     if (__any_sync(kAllLanes, isnan(sum))) break;
   }
-  out.store(problem.out.row<T>(batch, head, row), problem.head_size,
-            sum == 0 ? 0 : __fdividef(1, sum));
-  if (problem.lse.data != nullptr && lane_index() == 0) {
-    *problem.lse.row<float>(batch, head, row) = sum == 0 ? INFINITY : peak + __logf(sum);
-  }
+  store_row(problem, sequence, head, query, out, peak, sum);
 }
 
 // Overwrites the rows' results, whose stores must be complete.
-template <typename T, int HeadSize>
+template <typename T, int HeadSize, bool Masked>
 REGRAFT_DEVICE void recompute_rows(const Problem& problem, const Tile& rows) {
   __syncwarp();
   const int end = uniform(min(rows.first_row + kWarpRows, rows.sequence.queries.length));
 #pragma unroll 1
   for (int query = uniform(rows.first_row); query < end; ++query) {
-    recompute_row<T, HeadSize>(problem, rows.sequence, rows.head, query);
+    recompute_row<T, HeadSize, Masked>(problem, rows.sequence, rows.head, query);
   }
 }
 

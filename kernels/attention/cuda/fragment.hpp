@@ -82,6 +82,14 @@ struct Accumulator {
     for (int i = 0; i < kSize; ++i) at[i] *= half_of(i) == 0 ? upper : lower;
   }
 
+  // Of this lane's elements.
+  [[nodiscard]] REGRAFT_DEVICE bool is_finite() const {
+    float probe[4] = {0, 0, 0, 0};
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) probe[i % 4] = fmaf(at[i], 0, probe[i % 4]);
+    return !isnan(probe[0] + probe[1] + probe[2] + probe[3]);
+  }
+
   template <typename T>
   [[nodiscard]] REGRAFT_DEVICE Fragments<Columns> rounded() const {
     Fragments<Columns> result;

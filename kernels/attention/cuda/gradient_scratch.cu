@@ -78,6 +78,11 @@ REGRAFT_DEVICE float row_dot(GlobalRows<T> left, GlobalRows<T> right) {
   return result;
 }
 
+// Infinite only for a query that sees no key.
+REGRAFT_DEVICE float to_base_2(float lse) {
+  return fabsf(lse) > 1e38F && lse != INFINITY ? lse : lse * kLog2E;
+}
+
 template <typename T, int HeadSize>
 __global__ void __launch_bounds__(kSlabsInBlock* kLanes)
     prepare_backward_kernel(const __grid_constant__ BackwardProblem problem,
@@ -88,14 +93,15 @@ __global__ void __launch_bounds__(kSlabsInBlock* kLanes)
   const int batch = slab.sequence.batch;
   const Span queries = slab.sequence.without_blind_queries().queries;
   const auto rows_of = [&](const Operand& operand) {
-    return GlobalRows<T>::of(problem, operand, batch, slab.head, queries).from_row(slab.first_row);
+    return GlobalRows<T>::of(operand, problem.value_size, batch, slab.head, queries)
+        .from_row(slab.first_row);
   };
 
   const int query = slab.first_row + lane_index();
   const bool has_row = lane_index() < kSlabRows && query < queries.length;
   const float lse = has_row ? *problem.lse.row<float>(batch, slab.head, queries.begin + query) : 0;
   const float dot = row_dot<HeadSize>(rows_of(problem.out), rows_of(problem.dout));
-  if (has_row) scratch.statistics_of(slab.head, slab.index)[lane_index()] = {lse * kLog2E, dot};
+  if (has_row) scratch.statistics_of(slab.head, slab.index)[lane_index()] = {to_base_2(lse), dot};
 
   auto* const sums = reinterpret_cast<float4*>(scratch.sums_of(slab.head, slab.index));
 #pragma unroll
@@ -123,13 +129,14 @@ REGRAFT_DEVICE Accumulator<HeadSize> load_sums(const float* sums, SumRun run) {
 
 // Weights were restored from a log-sum-exp in fp32, whose rounding they inherit as a relative
 // error: at this size, half a percent.
-REGRAFT_DEVICE void report_huge_scores(const Slab& slab, const GradientScratch& scratch) {
+REGRAFT_DEVICE void report_huge_scores(const Problem& problem, const Slab& slab,
+                                       const GradientScratch& scratch) {
   constexpr float kHuge = 1 << 16;
   const int rows = slab.sequence.without_blind_queries().queries.length - slab.first_row;
   if (lane_index() >= min(rows, kSlabRows)) return;
-  if (fabsf(scratch.statistics_of(slab.head, slab.index)[lane_index()].log2_sum) > kHuge) {
-    *scratch.spoiled = 1;
-  }
+  const float log2_sum = scratch.statistics_of(slab.head, slab.index)[lane_index()].log2_sum;
+  const bool all_hidden = problem.mask.kind != MaskKind::kNone && log2_sum == INFINITY;
+  if (fabsf(log2_sum) > kHuge && !all_hidden) *scratch.spoiled = 1;
 }
 
 template <typename T, int HeadSize>
@@ -142,13 +149,13 @@ __global__ void __launch_bounds__(kSlabsInBlock* kLanes)
   if (!find_slab(problem, scratch, slab)) return;
   const Staging staging(memory[warp_index()]);
   const auto rows_in = [&](Span span) {
-    return GlobalRows<T>::of(problem, problem.dq, slab.sequence.batch, slab.head, span)
+    return GlobalRows<T>::of(problem.dq, problem.head_size, slab.sequence.batch, slab.head, span)
         .from_row(slab.first_row);
   };
 
   Accumulator<HeadSize> dq = load_sums<HeadSize>(scratch.sums_of(slab.head, slab.index), run);
   report_non_finite(dq, problem, scratch);
-  report_huge_scores(slab, scratch);
+  report_huge_scores(problem, slab, scratch);
   dq.scale_rows(problem.scale, problem.scale);
   write_rows(rows_in(slab.sequence.without_blind_queries().queries), dq, staging);
 

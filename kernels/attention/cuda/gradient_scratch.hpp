@@ -21,6 +21,11 @@ inline constexpr int kSlabRows = 16;
   return size <= 128 ? 128 : 256;
 }
 
+[[nodiscard]] constexpr int padded_head_size(const Problem& problem) {
+  return padded_head_size(problem.head_size > problem.value_size ? problem.head_size
+                                                                 : problem.value_size);
+}
+
 // What the gradient of a query's scores needs from the forward pass.
 struct alignas(8) RowStatistics {
   float log2_sum;  // The log-sum-exp, to base 2.
@@ -35,8 +40,7 @@ struct GradientScratch {
   int slab_floats;
 
   [[nodiscard]] static std::size_t bytes(const Problem& problem) {
-    const std::size_t row_bytes =
-        sizeof(RowStatistics) + sizeof(float) * padded_head_size(problem.head_size);
+    const std::size_t row_bytes = sizeof(RowStatistics) + sizeof(float) * padded_head_size(problem);
     return kHeaderBytes + rows_of(problem) * row_bytes;
   }
 
@@ -48,7 +52,7 @@ struct GradientScratch {
     auto* const statistics = reinterpret_cast<RowStatistics*>(aligned);
     return {reinterpret_cast<int*>(first), statistics,
             reinterpret_cast<float*>(statistics + rows_of(problem)), slabs_of(problem),
-            kSlabRows * padded_head_size(problem.head_size)};
+            kSlabRows * padded_head_size(problem)};
   }
 
   // A packed sequence wastes less than one slab, so this needs no prefix sum.

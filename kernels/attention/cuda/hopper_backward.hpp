@@ -4,147 +4,20 @@
 // memory, and each computes half of the tile's share of dq.
 #pragma once
 
-#include "attention/cuda/bulk_copy.hpp"
-#include "attention/cuda/passes.hpp"
-#include "attention/cuda/schedule.hpp"
-#include "attention/cuda/score_gradient.hpp"
+#include "attention/cuda/hopper_backward_loads.hpp"
 #include "runtime/launch.hpp"
 #include "runtime/status_macros.hpp"
 
 namespace regraft::kernels::attention::fast {
 
-struct HopperBackwardArguments {
-  CUtensorMap q, k, v, dout, dk, dv;
-  Problem problem;
-  Schedule schedule;
-  GradientScratch scratch;
-};
-
-using HopperBackwardRoles = Roles<2>;
-
-template <typename Shape>
-struct HopperBackwardMemory {
-  static constexpr int kHeadSize = Shape::kHeadSize;
-  static constexpr int kKeys = 2 * kGroupRows;
-  // A block's dq is two squares of 64, one for each warpgroup.
-  static constexpr int kQueries = 2 * kGroupRows * kPanelColumns / kHeadSize;
-  static constexpr int kStages = Shape::kStages;
-  using KeyTile = SharedTile<kKeys, kHeadSize>;
-  using QueryTile = SharedTile<kQueries, kHeadSize>;
-  using GradientTile = SharedTile<kKeys, kQueries>;
-
-  typename KeyTile::Storage k, v;
-  typename QueryTile::Storage q[kStages], dout[kStages];
-  typename GradientTile::Storage dscores[2];
-  Outbox<kWarpRows * kPanelColumns * sizeof(float)> outbox[HopperBackwardRoles::kComputeWarps];
-  BlockStatistics<kQueries> statistics[kStages];
-  Ring<1, ReleasedBy::kLanes> key_ring;
-  Ring<kStages, ReleasedBy::kLanes> query_ring;
-  TileMailbox mailbox;
-};
-
-template <int TileRows>
-REGRAFT_DEVICE Tile key_tile(const TileWalk<TileRows>& walk, const Problem& problem) {
-  Tile tile = walk.tile(problem);
-  tile.sequence = tile.sequence.without_blind_queries();
-  return tile;
-}
-
-// The order in which a tile takes its blocks of queries. A pair of tiles takes the short one's
-// backwards and then the long one's forwards, which keeps all pairs of a head at the same block at
-// the same time, so that they share it in the cache.
-template <int Queries>
-struct QueryOrder {
-  int first, stride, count;
-
-  REGRAFT_DEVICE QueryOrder(const Tile& keys, const Schedule& schedule) {
-    const QueryBlocks<Queries> blocks(keys);
-    const bool backwards = schedule.paired && 2 * keys.first_row >= keys.sequence.keys.length;
-    count = tiles_in(blocks.end - blocks.begin, Queries);
-    first = backwards ? blocks.begin + (count - 1) * Queries : blocks.begin;
-    stride = backwards ? -Queries : Queries;
-  }
-};
-
-template <typename Memory>
-REGRAFT_DEVICE void load_key_tiles(const HopperBackwardArguments& arguments, Memory& memory) {
-  TileWalk<Memory::kKeys> walk(arguments.schedule);
-  unsigned load = 0;
-  for (; walk.advance(); ++load) {
-    const Tile tile = key_tile(walk, arguments.problem);
-    if (lane_index() == 0) {
-      const MapPosition at = MapPosition::of(arguments.problem, tile.sequence.batch,
-                                             tile.sequence.seen_keys(), tile.head, tile.first_row);
-      prefetch<typename Memory::KeyTile>(arguments.k, at);
-      prefetch<typename Memory::KeyTile>(arguments.v, at);
-      PhaseBarrier& full = memory.key_ring.claim(load);
-      memory.mailbox.post(load, tile);
-      full.arrive_expecting(2 * Memory::KeyTile::kBytes);
-      start_load(typename Memory::KeyTile(memory.k), arguments.k, at, full);
-      start_load(typename Memory::KeyTile(memory.v), arguments.v, at, full);
-    }
-    __syncwarp();
-  }
-  if (lane_index() == 0) {
-    PhaseBarrier& full = memory.key_ring.claim(load);
-    memory.mailbox.post_end(load);
-    full.arrive();
-  }
-}
-
-// `statistics` and `at` are of the block's first query, and `count` queries follow in the sequence.
-template <typename Memory>
-REGRAFT_DEVICE void load_query_block(const HopperBackwardArguments& arguments, Memory& memory,
-                                     unsigned load, MapPosition at, const RowStatistics* statistics,
-                                     int count) {
-  constexpr int kEach = Memory::kQueries / kLanes;
-  const unsigned stage = load % Memory::kStages;
-  RowStatistics rows[kEach];
-#pragma unroll
-  for (int i = 0; i < kEach; ++i) {
-    rows[i] = memory.statistics[stage].fetch(statistics, i * kLanes + lane_index(), count);
-  }
-  PhaseBarrier& full = memory.query_ring.claim(load);
-  if (lane_index() == 0) {
-    full.arrive_expecting(2 * Memory::QueryTile::kBytes);
-    start_load(typename Memory::QueryTile(memory.q[stage]), arguments.q, at, full);
-    start_load(typename Memory::QueryTile(memory.dout[stage]), arguments.dout, at, full);
-  }
-#pragma unroll
-  for (int i = 0; i < kEach; ++i) memory.statistics[stage].set(i * kLanes + lane_index(), rows[i]);
-  full.arrive();
-}
-
-template <typename Memory>
-REGRAFT_DEVICE void load_query_blocks(const HopperBackwardArguments& arguments, Memory& memory) {
-  const Problem& problem = arguments.problem;
-  TileWalk<Memory::kKeys> walk(arguments.schedule);
-  unsigned load = 0;
-  while (walk.advance()) {
-    const Tile tile = key_tile(walk, problem);
-    const QueryOrder<Memory::kQueries> order(tile, arguments.schedule);
-    const MapPosition start = MapPosition::of(problem, tile.sequence.batch, tile.sequence.queries,
-                                              tile.head * problem.group(), 0);
-    const std::int64_t slab = GradientScratch::first_slab(problem, tile.sequence.batch);
-#pragma unroll 1
-    for (int i = 0; i < order.count; ++i) {
-      const int query = order.first + i * order.stride;
-#pragma unroll 1
-      for (MapPosition at = start.below(query); at.head < start.head + problem.group(); ++at.head) {
-        load_query_block(arguments, memory, load++, at,
-                         arguments.scratch.statistics_of(at.head, slab) + query,
-                         tile.sequence.queries.length - query);
-      }
-    }
-  }
-}
-
 // One computing warpgroup.
 template <typename T, typename Shape>
 class HopperBackwardGroup {
-  using Memory = HopperBackwardMemory<Shape>;
+  using Memory = HopperBackwardMemory<T, Shape>;
   static constexpr int kHeadSize = Memory::kHeadSize;
   static constexpr int kQueries = Memory::kQueries;
+  static constexpr int kSumColumns = padded_head_size(kHeadSize);
+  static constexpr bool kMasked = Shape::kMasked;
   static constexpr bool kSplitsColumns = kHeadSize > kPanelColumns;  // Of dq; otherwise its rows.
 
  public:
@@ -174,29 +47,69 @@ class HopperBackwardGroup {
     float* const first_sums =
         arguments_.scratch.sums_of(tile.head * problem.group(),
                                    GradientScratch::first_slab(problem, tile.sequence.batch)) +
-        (dq_row * kHeadSize + dq_column * kWarpRows);
+        (dq_row * kSumColumns + dq_column * kWarpRows);
     dk_.clear();
     dv_.clear();
+    if constexpr (kMasked) {
+      if (uniform(order.count) > 0) start_mask(tile, {order.first, problem.group()});
+    }
 #pragma unroll 1
     for (int i = 0; i < uniform(order.count); ++i) {
       const int query = uniform(order.first + i * order.stride);
-      float* sums = first_sums + std::int64_t{query} * kHeadSize;
+      float* sums = first_sums + std::int64_t{query} * kSumColumns;
 #pragma unroll 1
       for (int heads = problem.group(); heads > 0; --heads, ++blocks_) {
-        step(visibility, query, sums, query + dq_row < end);
+        if constexpr (kHeadSize > kMaxNarrowHeadSize) {
+          wide_step(visibility, query, sums, query + dq_row < end);
+        } else if constexpr (kMasked) {
+          step(visibility, query, sums, query + dq_row < end && !problem.deterministic,
+               [&](Accumulator<kQueries>& scores) {
+                 apply_mask(scores, tile, {query, heads});
+                 if (heads > 1 || i + 1 < order.count) {
+                   start_mask(tile, heads > 1 ? Position{query, heads - 1}
+                                              : Position{query + order.stride, problem.group()});
+                 }
+               });
+        } else {
+          step(visibility, query, sums, query + dq_row < end, [](Accumulator<kQueries>&) {});
+        }
         sums += arguments_.scratch.slabs * arguments_.scratch.slab_floats;
       }
     }
   }
 
+  struct Position {
+    int query;
+    int heads_left;  // Of the group, this one included.
+  };
+
+  [[nodiscard]] REGRAFT_DEVICE MaskWindow mask_window(const Tile& tile, Position at) const {
+    const Problem& problem = arguments_.problem;
+    return MaskWindow::of(problem, tile.sequence, (tile.head + 1) * problem.group() - at.heads_left,
+                          at.query, tile.first_row + warp_ * kWarpRows);
+  }
+
+  REGRAFT_DEVICE void start_mask(const Tile& tile, Position at) {
+    mask_.start(arguments_.problem.mask, arguments_.route, mask_window(tile, at),
+                memory_.masks.at[warp_]);
+  }
+
+  REGRAFT_DEVICE void apply_mask(Accumulator<kQueries>& scores, const Tile& tile, Position at) {
+    mask_.await();
+    mask_.apply(
+        scores, arguments_.problem, arguments_.route, [&] { return mask_window(tile, at); },
+        memory_.masks.at[warp_]);
+  }
+
   // One block of queries: five products, with the elementwise work in their shadow.
+  template <typename AddMask>
   REGRAFT_DEVICE void step(const KeyVisibility& visibility, int first_query, float* sums,
-                           bool has_slab) {
+                           bool has_slab, AddMask add_mask) {
     const unsigned stage = blocks_ % Memory::kStages;
     const typename Memory::KeyTile k(memory_.k);
-    const typename Memory::KeyTile v(memory_.v);
+    const typename Memory::ValueTile v(memory_.v);
     const typename Memory::QueryTile q(memory_.q[stage]);
-    const typename Memory::QueryTile dout(memory_.dout[stage]);
+    const typename Memory::OutTile dout(memory_.dout[stage]);
     const typename Memory::GradientTile exchange(memory_.dscores[blocks_ % 2]);
     Accumulator<kQueries> scores;
     Accumulator<kQueries> gradient;
@@ -207,8 +120,10 @@ class HopperBackwardGroup {
     start_product<T, kHeadSize, Into::kReplace>(
         gradient, over_columns(v.from_row(group_ * kGroupRows)), over_columns(dout));
     finish_products<1>(scores);
+    add_mask(scores);
     visibility.hide(scores, first_query);
-    restore_weights(scores, memory_.statistics[stage], arguments_.problem.scale * kLog2E);
+    restore_weights(scores, memory_.statistics[stage],
+                    kMasked ? kLog2E : arguments_.problem.scale * kLog2E);
     finish_products<0>(gradient);
     differentiate_softmax(gradient, scores, memory_.statistics[stage]);
 
@@ -217,19 +132,81 @@ class HopperBackwardGroup {
     pin(weights);
     pin(dscores);
     start_product<T, kQueries, Into::kAdd>(dv_, weights, over_rows(dout));
-    store_blocks(exchange.from_row(warp_ * kWarpRows), dscores);
+    if constexpr (!Shape::kComputesDq) {
+      start_product<T, kQueries, Into::kAdd>(dk_, dscores, over_rows(q));
+      finish_products<0>(dv_, dk_);
+      memory_.query_ring.release(blocks_);
+    } else {
+      store_blocks(exchange.from_row(warp_ * kWarpRows), dscores);
+      publish_shared_writes();
+      meet_at(1, 2 * kGroupThreads);
+
+      Accumulator<kPanelColumns> dq;
+      start_product<T, Memory::kKeys, Into::kReplace>(
+          dq, over_rows(exchange.from_panel(kSplitsColumns ? 0 : group_)),
+          over_rows(k.from_panel(kSplitsColumns ? group_ : 0)));
+      start_product<T, kQueries, Into::kAdd>(dk_, dscores, over_rows(q));
+      finish_products<1>(dv_, dq);
+      if (has_slab) memory_.outbox[warp_].add(dq, sums);
+      finish_products<0>(dk_);
+      memory_.query_ring.release(blocks_);
+    }
+  }
+
+  // The same at head size 192, where dk and dv leave registers for half of the queries at a time.
+  // Each warpgroup has one square of dq, and half of the third.
+  REGRAFT_DEVICE void wide_step(const KeyVisibility& visibility, int first_query, float* sums,
+                                bool has_slab) {
+    static_assert(Shape::kComputesDq && !kMasked);
+    constexpr int kHalf = kQueries / 2;
+    const unsigned stage = blocks_ % Memory::kStages;
+    const typename Memory::KeyTile k(memory_.k);
+    const typename Memory::ValueTile v(memory_.v);
+    const typename Memory::GradientTile exchange(memory_.dscores[blocks_ % 2]);
+    memory_.query_ring.await(blocks_);
+#pragma unroll
+    for (int row = 0; row < kQueries; row += kHalf) {
+      const auto q = typename Memory::QueryTile(memory_.q[stage]).from_row(row);
+      const auto dout = typename Memory::OutTile(memory_.dout[stage]).from_row(row);
+      Accumulator<kHalf> scores;
+      Accumulator<kHalf> gradient;
+      start_product<T, kHeadSize, Into::kReplace>(
+          scores, over_columns(k.from_row(group_ * kGroupRows)), over_columns(q));
+      start_product<T, Shape::kValueSize, Into::kReplace>(
+          gradient, over_columns(v.from_row(group_ * kGroupRows)), over_columns(dout));
+      finish_products<1>(scores);
+      visibility.hide(scores, first_query + row);
+      restore_weights(scores, memory_.statistics[stage], arguments_.problem.scale * kLog2E, row);
+      finish_products<0>(gradient);
+      differentiate_softmax(gradient, scores, memory_.statistics[stage], row);
+      Fragments<kHalf> weights = scores.template rounded<T>();
+      Fragments<kHalf> dscores = gradient.template rounded<T>();
+      pin(weights);
+      pin(dscores);
+      store_blocks(exchange.from_row(warp_ * kWarpRows), dscores, row);
+      start_product<T, kHalf, Into::kAdd>(dv_, weights, over_rows(dout));
+      start_product<T, kHalf, Into::kAdd>(dk_, dscores, over_rows(q));
+      if (row == 0) finish_products<0>(dv_, dk_);
+    }
     publish_shared_writes();
     meet_at(1, 2 * kGroupThreads);
-
-    Accumulator<kPanelColumns> dq;
-    start_product<T, Memory::kKeys, Into::kReplace>(
-        dq, over_rows(exchange.from_panel(kSplitsColumns ? 0 : group_)),
-        over_rows(k.from_panel(kSplitsColumns ? group_ : 0)));
-    start_product<T, kQueries, Into::kAdd>(dk_, dscores, over_rows(q));
-    finish_products<1>(dv_, dq);
-    if (has_slab) memory_.outbox[warp_].add(dq, sums);
-    finish_products<0>(dk_);
+    finish_products<0>(dv_, dk_);
     memory_.query_ring.release(blocks_);
+
+    Accumulator<kPanelColumns> square;
+    start_product<T, Memory::kKeys, Into::kReplace>(square, over_rows(exchange),
+                                                    over_rows(k.from_panel(group_)));
+    finish_products<0>(square);
+    if (has_slab) memory_.outbox[warp_].add(square, sums);
+
+    Accumulator<kPanelColumns / 2> rest;
+    const int rest_column = group_ * kPanelColumns / 2;
+    start_product<T, Memory::kKeys, Into::kReplace>(rest, over_rows(exchange),
+                                                    over_rows(k.from_panel(2), rest_column));
+    finish_products<0>(rest);
+    if (has_slab) {
+      memory_.outbox[warp_].add(rest, sums + (2 * kPanelColumns - rest_column) * kWarpRows);
+    }
   }
 
   REGRAFT_DEVICE void store_tile(const Tile& tile) {
@@ -250,14 +227,15 @@ class HopperBackwardGroup {
   const int warp_;
   const int group_;
   unsigned blocks_ = 0;  // Of queries, passed so far in all tiles.
+  typename Memory::Strip mask_;
   Accumulator<kHeadSize> dk_;
-  Accumulator<kHeadSize> dv_;
+  Accumulator<Shape::kValueSize> dv_;
 };
 
 template <typename T, typename Shape>
 __global__ void __launch_bounds__(HopperBackwardRoles::kThreads, 1)
     hopper_backward_kernel(const __grid_constant__ HopperBackwardArguments arguments) {
-  auto& memory = shared_layout<HopperBackwardMemory<Shape>>();
+  auto& memory = shared_layout<HopperBackwardMemory<T, Shape>>();
   if (threadIdx.x == 0) {
     memory.key_ring.initialize(1, HopperBackwardRoles::kComputeWarps);
     // Every lane arrives with its statistics, and one also for the copies.
@@ -281,19 +259,21 @@ __global__ void __launch_bounds__(HopperBackwardRoles::kThreads, 1)
 
 template <typename T, typename Shape>
 Status launch_hopper_backward(const Call& call, const BackwardProblem& problem) {
-  using Memory = HopperBackwardMemory<Shape>;
+  using Memory = HopperBackwardMemory<T, Shape>;
+  static_assert(sizeof(Memory) <= kHopperSharedBytes);
   TensorMapper mapper(call.operation, problem);
   const HopperBackwardArguments arguments{
-      mapper.queries(problem.q, Memory::kQueries),
-      mapper.seen_keys(problem.k, Memory::kKeys),
-      mapper.seen_keys(problem.v, Memory::kKeys),
-      mapper.queries(problem.dout, Memory::kQueries),
-      mapper.keys(problem.dk, kWarpRows),
-      mapper.keys(problem.dv, kWarpRows),
+      mapper.queries(problem.q, problem.head_size, Memory::kQueries),
+      mapper.seen_keys(problem.k, problem.head_size, Memory::kKeys),
+      mapper.seen_keys(problem.v, problem.value_size, Memory::kKeys),
+      mapper.queries(problem.dout, problem.value_size, Memory::kQueries),
+      mapper.keys(problem.dk, problem.head_size, kWarpRows),
+      mapper.keys(problem.dv, problem.value_size, kWarpRows),
       problem,
       Schedule::of(problem, problem.keys, problem.queries, Memory::kKeys, OddTile::kMiddle,
                    call.device.multiprocessors),
-      GradientScratch::of(problem)};
+      GradientScratch::of(problem),
+      route_of(problem.mask)};
   REGRAFT_RETURN_IF_FAILED(mapper.status());
   return launch(call.operation, hopper_backward_kernel<T, Shape>,
                 {{arguments.schedule.blocks}, {HopperBackwardRoles::kThreads}, sizeof(Memory)},

@@ -8,115 +8,24 @@
 // of the one before without a gap.
 #pragma once
 
-#include "attention/cuda/bulk_copy.hpp"
 #include "attention/cuda/finish_rows.hpp"
-#include "attention/cuda/passes.hpp"
-#include "attention/cuda/schedule.hpp"
+#include "attention/cuda/hopper_forward_loads.hpp"
 #include "runtime/launch.hpp"
 #include "runtime/status_macros.hpp"
 
 namespace regraft::kernels::attention::fast {
 
-struct HopperForwardArguments {
-  CUtensorMap q, k, v, out;
-  Problem problem;
-  Schedule schedule;
-};
-
-template <typename Shape>
-struct HopperForwardMemory {
-  static constexpr int kTileRows = Shape::kGroups * kGroupRows;
-  static constexpr int kQueryStages = 2;
-  using QueryTile = SharedTile<kTileRows, Shape::kHeadSize>;
-  using KeyTile = SharedTile<Shape::kKeys, Shape::kHeadSize>;
-
-  typename QueryTile::Storage q[kQueryStages];
-  typename KeyTile::Storage k[Shape::kStages];
-  typename KeyTile::Storage v[Shape::kStages];
-  Outbox<SharedTile<kWarpRows, Shape::kHeadSize>::kBytes> outbox[Shape::kGroups * kGroupWarps];
-  Ring<kQueryStages, ReleasedBy::kLanes> q_ring;
-  Ring<Shape::kStages> k_ring;
-  Ring<Shape::kStages> v_ring;
-  TileMailbox mailbox;
-
-  // The blocks of keys that `rows` queries from `first_row` need.
-  static REGRAFT_DEVICE int key_blocks(const Sequence& sequence, int first_row, int rows) {
-    if (first_row >= sequence.queries.length) return 0;
-    return tiles_in(sequence.keys_seen_by(first_row + rows - 1), Shape::kKeys);
-  }
-};
-
-// Where whole warpgroups are to spare, they are spared in a sequence's first tile, which a causal
-// mask makes the cheapest. A tile's sequence ends where the tile does.
-template <int TileRows>
-REGRAFT_DEVICE Tile query_tile_of(const TileWalk<TileRows>& walk, const Problem& problem) {
-  Tile tile = walk.tile(problem);
-  int& length = tile.sequence.queries.length;
-  const int spare = (tiles_in(length, TileRows) * TileRows - length) / kGroupRows * kGroupRows;
-  length = min(length, tile.first_row + TileRows - spare);
-  tile.first_row = max(0, tile.first_row - spare);
-  return tile;
-}
-
-template <typename Shape>
-REGRAFT_DEVICE void load_query_tiles(const HopperForwardArguments& arguments,
-                                     HopperForwardMemory<Shape>& memory) {
-  using Memory = HopperForwardMemory<Shape>;
-  TileWalk<Memory::kTileRows> walk(arguments.schedule);
-  unsigned load = 0;
-  for (; walk.advance(); ++load) {
-    const Tile tile = query_tile_of(walk, arguments.problem);
-    if (lane_index() == 0) {
-      PhaseBarrier& full = memory.q_ring.claim(load);
-      memory.mailbox.post(load, tile);
-      full.arrive_expecting(Memory::QueryTile::kBytes);
-      start_load(typename Memory::QueryTile(memory.q[load % Memory::kQueryStages]), arguments.q,
-                 MapPosition::of(arguments.problem, tile.sequence.batch, tile.sequence.queries,
-                                 tile.head, tile.first_row),
-                 full);
-    }
-    __syncwarp();
-  }
-  if (lane_index() == 0) {
-    PhaseBarrier& full = memory.q_ring.claim(load);
-    memory.mailbox.post_end(load);
-    full.arrive();
-  }
-}
-
-// Loads keys or values.
-template <typename Shape, typename Storage>
-REGRAFT_DEVICE void load_key_blocks(const HopperForwardArguments& arguments, const CUtensorMap& map,
-                                    Storage* stages, Ring<Shape::kStages>& ring) {
-  using Memory = HopperForwardMemory<Shape>;
-  const Problem& problem = arguments.problem;
-  TileWalk<Memory::kTileRows> walk(arguments.schedule);
-  unsigned load = 0;
-  while (walk.advance()) {
-    const Tile tile = query_tile_of(walk, problem);
-    const MapPosition first = MapPosition::of(
-        problem, tile.sequence.batch, tile.sequence.seen_keys(), tile.head / problem.group(), 0);
-    if (lane_index() == 0) {
-      int block = Memory::key_blocks(tile.sequence, tile.first_row, Memory::kTileRows);
-#pragma unroll 1
-      for (; block-- > 0; ++load) {
-        PhaseBarrier& full = ring.claim(load);
-        full.arrive_expecting(Memory::KeyTile::kBytes);
-        start_load(typename Memory::KeyTile(stages[load % Shape::kStages]), map,
-                   first.below(block * Shape::kKeys), full);
-      }
-    }
-    __syncwarp();
-  }
-}
-
 // One computing warpgroup. Between steps, `weights_` are those of block `blocks_ - 1`, and have yet
 // to be multiplied with its values; `out_` has yet to be corrected to their peak.
 template <typename T, typename Shape>
 class HopperForwardGroup {
-  using Memory = HopperForwardMemory<Shape>;
+  using Memory = HopperForwardMemory<T, Shape>;
+  using Softmax = OnlineSoftmax<Shape::kMasked>;
   static constexpr int kHeadSize = Shape::kHeadSize;
   static constexpr int kKeys = Shape::kKeys;
+  static constexpr bool kMasked = Shape::kMasked;
+  // A single stage is given back as soon as it is in registers, for the next tile to load.
+  static constexpr bool kReleasesEarly = Shape::kQueriesInRegisters && Shape::kQueryStages == 1;
 
  public:
   REGRAFT_DEVICE HopperForwardGroup(const HopperForwardArguments& arguments, Memory& memory,
@@ -133,7 +42,7 @@ class HopperForwardGroup {
       if (remaining_ > 0) {
         more = run_unbroken_tiles();
       } else {
-        memory_.q_ring.release(tiles_ - 1);
+        if constexpr (!kReleasesEarly) memory_.q_ring.release(tiles_ - 1);
         store_tile(tiles_ - 1, softmax_);
         more = receive_tile();
       }
@@ -148,7 +57,7 @@ class HopperForwardGroup {
     first_step();
     while (true) {
       while (remaining_ > 0) step<true>();
-      OnlineSoftmax finished = softmax_;
+      Softmax finished = softmax_;
       const bool more = receive_tile();
       if (!more || remaining_ == 0 || unseen_ > 0) {
         last_step();
@@ -175,7 +84,27 @@ class HopperForwardGroup {
     unmasked_ = uniform(tile.sequence.keys_seen_by(first_row) / kKeys);
     if constexpr (Shape::kQueriesInRegisters)
       queries_ = load_rows(query_tile().from_row(warp_ * kWarpRows));
+    if constexpr (kReleasesEarly) memory_.q_ring.release(load);
+    start_mask_by<MaskRoute::kChunks>();
+    start_mask_by<MaskRoute::kByKey>();
     return true;
+  }
+
+  [[nodiscard]] REGRAFT_DEVICE MaskWindow mask_window(int block) const {
+    const Tile& tile = memory_.mailbox.tile(tiles_ - 1);
+    return MaskWindow::of(arguments_.problem, tile.sequence, tile.head,
+                          tile.first_row + warp_ * kWarpRows, block * kKeys);
+  }
+
+  // For the tile's next block, if it has one. Chunks may have far to come, and start as soon as
+  // there is room for them. A mask by key waits until the scores have left their registers.
+  template <MaskRoute Route>
+  REGRAFT_DEVICE void start_mask_by() {
+    if constexpr (kMasked) {
+      if (arguments_.route != Route || remaining_ == 0) return;
+      mask_.start(arguments_.problem.mask, Route, mask_window(remaining_ - 1),
+                  memory_.masks.at[warp_]);
+    }
   }
 
   // Lets through the blocks that were loaded for other warpgroups alone.
@@ -198,6 +127,7 @@ class HopperForwardGroup {
     finish_products<0>(scores);
     weigh(scores);
     weights_ = scores.template rounded<T>();
+    start_mask_by<MaskRoute::kByKey>();
     ++blocks_;
   }
 
@@ -215,6 +145,7 @@ class HopperForwardGroup {
     memory_.v_ring.hold_order(blocks_ - 1);
     finish_values();
     weights_ = scores.template rounded<T>();
+    start_mask_by<MaskRoute::kByKey>();
     ++blocks_;
   }
 
@@ -242,16 +173,23 @@ class HopperForwardGroup {
 
   REGRAFT_DEVICE void weigh(Accumulator<kKeys>& scores) {
     memory_.k_ring.release(blocks_);
-    if (--remaining_ == 0) memory_.q_ring.release(tiles_ - 1);
+    if (--remaining_ == 0 && !kReleasesEarly) memory_.q_ring.release(tiles_ - 1);
+    if constexpr (kMasked) {
+      mask_.await();
+      mask_.apply(
+          scores, arguments_.problem, arguments_.route, [&] { return mask_window(remaining_); },
+          memory_.masks.at[warp_]);
+      start_mask_by<MaskRoute::kChunks>();
+    }
     if (remaining_ >= unmasked_) {
       const Tile& tile = memory_.mailbox.tile(tiles_ - 1);
       hide_keys(scores, tile.sequence, tile.first_row + warp_ * kWarpRows, remaining_ * kKeys);
     }
-    softmax_.absorb(scores, arguments_.problem.scale * kLog2E);
+    softmax_.absorb(scores, kMasked ? kLog2E : arguments_.problem.scale * kLog2E);
   }
 
   REGRAFT_DEVICE void start_values() {
-    const typename Memory::KeyTile v(memory_.v[(blocks_ - 1) % Shape::kStages]);
+    const typename Memory::ValueTile v(memory_.v[(blocks_ - 1) % Shape::kStages]);
     memory_.v_ring.await(blocks_ - 1);
     pin(weights_);
     start_product<T, kKeys, Into::kAdd>(out_, weights_, over_rows(v));
@@ -262,7 +200,7 @@ class HopperForwardGroup {
     memory_.v_ring.release(blocks_ - 1);
   }
 
-  REGRAFT_DEVICE void store_tile(unsigned load, OnlineSoftmax& softmax) {
+  REGRAFT_DEVICE void store_tile(unsigned load, Softmax& softmax) {
     const Problem& problem = arguments_.problem;
     Tile rows = memory_.mailbox.tile(load);
     const Sequence& sequence = rows.sequence;
@@ -278,7 +216,7 @@ class HopperForwardGroup {
     store_log_sum_exp(problem, rows, softmax);
     if (needs_recomputing<T>(problem, rows, softmax, out_, blocks * kKeys)) {
       memory_.outbox[warp_].await_delivery();
-      recompute_rows<T, kHeadSize>(problem, rows);
+      recompute_rows<T, kHeadSize, kMasked>(problem, rows);
     }
   }
 
@@ -299,17 +237,19 @@ class HopperForwardGroup {
   int remaining_ = 0;    // those still to score,
   int unmasked_ = 0;     // and those that every query sees in full.
 
-  OnlineSoftmax softmax_;
+  typename Memory::Strip mask_;
+  Softmax softmax_;
   Fragments<kHeadSize> queries_;
   Fragments<kKeys> weights_;
-  Accumulator<kHeadSize> out_;
+  Accumulator<Shape::kValueSize> out_;
 };
 
 template <typename T, typename Shape>
 __global__ void __launch_bounds__(Roles<Shape::kGroups>::kThreads, 1)
     hopper_forward_kernel(const __grid_constant__ HopperForwardArguments arguments) {
   using Team = Roles<Shape::kGroups>;
-  auto& memory = shared_layout<HopperForwardMemory<Shape>>();
+  using Memory = HopperForwardMemory<T, Shape>;
+  auto& memory = shared_layout<Memory>();
   if (threadIdx.x == 0) {
     memory.q_ring.initialize(1, Team::kComputeWarps);
     memory.k_ring.initialize(1, Team::kComputeWarps);
@@ -323,9 +263,11 @@ __global__ void __launch_bounds__(Roles<Shape::kGroups>::kThreads, 1)
     if (warp == 0) {
       load_query_tiles(arguments, memory);
     } else if (warp == 1) {
-      load_key_blocks<Shape>(arguments, arguments.k, memory.k, memory.k_ring);
+      load_key_blocks<Memory, typename Memory::KeyTile>(arguments, arguments.k, memory.k,
+                                                        memory.k_ring);
     } else if (warp == 2) {
-      load_key_blocks<Shape>(arguments, arguments.v, memory.v, memory.v_ring);
+      load_key_blocks<Memory, typename Memory::ValueTile>(arguments, arguments.v, memory.v,
+                                                          memory.v_ring);
     }
   } else {
     Team::become_computer();
@@ -335,16 +277,18 @@ __global__ void __launch_bounds__(Roles<Shape::kGroups>::kThreads, 1)
 
 template <typename T, typename Shape>
 Status launch_hopper_forward(const Call& call, const Problem& problem) {
-  using Memory = HopperForwardMemory<Shape>;
+  using Memory = HopperForwardMemory<T, Shape>;
+  static_assert(sizeof(Memory) <= kHopperSharedBytes);
   TensorMapper mapper(call.operation, problem);
   const HopperForwardArguments arguments{
-      mapper.queries(problem.q, Memory::kTileRows),
-      mapper.seen_keys(problem.k, Shape::kKeys),
-      mapper.seen_keys(problem.v, Shape::kKeys),
-      mapper.queries(problem.out, kWarpRows),
+      mapper.queries(problem.q, problem.head_size, Memory::kTileRows),
+      mapper.seen_keys(problem.k, problem.head_size, Shape::kKeys),
+      mapper.seen_keys(problem.v, problem.value_size, Shape::kKeys),
+      mapper.queries(problem.out, problem.value_size, kWarpRows),
       problem,
       Schedule::of(problem, problem.queries, problem.keys, Memory::kTileRows, OddTile::kLast,
-                   call.device.multiprocessors)};
+                   call.device.multiprocessors),
+      route_of(problem.mask)};
   REGRAFT_RETURN_IF_FAILED(mapper.status());
   return launch(call.operation, hopper_forward_kernel<T, Shape>,
                 {{arguments.schedule.blocks}, {Roles<Shape::kGroups>::kThreads}, sizeof(Memory)},

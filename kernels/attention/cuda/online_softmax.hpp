@@ -1,6 +1,7 @@
 // Softmax over a warp's 16 rows of scores, a block of keys at a time.
 #pragma once
 
+#include <cfloat>
 #include <cmath>
 
 #include "attention/cuda/fragment.hpp"
@@ -23,23 +24,29 @@ REGRAFT_DEVICE void hide_keys(Accumulator<Keys>& scores, const Sequence& sequenc
   }
 }
 
-// Works in powers of two: a weight is 2^(score * scale - peak), by one fused multiply-add. That is
-// sound while the rounding of `peak` is small, so only up to kRange; see in_range().
+// Without a bias it works in powers of two: a weight is 2^(score * scale - peak), by one fused
+// multiply-add. That is sound while the rounding of `peak` is small, so only up to kRange; see
+// in_range(). A bias may be as large as a float, so Biased scores come already scaled, and the peak
+// is subtracted first.
+template <bool Biased>
 class OnlineSoftmax {
  public:
-  // Turns scores into weights. `scale` is positive and includes log2(e).
+  // Turns scores into weights. `scale` is positive and includes log2(e); if Biased, it is just
+  // that.
   template <int Keys>
   REGRAFT_DEVICE void absorb(Accumulator<Keys>& scores, float scale) {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
-      const float peak = fmaxf(peak_[half], row_max(scores, half) * scale);
-      correction_[half] = fast_exp2(peak_[half] - peak);
+      const float peak = fmaxf(peak_[half], row_max(scores, half) * (Biased ? 1 : scale));
+      correction_[half] = fast_exp2((peak_[half] - peak) * (Biased ? scale : 1));
       peak_[half] = peak;
       sum_[half] *= correction_[half];
     }
 #pragma unroll
     for (int i = 0; i < scores.kSize; ++i) {
-      scores.at[i] = fast_exp2(fmaf(scores.at[i], scale, -peak_[half_of(i)]));
+      const float peak = peak_[half_of(i)];
+      scores.at[i] =
+          fast_exp2(Biased ? (scores.at[i] - peak) * scale : fmaf(scores.at[i], scale, -peak));
       sum_[half_of(i)] += scores.at[i];
     }
   }
@@ -65,7 +72,14 @@ class OnlineSoftmax {
 
   // After normalize().
   [[nodiscard]] REGRAFT_DEVICE float log_sum_exp(int half) const {
-    return sum_[half] == 0 ? INFINITY : (peak_[half] + __log2f(sum_[half])) * kLn2;
+    if (sum_[half] == 0) return INFINITY;
+    return Biased ? peak_[half] + __logf(sum_[half]) : (peak_[half] + __log2f(sum_[half])) * kLn2;
+  }
+
+  // In place of normalize(), for a row whose other keys another warp has. All lanes call together.
+  [[nodiscard]] REGRAFT_DEVICE float peak(int half) const { return peak_[half]; }
+  [[nodiscard]] REGRAFT_DEVICE float sum(int half) const {
+    return reduce_lanes(sum_[half], kQuad, Sum{});
   }
 
   // False if the row had no finite score, or one too large to trust.
@@ -73,6 +87,7 @@ class OnlineSoftmax {
 
  private:
   static constexpr float kRange = 1 << 22;
+  static constexpr float kFloor = Biased ? -FLT_MAX : -kRange;
 
   template <int Keys>
   static REGRAFT_DEVICE float row_max(const Accumulator<Keys>& scores, int half) {
@@ -86,8 +101,8 @@ class OnlineSoftmax {
     return reduce_lanes(fmaxf(even, odd), kQuad, Max{});
   }
 
-  float peak_[2] = {-kRange, -kRange};  // Finite, so a block of hidden keys needs no special case.
-  float sum_[2] = {0, 0};               // This lane's share until normalize().
+  float peak_[2] = {kFloor, kFloor};  // Finite, so a block of hidden keys needs no special case.
+  float sum_[2] = {0, 0};             // This lane's share until normalize().
   float correction_[2] = {1, 1};
 };
 

@@ -11,12 +11,36 @@
 
 namespace regraft::kernels::attention::fast {
 
-inline constexpr int kMaxHopperHeadSize = 128;
-
 // The shared memory of a block on sm_86 and on sm_80. The kernels for sm_80 and later fit the
-// first, except for the backward pass at head sizes over 128.
+// first. At head sizes over 128, all but the plain forward pass need the second.
 inline constexpr std::size_t kSmallSharedBytes = std::size_t{99} * 1024;
 inline constexpr std::size_t kLargeSharedBytes = std::size_t{163} * 1024;
+inline constexpr std::size_t kHopperSharedBytes = std::size_t{227} * 1024;
+
+// Of the kernels that sum dq in a fixed order, and of Hopper's that take a mask.
+inline constexpr int kMaxNarrowHeadSize = 128;
+
+[[nodiscard]] inline bool is_narrow(const Problem& problem) {
+  return padded_head_size(problem) <= kMaxNarrowHeadSize;
+}
+
+[[nodiscard]] inline bool is_masked(const Problem& problem) {
+  return problem.mask.kind != MaskKind::kNone;
+}
+
+// Hopper has kernels of their own for these sizes, which are those of latent attention.
+[[nodiscard]] inline bool fits_192_by_128(const Problem& problem) {
+  return problem.head_size <= 192 && problem.value_size <= 128;
+}
+
+// How a kernel fetches the mask.
+enum class MaskRoute : std::uint8_t {
+  kByKey,     // It is the same for all queries, as padding is.
+  kChunks,    // Ahead of time and 16 bytes at once, in the mask's own type.
+  kElements,  // One at a time, when they are needed. This takes any mask.
+};
+
+[[nodiscard]] MaskRoute route_of(const Mask& mask);
 
 struct Call {
   const char* operation;
@@ -30,21 +54,33 @@ Result<int> hopper_capability();
 
 Status ampere_forward(const Call& call, const Problem& problem);
 Status hopper_forward(const Call& call, const Problem& problem);
+// For a few queries against many keys. `splits` blocks, a cluster, share each head's keys.
+Status decode(const Call& call, const Problem& problem, int splits);
 
 // How many of a lane's dq sums lie side by side in a slab.
 enum class SumRun : std::uint8_t { kAmpere = 1, kHopper = 4 };
 
 // A backward pass fills the scratch, writes dk and dv while it sums dq there, and then writes dq.
+// If it must be deterministic, dq is summed by a launch of its own.
 Status prepare_backward(const Call& call, const BackwardProblem& problem);
 Status ampere_backward(const Call& call, const BackwardProblem& problem);
 Status hopper_backward(const Call& call, const BackwardProblem& problem);
+Status ampere_query_gradient(const Call& call, const BackwardProblem& problem);
+Status hopper_query_gradient(const Call& call, const BackwardProblem& problem);
 Status finish_backward(const Call& call, const BackwardProblem& problem, SumRun run);
+
+// Calls function.template operator()<T>() for the problem's type.
+template <typename Function>
+Status with_kernel_type(const Problem& problem, Function function) {
+  return problem.dtype == DType::kFloat16 ? function.template operator()<Float16>()
+                                          : function.template operator()<BFloat16>();
+}
 
 // Calls function.template operator()<T, HeadSize>() for the kernel that serves the problem.
 template <int MaxHeadSize, typename Function>
 Status with_kernel_types(const Problem& problem, Function function) {
   if constexpr (MaxHeadSize > padded_head_size(1)) {
-    if (problem.head_size <= MaxHeadSize / 2) {
+    if (padded_head_size(problem) <= MaxHeadSize / 2) {
       return with_kernel_types<MaxHeadSize / 2>(problem, function);
     }
   }

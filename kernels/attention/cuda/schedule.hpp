@@ -26,6 +26,7 @@ struct Schedule {
   bool paired;
   OddTile odd_tile;
   int blocks;
+  bool batch_inside;  // Of each head, so that dense sequences that share a mask do so in the cache.
 
   [[nodiscard]] static Schedule of(const Problem& problem, const Side& tiled, const Side& walked,
                                    int tile_rows, OddTile odd_tile, int multiprocessors) {
@@ -33,9 +34,13 @@ struct Schedule {
     if (problem.packed)
       tiles = std::min<std::int64_t>(tiles, tiled.rows / tile_rows + problem.batch);
     tiles *= tiled.heads;
-    return {tiled,         walked,
-            problem.batch, problem.causal != Causal::kNone && tiles > multiprocessors,
-            odd_tile,      static_cast<int>(std::min<std::int64_t>(tiles, multiprocessors))};
+    return {tiled,
+            walked,
+            problem.batch,
+            problem.causal != Causal::kNone && tiles > multiprocessors,
+            odd_tile,
+            static_cast<int>(std::min<std::int64_t>(tiles, multiprocessors)),
+            problem.mask.rows.batch_stride == 0 && problem.mask.rows.head_stride != 0};
   }
 };
 
@@ -82,7 +87,14 @@ class TileWalk {
 
   // Each sets batch_, and makes `unit` count from that sequence's first.
   REGRAFT_DEVICE bool find_dense(unsigned& unit) {
-    const unsigned units = units_in(tiles_of(0)) * schedule_.tiled.heads;
+    const unsigned of_head = units_in(tiles_of(0));
+    if (schedule_.batch_inside) {
+      const unsigned head = unit / of_head / schedule_.batch;
+      batch_ = static_cast<int>(unit / of_head % schedule_.batch);
+      unit = head * of_head + unit % of_head;
+      return head < static_cast<unsigned>(schedule_.tiled.heads);
+    }
+    const unsigned units = of_head * schedule_.tiled.heads;
     batch_ = static_cast<int>(unit / units);
     unit %= units;
     return batch_ < schedule_.batch;

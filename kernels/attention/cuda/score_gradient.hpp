@@ -29,14 +29,16 @@ struct alignas(16) BlockStatistics {
   }
 };
 
-// Scores become the weights that the forward pass used. `scale` includes log2(e).
-template <int Queries>
+// Scores become the weights that the forward pass used. `scale` includes log2(e). The scores
+// are of the block's queries from `first` on.
+template <int Queries, int Block>
 REGRAFT_DEVICE void restore_weights(Accumulator<Queries>& scores,
-                                    const BlockStatistics<Queries>& statistics, float scale) {
+                                    const BlockStatistics<Block>& statistics, float scale,
+                                    int first = 0) {
 #pragma unroll
   for (int i = 0; i < scores.kSize; i += 4) {
-    const float2 sums =
-        *reinterpret_cast<const float2*>(statistics.log2_sum + column_step(i) + lane_column());
+    const float2 sums = *reinterpret_cast<const float2*>(statistics.log2_sum + first +
+                                                         column_step(i) + lane_column());
 #pragma unroll
     for (int j = i; j < i + 4; ++j) {
       scores.at[j] = fast_exp2(fmaf(scores.at[j], scale, j % 2 == 0 ? -sums.x : -sums.y));
@@ -68,14 +70,14 @@ class KeyVisibility {
 };
 
 // The gradient of the weights becomes that of the scores, short of the factor `scale`.
-template <int Queries>
+template <int Queries, int Block>
 REGRAFT_DEVICE void differentiate_softmax(Accumulator<Queries>& gradient,
                                           const Accumulator<Queries>& weights,
-                                          const BlockStatistics<Queries>& statistics) {
+                                          const BlockStatistics<Block>& statistics, int first = 0) {
 #pragma unroll
   for (int i = 0; i < gradient.kSize; i += 4) {
     const float2 dots =
-        *reinterpret_cast<const float2*>(statistics.dot + column_step(i) + lane_column());
+        *reinterpret_cast<const float2*>(statistics.dot + first + column_step(i) + lane_column());
 #pragma unroll
     for (int j = i; j < i + 4; ++j) {
       gradient.at[j] = weights.at[j] * (gradient.at[j] - (j % 2 == 0 ? dots.x : dots.y));
@@ -83,16 +85,13 @@ REGRAFT_DEVICE void differentiate_softmax(Accumulator<Queries>& gradient,
   }
 }
 
-// A tile multiplies hidden keys by zero, so under a causal mask a non-finite input can spread to
+// A tile multiplies hidden keys by zero, so under any mask a non-finite input can spread to
 // gradients that do not depend on it.
 template <int Columns>
 REGRAFT_DEVICE void report_non_finite(const Accumulator<Columns>& gradient, const Problem& problem,
                                       const GradientScratch& scratch) {
-  if (problem.causal == Causal::kNone) return;
-  float probe[4] = {0, 0, 0, 0};
-#pragma unroll
-  for (int i = 0; i < gradient.kSize; ++i) probe[i % 4] = fmaf(gradient.at[i], 0, probe[i % 4]);
-  if (isnan(probe[0] + probe[1] + probe[2] + probe[3])) *scratch.spoiled = 1;
+  if (problem.causal == Causal::kNone && problem.mask.kind == MaskKind::kNone) return;
+  if (!gradient.is_finite()) *scratch.spoiled = 1;
 }
 
 // The blocks of queries that see some key of a tile, from `begin` up to `end`.

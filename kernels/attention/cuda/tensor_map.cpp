@@ -57,19 +57,19 @@ bool is_mappable(const Problem& problem, const Side& side, const Operand& operan
          (problem.packed || is_mappable_axis(problem.batch, operand.batch_stride, kStrideLimit));
 }
 
-CUtensorMap TensorMapper::queries(const Operand& operand, int box_rows) {
-  return map(problem_.queries, operand, problem_.queries.rows, box_rows);
+CUtensorMap TensorMapper::queries(const Operand& operand, int columns, int box_rows) {
+  return map(problem_.queries, operand, columns, problem_.queries.rows, box_rows);
 }
 
-CUtensorMap TensorMapper::keys(const Operand& operand, int box_rows) {
-  return map(problem_.keys, operand, problem_.keys.rows, box_rows);
+CUtensorMap TensorMapper::keys(const Operand& operand, int columns, int box_rows) {
+  return map(problem_.keys, operand, columns, problem_.keys.rows, box_rows);
 }
 
-CUtensorMap TensorMapper::seen_keys(const Operand& operand, int box_rows) {
+CUtensorMap TensorMapper::seen_keys(const Operand& operand, int columns, int box_rows) {
   const int queries = problem_.queries.max_length;
   const int keys = problem_.keys.max_length;
-  return map(problem_.keys, operand, std::min(keys, queries + problem_.diagonal(queries, keys)),
-             box_rows);
+  return map(problem_.keys, operand, columns,
+             std::min(keys, queries + problem_.diagonal(queries, keys)), box_rows);
 }
 
 Status TensorMapper::status() const {
@@ -79,12 +79,12 @@ Status TensorMapper::status() const {
                                          std::to_string(failure_)};
 }
 
-CUtensorMap TensorMapper::map(const Side& side, const Operand& operand, int dense_rows,
+CUtensorMap TensorMapper::map(const Side& side, const Operand& operand, int columns, int dense_rows,
                               int box_rows) {
   const auto extent = [](std::int64_t count) { return static_cast<cuuint64_t>(count); };
   const bool packed = problem_.packed;
   const std::array<cuuint64_t, 5> sizes{
-      extent(problem_.head_size), extent(packed ? kRowWindow : dense_rows), extent(side.heads),
+      extent(columns), extent(packed ? kRowWindow : dense_rows), extent(side.heads),
       extent(packed ? std::int64_t{side.rows} + 1 : problem_.batch),
       extent(packed ? kRowWindow + 1 : 1)};
   const std::uint64_t row_bytes = stride_bytes(operand.row_stride);

@@ -31,16 +31,17 @@ class TensorMapper {
   TensorMapper(const char* operation, const Problem& problem)
       : operation_(operation), problem_(problem) {}
 
-  // For copies of `box_rows` rows of one panel.
-  [[nodiscard]] CUtensorMap queries(const Operand& operand, int box_rows);
-  [[nodiscard]] CUtensorMap keys(const Operand& operand, int box_rows);
+  // For copies of `box_rows` rows of one panel, from rows of `columns` elements.
+  [[nodiscard]] CUtensorMap queries(const Operand& operand, int columns, int box_rows);
+  [[nodiscard]] CUtensorMap keys(const Operand& operand, int columns, int box_rows);
   // As keys(), but ending at Sequence::seen_keys().
-  [[nodiscard]] CUtensorMap seen_keys(const Operand& operand, int box_rows);
+  [[nodiscard]] CUtensorMap seen_keys(const Operand& operand, int columns, int box_rows);
 
   [[nodiscard]] Status status() const;
 
  private:
-  CUtensorMap map(const Side& side, const Operand& operand, int dense_rows, int box_rows);
+  CUtensorMap map(const Side& side, const Operand& operand, int columns, int dense_rows,
+                  int box_rows);
 
   const char* operation_;
   const Problem& problem_;

@@ -14,10 +14,9 @@ struct GlobalRows {
   int rows;
   int columns;
 
-  static REGRAFT_DEVICE GlobalRows of(const Problem& problem, const Operand& operand, int batch,
-                                      int head, Span span) {
-    return {operand.row<T>(batch, head, span.begin), operand.row_stride, span.length,
-            problem.head_size};
+  static REGRAFT_DEVICE GlobalRows of(const Operand& operand, int columns, int batch, int head,
+                                      Span span) {
+    return {operand.row<T>(batch, head, span.begin), operand.row_stride, span.length, columns};
   }
 
   [[nodiscard]] REGRAFT_DEVICE GlobalRows from_row(int row) const {
@@ -67,6 +66,16 @@ REGRAFT_DEVICE void start_fill(SharedTile<Rows, Columns> tile, GlobalRows<T> sou
 // Waits for all of the block's fills, and so also for every warp to get here.
 REGRAFT_DEVICE void finish_fills() {
   asm volatile("cp.async.wait_all;" ::: "memory");
+  __syncthreads();
+}
+
+// The fills started since the last call form a group, which may be empty.
+REGRAFT_DEVICE void end_fill_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+
+// As finish_fills(), but for the Running groups last ended.
+template <int Running>
+REGRAFT_DEVICE void finish_fill_groups() {
+  asm volatile("cp.async.wait_group %0;" ::"n"(Running) : "memory");
   __syncthreads();
 }
 

@@ -197,6 +197,17 @@ void on_every_attention_path(const std::function<void()>& body) {
   }
 }
 
+HostMask random_mask(DType dtype, const std::array<std::int64_t, 4>& sizes) {
+  const bool boolean = dtype == DType::kBool;
+  const std::size_t count = sizes[0] * sizes[1] * sizes[2] * sizes[3];
+  std::vector<double> values = random_values(boolean ? DType::kFloat32 : dtype, count, 5, 3);
+  for (double& value : values) {
+    if (boolean) value = value < -1 ? 0 : 1 + std::floor(value + 1);  // Any byte but 0 is true.
+    if (value < -1) value = -INFINITY;
+  }
+  return {dtype, sizes, values};
+}
+
 AttentionResults run_attention(const AttentionCase& problem, const AttentionInputs& inputs) {
   AttentionRun run(problem, inputs);
   require(run.forward());

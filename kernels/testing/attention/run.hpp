@@ -43,6 +43,8 @@ class AttentionRun {
   Status forward(Stream stream = {});
   Status backward(Stream stream = {});  // Of the last forward().
   [[nodiscard]] AttentionResults results() const;
+  // Of the last backward().
+  [[nodiscard]] const GuardedBuffer& workspace() const { return workspace_.value(); }
 
   // The arguments of the calls, which a test may change first.
   AttentionOptions options;
@@ -62,6 +64,9 @@ class AttentionRun {
 // Calls `body` once for each family of kernels that this device can run: the portable ones, and on
 // CUDA those for sm_80 and those for the device itself.
 void on_every_attention_path(const std::function<void()>& body);
+
+// Hides about a third of its places.
+[[nodiscard]] HostMask random_mask(DType dtype, const std::array<std::int64_t, 4>& sizes);
 
 // Forward, then backward. Throws if either fails.
 [[nodiscard]] AttentionResults run_attention(const AttentionCase& problem,

@@ -68,7 +68,10 @@ class Peer:
     def forward(self) -> torch.Tensor:
         with sdpa_kernel(self.backend):
             return torch.nn.functional.scaled_dot_product_attention(
-                *self.inputs, is_causal=self.problem.causal != Causal.NONE
+                *self.inputs,
+                self.problem.mask,
+                is_causal=self.problem.causal != Causal.NONE,
+                enable_gqa=self.problem.q.shape[1] != self.problem.k.shape[1],
             )
 
     def backward(self) -> Sequence[torch.Tensor]:

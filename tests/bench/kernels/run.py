@@ -15,7 +15,14 @@ from bridge import HERE, Library, build
 from report import Report
 
 # Each is a module with run(library, report).
-PARTS = ("softmax", "softmax_shapes", "attention_checks", "attention_portable", "attention_speed")
+PARTS = (
+    "softmax",
+    "softmax_shapes",
+    "attention_checks",
+    "attention_portable",
+    "attention_speed",
+    "attention_shapes",
+)
 
 
 def parse_arguments() -> argparse.Namespace:

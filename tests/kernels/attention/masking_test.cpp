@@ -11,18 +11,6 @@ using AttentionMasking = DeviceTest;
 
 constexpr std::array kNonFinite{double{NAN}, double{INFINITY}};
 
-// Hides about a third of its places.
-HostMask random_mask(DType dtype, const std::array<std::int64_t, 4>& sizes) {
-  const bool boolean = dtype == DType::kBool;
-  const std::size_t count = sizes[0] * sizes[1] * sizes[2] * sizes[3];
-  std::vector<double> values = random_values(boolean ? DType::kFloat32 : dtype, count, 5, 3);
-  for (double& value : values) {
-    if (boolean) value = value < -1 ? 0 : 1 + std::floor(value + 1);  // Any byte but 0 is true.
-    if (value < -1) value = -INFINITY;
-  }
-  return {dtype, sizes, values};
-}
-
 // With q = k = 0 and v = 1, 2, 3..., each output is the mean of the keys that its query sees.
 std::vector<double> means_of_visible_keys(int queries, int keys, Causal causal) {
   const AttentionCase problem{

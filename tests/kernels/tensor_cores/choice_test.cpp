@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "attention/cuda/passes.hpp"
 #include "attention/cuda/tensor_map.hpp"
 #include "attention/fast_path.hpp"
 
@@ -52,14 +53,34 @@ TEST_F(TensorCoreChoice, HeadSizesAreMultiplesOfEight) {
   }
 }
 
-TEST_F(TensorCoreChoice, OtherTypesMasksAndScalesAreLeftToThePortableKernels) {
+TEST_F(TensorCoreChoice, OtherTypesAndScalesAreLeftToThePortableKernels) {
   EXPECT_EQ(passes_with([](auto& p) { p.dtype = DType::kFloat16; }), 2);
   EXPECT_EQ(passes_with([](auto& p) { p.dtype = DType::kFloat32; }), 0);
-  EXPECT_EQ(passes_with([](auto& p) { p.mask.kind = MaskKind::kBoolean; }), 0);
-  EXPECT_EQ(passes_with([](auto& p) { p.value_size = 32; }), 0);
+  EXPECT_EQ(passes_with([](auto& p) { p.mask.kind = MaskKind::kBoolean; }), 2);
+  EXPECT_EQ(passes_with([](auto& p) { p.value_size = 32; }), 2);
+  EXPECT_EQ(passes_with([](auto& p) { p.value_size = 33; }), 0);
   for (const float scale : {0.0F, -1.0F, 1e-40F, 3e38F}) {
     EXPECT_EQ(passes_with([&](auto& p) { p.scale = scale; }), 0) << scale;
   }
+}
+
+TEST_F(TensorCoreChoice, ADeterministicBackwardPassEndsAtHeadSize128) {
+  problem.deterministic = true;
+  EXPECT_EQ(passes_at_head_size(128), 2);
+  EXPECT_EQ(passes_at_head_size(136), 1);
+}
+
+TEST_F(TensorCoreChoice, AMaskComesInChunksOnlyIfEveryRowIsAligned) {
+  const auto route = [&](MaskKind kind, int offset, std::int64_t row, std::int64_t column) {
+    return route_of({kind, {memory.data() + offset, 0, 1600, row}, column});
+  };
+  EXPECT_EQ(route(MaskKind::kAddFloat, 4, 0, 3), MaskRoute::kByKey);
+  EXPECT_EQ(route(MaskKind::kAddElement, 0, 104, 1), MaskRoute::kChunks);
+  EXPECT_EQ(route(MaskKind::kBoolean, 0, 112, 1), MaskRoute::kChunks);
+  EXPECT_EQ(route(MaskKind::kBoolean, 0, 104, 1), MaskRoute::kElements);
+  EXPECT_EQ(route(MaskKind::kBoolean, 8, 112, 1), MaskRoute::kElements);
+  EXPECT_EQ(route(MaskKind::kBoolean, 0, 112, 0), MaskRoute::kElements);
+  EXPECT_EQ(route(MaskKind::kAddFloat, 0, 112, 1), MaskRoute::kElements);
 }
 
 // pytorch/pytorch#183484 judged alignment by the strides alone.
@@ -79,6 +100,9 @@ TEST_F(TensorCoreChoice, TheDeviceMustHaveTheInstructionsAndTheMemory) {
   device.max_shared_bytes_per_block = std::size_t{99} * 1024;
   EXPECT_EQ(passes_at_head_size(128), 2);
   EXPECT_EQ(passes_at_head_size(136), 1);
+  problem.mask.kind = MaskKind::kBoolean;
+  EXPECT_EQ(passes_at_head_size(128), 2);
+  EXPECT_EQ(passes_at_head_size(136), 0);
   device.warp_size = 64;
   EXPECT_EQ(passes_at_head_size(64), 0);
   device.warp_size = 32;

@@ -1,0 +1,61 @@
+// The shapes in which Hopper's backward kernels are built. This file compiles for sm_90a alone.
+#include "attention/cuda/hopper_backward.hpp"
+#include "attention/cuda/query_gradient.hpp"
+
+namespace regraft::kernels::attention::fast {
+namespace {
+
+enum class Variant { kPlain, kMasked, kWithoutDq };
+
+template <int HeadSize, Variant Kind = Variant::kPlain>
+struct Shape {
+  static constexpr int kHeadSize = HeadSize;
+  static constexpr int kValueSize = HeadSize == 192 ? 128 : HeadSize;
+  static constexpr bool kMasked = Kind == Variant::kMasked;
+  static constexpr bool kComputesDq = Kind != Variant::kWithoutDq;
+  static constexpr int kStages = 2;
+};
+
+// For QueryGradient.
+struct GroupProducts {
+  template <typename T, bool Adds, int N, int Depth, typename Right>
+  static REGRAFT_DEVICE void start(Accumulator<N>& d, Fragments<Depth>& a, Right b) {
+    if constexpr (Adds) pin(a);
+    start_product<T, Depth, Adds ? Into::kAdd : Into::kReplace>(d, a, b);
+  }
+
+  template <int Running, int N>
+  static REGRAFT_DEVICE void finish(Accumulator<N>& d) {
+    finish_products<Running>(d);
+  }
+
+  static REGRAFT_DEVICE void await_operands() {
+    asm volatile("cp.async.wait_all;" ::: "memory");
+    publish_shared_writes();
+    __syncthreads();
+  }
+};
+
+}  // namespace
+
+Status hopper_backward(const Call& call, const BackwardProblem& problem) {
+  if (!is_narrow(problem)) {
+    return with_kernel_type(problem, [&]<typename T>() {
+      return launch_hopper_backward<T, Shape<192>>(call, problem);
+    });
+  }
+  return with_kernel_types<kMaxNarrowHeadSize>(problem, [&]<typename T, int HeadSize>() {
+    if (is_masked(problem)) {
+      return launch_hopper_backward<T, Shape<HeadSize, Variant::kMasked>>(call, problem);
+    }
+    return problem.deterministic
+               ? launch_hopper_backward<T, Shape<HeadSize, Variant::kWithoutDq>>(call, problem)
+               : launch_hopper_backward<T, Shape<HeadSize>>(call, problem);
+  });
+}
+
+Status hopper_query_gradient(const Call& call, const BackwardProblem& problem) {
+  return launch_query_gradient<GroupProducts>(call, problem);
+}
+
+}  // namespace regraft::kernels::attention::fast
