@@ -1,6 +1,7 @@
 #include "service/jobs/pull_request.hpp"
 
 #include <algorithm>
+#include <exception>
 
 #include "base/glob.hpp"
 #include "git/history/message.hpp"
@@ -123,6 +124,15 @@ void look_at_pull_request(PullNumber number, const config::SiteRepo& repo, forge
   const Subject subject = subject::PullRequest{number};
   const policy::Check check = reconciler.check(subject);
   const bool is_open = pull->state == PullRequest::State::kOpen;
+  if (!is_open) wake_backports(repo.name, std::set{number}, database, reconciler);
+  // Labels come before any fetch, after which they could be stale and undo a command that was
+  // obeyed meanwhile. Trouble with one must not keep the pull request from being verified.
+  std::exception_ptr label_trouble;
+  try {
+    look_at_labels(*pull, repo, forge, database, reconciler);
+  } catch (const Error&) {
+    label_trouble = std::current_exception();
+  }
   look_at_backport_records(*pull, forge, database, reconciler);
   if (!is_verified(*pull, repo, database)) {
     using Why = policy::SubjectGone::Why;
@@ -132,8 +142,7 @@ void look_at_pull_request(PullNumber number, const config::SiteRepo& repo, forge
     seen->is_backport = is_backport(*pull, repo.name, database);
     reconciler.submit(subject, *seen);
   }
-  if (!is_open) wake_backports(repo.name, std::set{number}, database, reconciler);
-  look_at_labels(*pull, repo, forge, database, reconciler);
+  if (label_trouble) std::rethrow_exception(label_trouble);
   // A bot lands a pull request by pushing its commits and closing it, so only the branch can tell
   // whether a backport has landed. A watched branch is looked at anyway.
   if (!is_open && check.phase != policy::Phase::kUnseen &&
