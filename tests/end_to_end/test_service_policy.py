@@ -197,6 +197,14 @@ def test_a_merge_group_gets_the_required_check_with_its_pull_requests_waivers(hu
         assert len(runs(service)) == before + 1
 
 
+def test_a_merge_group_answers_for_the_groups_ahead_of_it(hub, service):
+    breaks = hub.propose("Break it", {"value.txt": "BROKEN\n"}, base="rel")
+    harmless = hub.propose("Add", {"other.c": "x\n"}, base="rel")
+    behind = hub.enqueue(harmless, behind=hub.enqueue(breaks))
+    service.settle()
+    assert hub.states(behind["head_sha"])["regraft"] == "failure"
+
+
 def test_a_destroyed_merge_groups_run_is_stopped(hub, service):
     pull = hub.propose("Slow", {"hold": ""}, base="rel")
     push_to_rel(hub, "Move on", {"other.c": "x\n"})

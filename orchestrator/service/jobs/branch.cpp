@@ -37,6 +37,14 @@ policy::BranchSeen branch_seen(git::Repository& mirror, const policy::Check& che
   return seen;
 }
 
+// Where the queue leaves its target. A queue can merge several groups on the last one's checks
+// alone, so comparing with the group ahead would hide what that one broke.
+CommitId base_of_queue(const MergeGroup& group, Mirror& mirror) {
+  const std::optional<CommitId> tip = mirror.fetch_tip(group.base_branch);
+  const auto fork = tip ? mirror.clone().repository.merge_base(*tip, group.head) : std::nullopt;
+  return fork && *fork != group.head ? *fork : group.base;
+}
+
 }  // namespace
 
 bool branch_matters(const std::string& branch, const std::string& trunk,
@@ -89,11 +97,11 @@ void look_at_merge_group(const MergeGroup& group, bool is_last_try, const config
   if (mirror.fetch_tip(group.branch) != group.head) {
     if (!is_last_try) throw external_error("the forge does not yet serve {}", group.branch);
     reconciler.submit(subject, policy::SubjectGone{policy::SubjectGone::Why::kLeftQueue});
-  } else if (mirror.has_project(group.base)) {
+  } else if (const CommitId base = base_of_queue(group, mirror); mirror.has_project(base)) {
     reconciler.submit(subject,
                       policy::MergeGroupSeen{{.target = group.base_branch,
                                               .head = group.head,
-                                              .base = group.base,
+                                              .base = base,
                                               .url = pull.comparison.url,
                                               .pull_request = pull.comparison.pull_request}});
   }
