@@ -8,6 +8,13 @@ namespace regraft::policy {
 
 Redo plan_redo(const Verification& previous, const BaseMove& move) {
   if (move.changes_configuration || reach_of(previous) != Reach::kDecided) return {};
+  // An optional platform that has gained a runner must not pass on suites that it never ran.
+  for (const PlatformResult& platform : previous.platforms) {
+    if (platform.coverage == Coverage::kLeftOut &&
+        std::ranges::count(move.served_platforms, platform.name) > 0) {
+      return {};
+    }
+  }
   if (!move.changes_code) return {.verdict_stands = true};
   Redo redo;
   for (const std::string& suite : move.unselected_suites) {

@@ -13,6 +13,7 @@ struct BaseMove {
   bool changes_code = true;  // Some path that the project does not ignore.
   // Those that a change of the same paths would not select.
   std::vector<std::string> unselected_suites{};
+  std::vector<std::string> served_platforms{};  // Those that have a runner for the next run.
 };
 
 struct Redo {

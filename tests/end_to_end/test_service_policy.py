@@ -86,6 +86,22 @@ def test_a_moved_base_lets_the_run_finish_and_redoes_only_what_it_can_affect(box
     assert "being verified again" not in hub.said(pull)[0]
 
 
+def test_a_moved_base_redoes_a_suite_that_its_paths_have_broken_before(hub, service):
+    def suite(name, run):
+        keys = f'kind = "command"\nreport = false\npaths = ["{name}/*"]\nrun = "{run}"\n'
+        return f"[suite.{name}]\n{keys}"
+
+    two = suite("two", "test ! -e one/a || test ! -e two/a")
+    push_to_rel(hub, "Suites", {".regraft.toml": "[platform.cpu]\n" + suite("one", "true") + two})
+    lesson = hub.propose("Both at once", {"one/a": "1\n", "two/a": "1\n"}, base="rel")
+    pull = hub.propose("One half", {"two/a": "1\n"}, base="rel")
+    service.settle()
+    assert (hub.states(lesson.sha)["regraft"], hub.states(pull.sha)) == ("failure", PASSED)
+    push_to_rel(hub, "The other half", {"one/a": "1\n"})
+    service.settle()
+    assert hub.states(pull.sha)["regraft"] == "failure"
+
+
 def test_a_waiver_outlives_another_merge_and_not_another_head(hub, service):
     pull = hub.propose("Break it", {"value.txt": "BROKEN\n"}, base="rel")
     service.settle()

@@ -116,6 +116,8 @@ TEST(Redo, SparesOnlyWhatTheMoveCannotAffectAndWhatHeldNothingBack) {
   const BaseMove docs{false, false, {"a", "b"}};
   TestVerdict waived = verdict_of("t", "a", Verdict::kRegression);
   waived.excused = true;
+  const Verification no_runner = run_with(kPassed, {}, Coverage::kLeftOut);
+  const BaseMove with_runner{false, true, {"a"}, {no_runner.platforms.at(0).name}};
   const std::vector<std::tuple<const char*, Verification, BaseMove, bool, Names>> rows = {
       {"passed",
        run_with(kPassed, {verdict_of("t", "a", Verdict::kFlaky)}),
@@ -129,6 +131,9 @@ TEST(Redo, SparesOnlyWhatTheMoveCannotAffectAndWhatHeldNothingBack) {
        {"a"}},
       {"waived", run_with(kPassed, {waived}), elsewhere, false, {"b"}},
       {"undecided", run_with(kUndecided, {}), docs, false, {}},
+      {"a platform still has no runner", no_runner, elsewhere, false, {"a", "b"}},
+      {"it has gained one", no_runner, with_runner, false, {}},
+      {"it had one all along", run_with(kPassed, {}), with_runner, false, {"a"}},
       {"only ignored paths", run_with(kPassed, {}), docs, true, {}},
       {"another configuration", run_with(kPassed, {}), {true, false, {"a"}}, false, {}}};
   for (const auto& [name, previous, move, stands, spared] : rows) {

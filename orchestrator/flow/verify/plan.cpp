@@ -7,7 +7,6 @@
 #include "flow/verify/base_configuration.hpp"
 #include "git/project_file.hpp"
 #include "store/history.hpp"
-#include "triage/selection.hpp"
 
 namespace regraft::flow {
 namespace {
@@ -69,19 +68,9 @@ std::vector<SuitePlan> suites_with(const Wanted& wanted, const config::Project& 
 }
 
 std::vector<SuitePlan> suites_for_change(store::LazyDatabase& store, bool all, Plan& plan) {
-  std::map<std::string, store::SuiteRecord> records;
-  if (store::Database* database = store.find()) {
-    records = store::suite_records(*database, plan.header.repository, plan.change.paths);
-  }
-  std::vector<triage::SuiteFacts> facts;
-  for (const config::Suite& suite : plan.project.suites) {
-    const store::SuiteRecord record = records[suite.name];
-    facts.push_back({suite.name, suite.paths, suite.run, record.regressed_with_these_paths,
-                     record.recent_regressions});
-  }
   std::vector<SuitePlan> suites;
-  for (const triage::Selected& selected : triage::select_suites(
-           facts, {plan.change.paths, plan.project.test_paths, plan.project.ignore_paths})) {
+  for (const triage::Selected& selected :
+       select_for_paths(store, plan.header.repository, plan.project, plan.change.paths)) {
     if (selected.runs || all) {
       suites.push_back(
           {*std::ranges::find(plan.project.suites, selected.suite, &config::Suite::name),
@@ -209,6 +198,23 @@ std::vector<std::string> needs_of(const config::Platform& platform, const config
   return {needs.begin(), needs.end()};
 }
 
+std::vector<triage::Selected> select_for_paths(store::LazyDatabase& store,
+                                               const std::string& repository,
+                                               const config::Project& project,
+                                               const std::vector<std::string>& paths) {
+  std::map<std::string, store::SuiteRecord> records;
+  if (store::Database* database = store.find()) {
+    records = store::suite_records(*database, repository, paths);
+  }
+  std::vector<triage::SuiteFacts> facts;
+  for (const config::Suite& suite : project.suites) {
+    const store::SuiteRecord record = records[suite.name];
+    facts.push_back({suite.name, suite.paths, suite.run, record.regressed_with_these_paths,
+                     record.recent_regressions});
+  }
+  return triage::select_suites(facts, {paths, project.test_paths, project.ignore_paths});
+}
+
 Plan plan_verification(const Clone& clone, store::LazyDatabase& store, const runner::Pool& runners,
                        const VerifyRequest& request) {
   Plan plan = start_plan(clone, store, request);
@@ -234,7 +240,7 @@ Plan plan_verification(const Clone& clone, store::LazyDatabase& store, const run
   std::erase_if(suites, [&](const SuitePlan& suite) {
     if (!lists(request.unaffected_suites, suite.suite.name)) return false;
     plan.left_out.push_back(
-        {"", suite.suite.name, "it ran against an earlier base, whose move cannot affect it"});
+        {"", suite.suite.name, "only the base has moved, and the move cannot affect it"});
     return true;
   });
   if (!wanted.empty()) plan.left_out.push_back({"", "", "every test that was not asked for"});

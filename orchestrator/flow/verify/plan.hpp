@@ -9,6 +9,7 @@
 #include "flow/verify/lineage.hpp"
 #include "flow/verify/verify.hpp"
 #include "runner/pool.hpp"
+#include "triage/selection.hpp"
 
 namespace regraft::flow {
 
@@ -51,6 +52,12 @@ struct Plan {
 
 [[nodiscard]] Plan plan_verification(const Clone& clone, store::LazyDatabase& store,
                                      const runner::Pool& runners, const VerifyRequest& request);
+
+// Every suite, and whether a change of these paths calls for it, by its `paths` or its record.
+[[nodiscard]] std::vector<triage::Selected> select_for_paths(store::LazyDatabase& store,
+                                                             const std::string& repository,
+                                                             const config::Project& project,
+                                                             const std::vector<std::string>& paths);
 
 // The CLI's configuration for this commit. None is an input error that says how to make one.
 [[nodiscard]] config::Project required_project(const Clone& clone, const CommitId& commit);

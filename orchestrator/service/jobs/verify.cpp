@@ -5,6 +5,7 @@
 #include "base/digest.hpp"
 #include "base/glob.hpp"
 #include "flow/verify/live_run.hpp"
+#include "flow/verify/plan.hpp"
 #include "flow/verify/verify.hpp"
 #include "git/project_file.hpp"
 #include "policy/redo.hpp"
@@ -12,7 +13,6 @@
 #include "store/excuses.hpp"
 #include "store/publications.hpp"
 #include "store/run_reader.hpp"
-#include "triage/selection.hpp"
 
 namespace regraft::service {
 namespace {
@@ -71,22 +71,22 @@ flow::VerifyRequest verify_request(const job::Verify& job, Mirror& mirror) {
 
 // The move is judged as a change would be: by the paths that it touches, on either side.
 policy::BaseMove move_since(const RunHeader& previous, const flow::VerifyRequest& request,
-                            git::Repository& mirror) {
+                            git::Repository& mirror, store::LazyDatabase& store,
+                            const runner::Pool& runners) {
   const config::Project& project = *request.project;
   if (!mirror.find_commit(previous.base) || !mirror.find_commit(previous.head)) return {};
   std::vector<std::string> paths = mirror.changed_paths(previous.base, request.base);
   std::ranges::copy(mirror.changed_paths(previous.head, request.head), std::back_inserter(paths));
   policy::BaseMove move{previous.config_digest != project.digest, false};
+  for (const config::Platform& platform : project.platforms) {
+    if (!runners.fitting(platform.needs).empty()) move.served_platforms.push_back(platform.name);
+  }
   if (paths.empty()) return move;
   move.changes_code = std::ranges::any_of(paths, [&](const std::string& path) {
     return !glob_match_any(project.ignore_paths, path) || glob_match_any(project.test_paths, path);
   });
-  std::vector<triage::SuiteFacts> suites;
-  for (const config::Suite& suite : project.suites) {
-    suites.push_back({suite.name, suite.paths, suite.run});
-  }
   for (const triage::Selected& selected :
-       triage::select_suites(suites, {paths, project.test_paths, project.ignore_paths})) {
+       flow::select_for_paths(store, previous.repository, project, paths)) {
     move.changes_code |= selected.runs;
     if (!selected.runs) move.unselected_suites.push_back(selected.suite);
   }
@@ -126,7 +126,8 @@ void run_verify(store::JobId id, const job::Verify& job, Mirror& mirror, store::
   std::optional<Verification> run;
   if (job.previous && !needs_approval) run = store::read_run(database, *job.previous);
   const policy::Redo redo =
-      run ? policy::plan_redo(*run, move_since(run->header, request, mirror.clone().repository))
+      run ? policy::plan_redo(
+                *run, move_since(run->header, request, mirror.clone().repository, store, runners))
           : policy::Redo();
   if (!redo.verdict_stands) {
     request.unaffected_suites = redo.unaffected;
