@@ -71,6 +71,10 @@ std::optional<JobId> next_due_job(Database& database, Lane lane) {
       SELECT id FROM jobs AS due WHERE state = 'queued' AND not_before <= ?1 AND lane = ?2
       AND (lane = 'verify' OR NOT EXISTS (SELECT 1 FROM jobs INDEXED BY jobs_by_state
                                           WHERE state = 'running' AND repo = due.repo AND lane = ?2))
+      AND (kind != 'command' OR NOT EXISTS (
+        SELECT 1 FROM jobs INDEXED BY jobs_by_pull_request
+        WHERE (repo, pull_request, kind, state) = (due.repo, due.pull_request, 'command', 'queued')
+        AND CAST(key AS INTEGER) < CAST(due.key AS INTEGER)))
       ORDER BY not_before, id LIMIT 1)",
                           now(), name_of(lane));
 }

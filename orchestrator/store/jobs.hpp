@@ -49,7 +49,8 @@ void interrupt_job(Database& database, JobId id);
 // Does nothing unless it is waiting, queued or running.
 void cancel_job(Database& database, JobId id);
 
-// Marks the lane's next job that is due as running.
+// Marks the lane's next job that is due as running. A command waits for those of earlier comments
+// in the same place: a `cancel` must not overtake a request that is waiting out an outage.
 [[nodiscard]] std::optional<Job> claim_job(Database& database, Lane lane);
 void set_job_run(Database& database, JobId id, RunId run);
 

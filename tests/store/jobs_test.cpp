@@ -70,6 +70,19 @@ TEST_F(Queue, AFetchHoldsUpOnlyOtherFetchesOfItsRepository) {
   EXPECT_EQ(claim(Lane::kGit), "nothing");
 }
 
+TEST_F(Queue, ACommandWaitsForEarlierCommentsInTheSamePlace) {
+  enqueue(database_, "a/b", job::Command{{10, 7}});
+  const JobId postponed = enqueue(database_, "a/b", job::Command{{9, 7}}, std::chrono::hours(1));
+  const JobId elsewhere = enqueue(database_, "a/b", job::Command{{11, 8}});
+  EXPECT_EQ(claim(Lane::kApi), "Obey a comment on #8");
+  finish_job(database_, elsewhere, {});
+  EXPECT_EQ(claim(Lane::kApi), "nothing");
+  retry_jobs_now(database_);
+  EXPECT_EQ(claim_job(database_, Lane::kApi).value().id, postponed);
+  finish_job(database_, postponed, {JobState::kFailed, "refused"});
+  EXPECT_EQ(claim(Lane::kApi), "Obey a comment on #7");
+}
+
 TEST_F(Queue, AJobThatQueuesItselfAgainKeepsThePause) {
   const job::Verify verify{subject::Branch{"rel"}};
   const JobId id = enqueue(database_, "a/b", verify);
