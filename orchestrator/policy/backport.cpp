@@ -90,12 +90,26 @@ void on_event(BackportDecision& decision, const BackportAsked& asked) {
   queue_backport(decision);
 }
 
+// The request is forgotten, so that adding the label again asks anew.
+void on_event(BackportDecision& decision, const LabelRemoved& removed) {
+  const auto is_it = [&](const Request& request) {
+    return request.asked_on == removed.number && request.label == removed.label;
+  };
+  withdraw(decision, is_it, "the label was removed");
+  std::erase_if(decision.state.requests, is_it);
+}
+
 void on_event(BackportDecision& decision, const LabelSeen& seen) {
   WantedBackport& wanted = decision.state;
   const Request& label = seen.request;
   const PullNumber number = label.asked_on.value();
-  if (has_label(wanted, number, label.label)) return;
   const auto is_here = [&](const Request& other) { return other.asked_on == number; };
+  const auto is_known = [&](const Request& other) {
+    return is_here(other) && other.label == label.label && other.asked_at >= label.asked_at;
+  };
+  if (std::ranges::any_of(wanted.requests, is_known)) return;
+  // It may have been removed and added again between two looks.
+  on_event(decision, LabelRemoved{number, label.label});
   if (!seen.may_ask) {
     if (std::ranges::any_of(wanted.requests, is_here)) return;
     return answer(decision, {number}, notices::label_refused(wanted.target, label.user));
@@ -108,15 +122,6 @@ void on_event(BackportDecision& decision, const LabelSeen& seen) {
   Request settled = label;
   settled.state = later->state;
   wanted.requests.push_back(std::move(settled));
-}
-
-// The request is forgotten, so that adding the label again asks anew.
-void on_event(BackportDecision& decision, const LabelRemoved& removed) {
-  const auto is_it = [&](const Request& request) {
-    return request.asked_on == removed.number && request.label == removed.label;
-  };
-  withdraw(decision, is_it, "the label was removed");
-  std::erase_if(decision.state.requests, is_it);
 }
 
 void on_event(BackportDecision& decision, const BackportCancelled& cancelled) {

@@ -56,6 +56,7 @@ struct BackportAsked {
   Request request;
 };
 
+// `request.asked_at` is when the label was last added.
 struct LabelSeen {
   Request request;
   bool may_ask = true;

@@ -37,12 +37,14 @@ BackportStatus status_for(PullState state) {
 }  // namespace
 
 Decision<BackportRecord> reconcile(BackportRecord record, const TargetPullRequestSeen& seen) {
+  const bool is_merged = seen.state == PullState::kMerged;
+  const bool is_picked =
+      record.status == BackportStatus::kPicked || record.status == BackportStatus::kClosed;
+  // A try that came after the merge did not find the change on the branch: it has been reverted.
+  if (is_merged && !is_picked && seen.closed_at < record.updated_at) return {std::move(record)};
   Actions actions;
   const bool is_its_own = record.pull_request == seen.head.number;
-  const bool follows = is_its_own ? record.status == BackportStatus::kPicked ||
-                                        record.status == BackportStatus::kClosed ||
-                                        seen.state == PullState::kMerged
-                                  : resolves_conflict(record, seen);
+  const bool follows = is_its_own ? is_picked || is_merged : resolves_conflict(record, seen);
   if (follows && !is_its_own) {
     record.pull_request = seen.head.number;
     actions.emplace_back(LinkBackport{record.id, seen.head, seen.branch, seen.url});

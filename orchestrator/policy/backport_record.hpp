@@ -17,6 +17,7 @@ struct BackportRecord {
   std::string onto{};
   std::vector<CommitId> sources{};
   std::optional<PullNumber> pull_request{};
+  UnixTime updated_at = 0;
 };
 
 struct TargetPullRequestSeen {
@@ -28,6 +29,7 @@ struct TargetPullRequestSeen {
   std::string branch{};
   std::string url{};
   std::vector<std::string> origins{};  // The commits that its own say they were picked from.
+  UnixTime closed_at = 0;
 };
 
 [[nodiscard]] Decision<BackportRecord> reconcile(BackportRecord record,

@@ -12,6 +12,7 @@ namespace regraft::policy {
 namespace {
 
 const BackportEvent kLabel = LabelSeen{{1, "backport rel", "ann", 100}};
+const BackportEvent kRelabel = LabelSeen{{1, "backport rel", "ann", 300}};
 const BackportEvent kUnlabel = LabelRemoved{1, "backport rel"};
 
 BackportEvent ask_on(PullNumber place, bool with_prerequisites = false) {
@@ -63,6 +64,16 @@ TEST(BackportRequests, EachIsAnsweredAndWithdrawnWhereItWasMade) {
        ""},
       {"a label asks once", {kLabel, picked(1), kLabel}, false, "Backported", ""},
       {"also once cancelled", {kLabel, BackportCancelled{1}, kLabel}, false, "cancelled", ""},
+      {"its removal was missed",
+       {kLabel, BackportFailed{1, {"no", true}}, kRelabel},
+       true,
+       "failed",
+       ""},
+      {"which asks once too",
+       {kLabel, kRelabel, picked(2), kRelabel, kLabel},
+       false,
+       "Backported",
+       ""},
       {"or older than an answer", {ask_on(1), picked(1), kLabel}, false, "Backported", ""},
       {"a reader's label",
        {LabelSeen{{1, "backport rel", "eve"}, false}},
@@ -172,6 +183,9 @@ TEST(BackportRecords, FollowThePullRequestThatFinishesThem) {
        {head, PullState::kClosed, true, "backport/rel/pr-1"},
        kConflict,
        {}},
+      {"merged, then reverted", kConflict, 9, {head, kMerged, true, "", "", {}, -1}, kConflict, 9},
+      {"merged since it was tried", kConflict, 9, {head, kMerged}, kLanded, 9},
+      {"merged as its run began", kPicked, 9, {head, kMerged, true, "", "", {}, -1}, kLanded, 9},
       {"closed", kPicked, 9, {head, PullState::kClosed}, kClosed, 9},
       {"reopened", kClosed, 9, {head, kOpen}, kPicked, 9},
       {"landed by a bot", kLanded, 9, {head, PullState::kClosed}, kLanded, 9}};

@@ -48,8 +48,10 @@ void look_at_backport_records(const PullRequest& pull, forge::Forge& forge,
   const auto records =
       store::backports_concerning(database, forge.name(), pull.base_branch, pull.number);
   if (records.empty()) return;
-  policy::TargetPullRequestSeen seen{
-      .head = {pull.number, pull.head_commit}, .branch = pull.head_branch, .url = pull.url};
+  policy::TargetPullRequestSeen seen{.head = {pull.number, pull.head_commit},
+                                     .branch = pull.head_branch,
+                                     .url = pull.url,
+                                     .closed_at = pull.closed_at};
   if (pull.state == PullRequest::State::kClosed) seen.state = State::kClosed;
   if (pull.state == PullRequest::State::kMerged) seen.state = State::kMerged;
   if (std::ranges::count(records, BackportStatus::kConflict, &policy::BackportRecord::status) > 0) {
@@ -100,8 +102,8 @@ void look_at_labels(const PullRequest& pull, const config::SiteRepo& repo, forge
     const auto target = config::target_of_label(repo, label);
     if (!target || !is_branch_name(*target) || *target == pull.base_branch) continue;
     const BackportOrder order = completed({*target}, pull.number);
-    if (policy::has_label(reconciler.wanted(order), pull.number, label)) continue;
     const auto labelling = forge.labelling(pull.number, label);
+    if (!labelling && policy::has_label(reconciler.wanted(order), pull.number, label)) continue;
     if (!labelling)
       throw external_error("the forge does not yet say who labelled #{}", pull.number);
     // Somebody commenting on a pull request of long ago must not bring its labels to life.
