@@ -5,6 +5,7 @@ import re
 import shutil
 import sqlite3
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -324,7 +325,8 @@ def test_jobs_that_the_released_version_queued_run_after_the_upgrade(box, hub, s
             row = dict.fromkeys(
                 ("summary", "requested_by", "label", "branch", "head", "base", "text"), ""
             )
-            row |= dict.fromkeys(("pull_request", "not_before", "created_at", "updated_at"), 0)
+            row |= dict.fromkeys(("pull_request", "not_before", "created_at"), 0)
+            row["updated_at"] = int(time.time())  # A job is no older than its label.
             row |= {"repo": hub.name, "kind": kind, "key": key, "state": state, "trusted": 1} | used
             names = ", ".join(row)
             database.execute(
