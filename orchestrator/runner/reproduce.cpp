@@ -138,10 +138,11 @@ std::string reproduce_test(const Revision& revision, const config::Platform& pla
     suite.run = with_ctest_arguments(suite.run, [&](std::size_t) {
       return std::vector<std::string>{"--output-on-failure", "-R", ctest_pattern({name})};
     });
-  } else if (takes_gtest_flags(suite.run)) {
-    arguments = {"--gtest_filter=" + gtest_filter({name})};
   } else {
+    // The variable passes through a script that drops its arguments; the flag overrides one in
+    // `run`.
     add_exports({{"GTEST_FILTER", gtest_filter({name})}}, commands);
+    if (takes_gtest_flags(suite.run)) arguments = {"--gtest_filter=" + gtest_filter({name})};
   }
   commands.push_back(as_command(suite_command(suite, arguments), true));
   return in_subshell(commands);

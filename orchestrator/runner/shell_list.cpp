@@ -68,6 +68,14 @@ std::size_t ShellStep::word_naming(std::string_view program) const {
   return words.size();
 }
 
+bool ShellStep::surely_starts(std::string_view program) const {
+  const auto has_targets = [](const std::string& word) {
+    return is_among(word, {"make", "ninja", "just", "tox", "nox"}) || word.ends_with(".sh");
+  };
+  const auto named = words.begin() + static_cast<std::ptrdiff_t>(word_naming(program));
+  return named != words.end() && std::none_of(words.begin(), named, has_targets);
+}
+
 std::vector<ShellStep> steps_of(std::string_view script) {
   std::vector<ShellStep> steps;
   std::vector<std::string> words;
@@ -125,7 +133,7 @@ std::string unquoted(std::string_view word) {
 
 bool starts_only(std::string_view script, std::string_view program) {
   const std::vector<ShellStep> steps = steps_of(script);
-  return !steps.empty() && steps.back().starts(program) &&
+  return !steps.empty() && steps.back().surely_starts(program) &&
          !steps.back().words.front().starts_with('(') &&
          std::all_of(steps.begin(), steps.end() - 1,
                      [](const ShellStep& step) { return step.only_prepares(); });

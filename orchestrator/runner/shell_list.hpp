@@ -19,6 +19,8 @@ struct ShellStep {
   [[nodiscard]] bool starts(std::string_view program) const {
     return word_naming(program) < words.size();
   }
+  // The same, but not where the word may name a target of something else, as in `make pytest`.
+  [[nodiscard]] bool surely_starts(std::string_view program) const;
 };
 
 // Steps joined by `&&`, `;` or line breaks. What stands in parentheses is part of a word. Empty for

@@ -119,7 +119,7 @@ std::string with_pytest_node(std::string_view run, std::size_t session,
                              const std::vector<std::string>& paths, std::string_view node) {
   std::vector<ShellStep> kept;
   for (ShellStep& step : steps_of(run)) {
-    if (!step.starts("pytest")) {
+    if (!step.surely_starts("pytest")) {
       if (!step.only_prepares()) return {};  // It may start sessions of its own.
       kept.push_back(std::move(step));
     } else if (session > 0) {

@@ -25,8 +25,9 @@ std::optional<std::vector<triage::RecordedTest>> find_test_list(Database& databa
       digest, now() - kHistorySeconds, Outcome::kPassed, Outcome::kFailed, kSuiteTest);
   std::vector<triage::RecordedTest> tests;
   while (row.next()) {
-    const Outcome otherwise = row.as<bool>(2) ? Outcome::kFailed : Outcome::kSkipped;
-    tests.push_back({row.text(0), row.as<bool>(1) ? Outcome::kPassed : otherwise});
+    const bool has_failed = row.as<bool>(2);
+    const Outcome otherwise = has_failed ? Outcome::kFailed : Outcome::kSkipped;
+    tests.push_back({row.text(0), row.as<bool>(1) ? Outcome::kPassed : otherwise, has_failed});
   }
   return tests.empty() ? std::nullopt : std::optional(std::move(tests));
 }

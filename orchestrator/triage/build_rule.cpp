@@ -104,7 +104,9 @@ void Builds::add(const std::optional<Attempt>& failure) {
 }
 
 bool is_worth_building_again(const Builds& side) {
-  return side.by_chance == side.tally.runs && side.tally.runs < kBuildsToGiveUp;
+  if (!side.last_failed || has_broken_source(side)) return false;
+  // Downloads fail in more words than can be listed, so any other failure gets a second try.
+  return side.tally.runs < (side.by_chance > 0 ? kBuildsToGiveUp : 2);
 }
 
 BuildDecision judge_build(const Builds& head, const Builds& base, int max_reruns) {

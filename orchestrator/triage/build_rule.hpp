@@ -28,7 +28,7 @@ struct BuildDecision {
   std::optional<Side> next{};  // The side to build afresh.
 };
 
-// For a side that is built only to run tests on: its few failures have all been by chance.
+// For a side that is built only to run tests on: its few failures may all be chance.
 [[nodiscard]] bool is_worth_building_again(const Builds& side);
 
 // Head's first build has failed. The verdict is `flaky` only where its last has succeeded.

@@ -164,7 +164,11 @@ void Casebook::expect(const std::vector<std::string>& tests) {
 }
 
 void Casebook::expect(const std::vector<RecordedTest>& tests) {
-  for (const RecordedTest& test : tests) open(test.id).evidence.recorded = test.outcome;
+  for (const RecordedTest& test : tests) {
+    Evidence& evidence = open(test.id).evidence;
+    evidence.recorded = test.outcome;
+    evidence.recorded_failure = test.has_failed;
+  }
 }
 
 const Decision& Casebook::decision_of(const std::string& test, Case& entry) {

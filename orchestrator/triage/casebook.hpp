@@ -20,7 +20,8 @@ struct Judged {
 // A test on base's stored list.
 struct RecordedTest {
   std::string id;
-  Outcome outcome;  // Passed, failed or skipped, at this very base.
+  Outcome outcome;  // The best of its attempts at this very base: passed, failed or skipped.
+  bool has_failed = false;  // In any of them.
 };
 
 class Casebook {

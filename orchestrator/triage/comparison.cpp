@@ -23,7 +23,7 @@ bool clears(const Decision& decision) {
 
 // If so, base's failures of today are not the commit's doing.
 bool passed_at_base(const Evidence& e) {
-  return e.recorded == Outcome::kPassed ||
+  return (e.recorded == Outcome::kPassed && !e.recorded_failure) ||
          (e.history.passed_at_base && e.base.total().always_failed());
 }
 

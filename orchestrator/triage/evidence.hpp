@@ -84,6 +84,7 @@ struct Evidence {
   std::vector<Step> steps{};  // Every pass and failure of today, in their order.
   History history{};
   std::optional<Outcome> recorded{};    // When the whole suite ran at this very base.
+  bool recorded_failure = false;        // An attempt failed then, whether or not another passed.
   bool separable = true;                // It can run by id, and its batch holds other tests.
   Meaning meaning = Meaning::kProduct;  // Of head's latest failure.
   bool hangs = false;                   // That failure used up the suite's time-out.

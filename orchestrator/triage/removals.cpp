@@ -87,6 +87,11 @@ std::vector<std::string> ChangedWords::new_words_around(const std::string& word,
   return found;
 }
 
+std::string name_wherever_it_moves(const std::string& test) {
+  const TestName parts = parts_of(test);
+  return parts.name + parts.parameters;
+}
+
 std::set<std::string> removed_on_purpose(const std::vector<std::string>& missing,
                                          const std::vector<std::string>& running,
                                          const std::vector<std::string>& added,
@@ -99,10 +104,7 @@ std::set<std::string> removed_on_purpose(const std::vector<std::string>& missing
     names.insert(std::move(parts.name));
   }
   std::map<std::string, int> arrivals;
-  for (const std::string& test : added) {
-    const TestName parts = parts_of(test);
-    ++arrivals[parts.name + parts.parameters];
-  }
+  for (const std::string& test : added) ++arrivals[name_wherever_it_moves(test)];
   const auto has_fewer = [&](const std::string& word, const TestName& parts) {
     const ChangedWords::Counts counts = words.counts_of(word, parts.owner);
     return counts.after < counts.before;
@@ -125,7 +127,7 @@ std::set<std::string> removed_on_purpose(const std::vector<std::string>& missing
   std::set<std::string> removed;
   for (const std::string& test : missing) {
     const TestName parts = parts_of(test);
-    if (arrivals[parts.name + parts.parameters]-- > 0 || is_deleted(parts) ||
+    if (arrivals[name_wherever_it_moves(test)]-- > 0 || is_deleted(parts) ||
         lost_parameter(parts)) {
       removed.insert(test);
     }

@@ -35,6 +35,9 @@ class ChangedWords {
   std::set<std::string> deleted_;  // The first word of each deleted file's name.
 };
 
+// The id without its module, class or suite: "test_wide[fp16]".
+[[nodiscard]] std::string name_wherever_it_moves(const std::string& test);
+
 // Of the `missing` tests, which base runs and head lacks, those that the change means to remove:
 // it deletes their name, moves them to where they still run, or takes out one of their parameters.
 // `running` are the tests that passed or failed on head, and `added` those of them that base lacks.

@@ -69,17 +69,27 @@ Measure difference_in(std::string_view message) {
                     R"((?:.*\n +Which is:)? +@f?(?:\n|$))"),
       NumberPattern(R"(Obtained: @\s+Expected: @)"),
       NumberPattern("assert @ == @ \xC2\xB1"),
+      NumberPattern(R"(assert (?:\w[\w.]*\()?@\)? <=? \d)"),  // An error against its tolerance.
+      NumberPattern(R"(\) <=? \(.*\), actual: @ vs )"),
+      NumberPattern(R"(: @ not less than )"),
+      NumberPattern(R"( within .* \(@ difference\))"),
   };
   return greatest_match(kPatterns, message);
 }
 
-// Lines with no word in them, such as the rows of a tensor, are not counted.
+// Lines with no word in them, such as the rows of a tensor, are not counted. Nor are those in which
+// a program tells of its other cases, since a change may add some.
 Measure repeats_in(std::string_view message) {
   static const RE2 kWord("[A-Za-z]{4}", RE2::Latin1);
+  static const RE2 kOtherCase(R"((?i)^\W*(ok|pass(ed)?|run(ning)?)\b|\b(ok|pass(ed)?)\W*$)",
+                              RE2::Latin1);
+  static const RE2 kNotOk(R"((?i)\bnot ok\b|\bfail)", RE2::Latin1);
   std::unordered_map<std::string, int> counts;
   Measure most;
   for (const std::string_view line : split_lines(message)) {
-    if (!RE2::PartialMatch({line.data(), line.size()}, kWord)) continue;
+    const re2::StringPiece text(line.data(), line.size());
+    if (!RE2::PartialMatch(text, kWord)) continue;
+    if (RE2::PartialMatch(text, kOtherCase) && !RE2::PartialMatch(text, kNotOk)) continue;
     std::string letters(line);
     std::erase_if(letters, [](unsigned char c) { return std::isalpha(c) == 0; });
     most = std::max<double>(most.value_or(0), ++counts[letters]);

@@ -13,7 +13,7 @@ struct Severity {
   std::optional<double> repeats{};     // Of one line, numbers apart: assertions or subtests.
 };
 
-// Reads comparisons as torch, numpy, pytest.approx, GoogleTest and XLA word them.
+// Reads comparisons as torch, numpy, pytest, unittest, GoogleTest and XLA word them.
 [[nodiscard]] Severity severity_of(std::string_view message);
 [[nodiscard]] Severity worst_of(const Severity& a, const Severity& b);
 // By more than another seed or order of summation explains, in a measure that both have.

@@ -58,6 +58,15 @@ def test_a_command_suite_gets_its_files_elsewhere(box):
     assert reproduce(repo, test).expect(1).out == "asked: a b\n"
 
 
+def test_googletests_filter_passes_through_a_script_that_drops_its_arguments(box):
+    script = """echo "filter: $GTEST_FILTER"; [ -z "$GTEST_OUTPUT" ] ||
+        echo '<testsuite><testcase classname="S" name="T"><failure/></testcase></testsuite>' \
+        >"${GTEST_OUTPUT#xml:}t.xml"; exit 1"""
+    repo = Project(box, project("sh t.sh", kind="gtest"), {"t.sh": script})
+    (test,) = repo.verify(None, UNDECIDED, ["--max-reruns=0"])["tests"]
+    assert reproduce(repo, test).expect(1).out == "filter: S.T\n"
+
+
 def test_a_build_is_reproduced_with_its_submodules(box):
     box.git("config", "--global", "protocol.file.allow", "always")
     library = Repo(box, {"word": "from the library\n"}, name="library")

@@ -5,7 +5,16 @@ import sys
 import pytest
 from support.jobs import Project, lines_of, project, site, toml_table
 from support.sandbox import FINE, REGRESSION, UNDECIDED
-from support.scripted import BUILT, CONFIG, PLAYER, Scripted, compare, reasons_left_out, verdicts
+from support.scripted import (
+    BUILT,
+    CONFIG,
+    PLAYER,
+    Scripted,
+    compare,
+    cue,
+    reasons_left_out,
+    verdicts,
+)
 
 PYTEST = f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {sys.executable} -m pytest -q"
 TESTS = {"test_a.py": "def test_ok(): pass\n", "test_b.py": "def test_big(): pass\n"}
@@ -29,6 +38,53 @@ def test_a_test_that_moves_or_is_deleted_passes(box):
     repo = Project(box, project(PYTEST, kind="pytest"), TESTS)
     for change in ({"test_b.py": None, "test_c.py": TESTS["test_b.py"]}, {"test_c.py": None}):
         assert "1 test that the change removes" in reasons_left_out(repo.verify(change), False)
+
+
+def test_a_failing_test_that_moves_is_not_blamed(box):
+    failing = "def test_big(): assert False\n"
+    repo = Project(box, project(PYTEST, kind="pytest"), TESTS | {"test_b.py": failing})
+    repo.commit("Move", {"test_b.py": None, "test_c.py": failing})
+    for _ in range(2):
+        assert verdicts(repo.verify(status=UNDECIDED)) == {"test_c.test_big": "inconclusive"}
+
+
+def test_a_recorded_pass_alone_does_not_show_that_the_machine_changed(box):
+    tests = {"T": cue("F", alone="P")}
+    repo = Scripted(box, tests)
+    for name in ("head", "next"):
+        repo.change(tests, name=name)
+        assert verdicts(repo.verify().json(FINE)) == {"T": "preexisting"}
+
+
+@pytest.mark.parametrize(
+    ("error", "builds"), [("a.c:1: error: no", 1), ("ERROR 503", 2), ("curl: (6) no host", 3)]
+)
+def test_a_base_that_does_not_build_gets_its_tries_once_for_all_suites(box, error, builds):
+    journal = box.dir / "builds"
+    config = BUILT + '[suite.more]\nkind = "command"\nrun = "sh ./run.sh"\n'
+    script = f"echo . >> {journal}; echo '{error}'; exit 1\n"
+    repo = Scripted(box, config=config, files={"build.sh": script})
+    repo.change(files={"build.sh": "true\n"})
+    assert "base does not build" in reasons_left_out(repo.verify().json(), blocks=False)
+    assert len(lines_of(journal)) == builds
+
+
+def test_a_download_that_fails_once_in_any_words_hides_no_test(box):
+    mark = box.dir / "tried"
+    script = f"[ -e head ] || [ -e {mark} ] || {{ echo ERROR 503 | tee {mark}; exit 8; }}\n"
+    repo = Scripted(box, {"Sum.Tail": "P"}, config=BUILT, files={"build.sh": script})
+    repo.commit("Hide", {"head": "", "run.sh": f"sed -i s/Sum.Tail/Sum.X/ script.json; {PLAYER}"})
+    assert verdicts(repo.verify().json(UNDECIDED)) == {"Sum.Tail": "inconclusive"}
+
+
+def test_a_make_target_named_pytest_hides_no_later_session(box):
+    makefile = f"pytest:\n\t{PYTEST} test_a.py\n\t{PYTEST} test_b.py\n"
+    files = TESTS | {"Makefile": makefile}
+    files["test_a.py"] += "def test_old(): assert False\n"
+    repo = Project(box, project("make pytest", kind="pytest"), files)
+    change = {"test_b.py": "def test_big(): assert False\n"}
+    result = repo.verify(change, UNDECIDED, ["--max-reruns=0"])
+    assert verdicts(result).keys() == {"test_a.test_old", "test_b.test_big"}
 
 
 def test_base_runs_once_and_a_verified_head_serves_as_the_next_base(box):
@@ -86,6 +142,17 @@ def test_a_renamed_suite_is_the_same_suite(box):
 def test_a_platform_on_which_nothing_passed_is_undecided(box):
     result = compare(box, {"T": "F"}, {"T": "F"}, steady={}).json(UNDECIDED)
     assert verdicts(result) == {"T": "preexisting"}
+    assert "no selected test passed" in reasons_left_out(result)
+
+
+def test_a_quarantine_does_not_pass_a_platform_on_which_nothing_passed(box):
+    tests = {"T": cue("F", message="CUDA out of memory")}
+    repo = Scripted(box, tests, steady={})
+    repo.change(tests)
+    repo.verify().json(UNDECIDED)
+    repo.regraft("quarantine", "T", "--reason", "Too large", "--for", "1d").json()
+    result = repo.verify().json(UNDECIDED)
+    assert [test["blocks"] for test in result["tests"]] == [False]
     assert "no selected test passed" in reasons_left_out(result)
 
 

@@ -162,7 +162,10 @@ TEST(SuiteCommand, PutsANodeIdInPlaceOfPytestsPaths) {
                              "b/t.py::t[1]"),
             "cd x && python -m pytest 'b/t.py::t[1]' --cov b");
   EXPECT_EQ(with_pytest_node("pytest t*", 0, {"tests"}, "tests/t.py::t"), "");
-  EXPECT_EQ(with_pytest_node("make check && pytest", 0, {}, "t.py::t"), "");
+  for (const char* run :
+       {"make check && pytest", "make pytest", "tox -e pytest", "./ci.sh pytest"}) {
+    EXPECT_EQ(with_pytest_node(run, 0, {}, "t.py::t"), "") << run;
+  }
 }
 
 TEST(SuiteCommand, KnowsWhereFlagsWouldGoAstray) {

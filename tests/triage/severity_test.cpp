@@ -24,6 +24,11 @@ TEST(Severity, ReadsDifferencesInEachFrameworksWords) {
            "actual 1, expected 2, index (3), rel error      0.5, abs error    {}",
            "E     Obtained: {}\nE     Expected: 0.0 ± 1.0e-12",
            "assert {} == 0.0 ± 1.0e-12",
+           "E   assert {} < 1e-05",
+           "E   assert np.float64({}) <= 1e-05",
+           "Expected: (error) < (1e-5), actual: {} vs 1e-05",
+           "AssertionError: {} not less than 1e-05",
+           "AssertionError: 1.5 != 1.0 within 7 places ({} difference)",
        }) {
     const auto with = [&](const char* size) { return fmt::format(fmt::runtime(wording), size); };
     EXPECT_TRUE(got_worse(with("1.1e-05"), with("3.4e+30"))) << wording;
@@ -54,6 +59,20 @@ TEST(Severity, CountsAssertionsAndSubtests) {
   EXPECT_FALSE(got_worse(failing(10), failing(12)));
   EXPECT_TRUE(got_worse("1 failed subtest\nE   no", "4 failed subtests\nE   no"));
   EXPECT_FALSE(got_worse("wrong:\n[1e-5, 2]", "wrong:\n[1e-5, 2]\n[3e-5, 4]\n[5e-5, 6]"));
+}
+
+TEST(Severity, MoreCasesThatPassAreNoWorse) {
+  const auto with = [](const char* line, int count) {
+    std::string message = "sum.c:9: the tail is wrong\n";
+    for (int n = 0; n < count; ++n) message += fmt::format(fmt::runtime(line), n + 1) + "\n";
+    return message;
+  };
+  for (const char* line : {"ok {} - width", "width {}: PASSED", "[ RUN      ] Sum.Width/{}"}) {
+    EXPECT_FALSE(got_worse(with(line, 2), with(line, 8))) << line;
+    EXPECT_TRUE(got_worse(with(line, 20) + with("not ok {} - tail", 1),
+                          with(line, 20) + with("not ok {} - tail", 4)))
+        << line;
+  }
 }
 
 }  // namespace

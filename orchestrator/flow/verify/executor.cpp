@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "flow/verify/live_log.hpp"
+#include "triage/build_rule.hpp"
 #include "triage/excerpt.hpp"
 
 namespace regraft::flow {
@@ -73,10 +74,7 @@ void Executor::record(const store::Batch& batch, const std::vector<triage::Attem
 
 const std::optional<triage::Attempt>& Executor::build(Side side, const Source& source) {
   Tree& held = tree(side);
-  if (held.source && held.source->commit == source.commit &&
-      held.source->overlay == source.overlay) {
-    return held.failure;
-  }
+  if (held.holds(source)) return held.failure;
   const runner::BuildRequest request{side, source, setup_of(side, source).platform,
                                      (side == Side::kHead ? base_ : head_).commit, held.forgotten};
   held = {};
@@ -98,6 +96,15 @@ const std::optional<triage::Attempt>& Executor::build(Side side, const Source& s
                         : "built");
   held.source = source;
   return held.failure;
+}
+
+const std::optional<triage::Attempt>& Executor::build_with_retries(Side side,
+                                                                   const Source& source) {
+  if (tree(side).holds(source)) return tree(side).failure;
+  for (triage::Builds tried;; forget(side)) {
+    tried.add(build(side, source));
+    if (!triage::is_worth_building_again(tried)) return tree(side).failure;
+  }
 }
 
 void Executor::forget(Side side) { tree(side) = {.source = {}, .failure = {}, .forgotten = true}; }

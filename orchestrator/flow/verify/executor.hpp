@@ -34,6 +34,9 @@ class Executor {
 
   // Makes a side hold this source, unless it does. Returns the failure where it does not build.
   const std::optional<triage::Attempt>& build(Side side, const Source& source);
+  // The same for a side whose build is not being judged: a failure that may be chance is tried
+  // again. Its last result stands for later calls.
+  const std::optional<triage::Attempt>& build_with_retries(Side side, const Source& source);
   // Makes the next `build` of this side build from clean, whatever it holds.
   void forget(Side side);
 
@@ -59,6 +62,10 @@ class Executor {
     std::optional<Source> source;
     std::optional<triage::Attempt> failure;
     bool forgotten = false;
+
+    [[nodiscard]] bool holds(const Source& wanted) const {
+      return source && source->commit == wanted.commit && source->overlay == wanted.overlay;
+    }
   };
 
   [[nodiscard]] Tree& tree(Side side) { return trees_.at(static_cast<std::size_t>(side)); }

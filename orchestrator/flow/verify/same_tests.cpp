@@ -1,5 +1,7 @@
 #include "flow/verify/same_tests.hpp"
 
+#include <map>
+
 #include "base/digest.hpp"
 #include "protocol/codec.hpp"
 
@@ -51,15 +53,11 @@ std::optional<Omission> SameTests::run_first(SuiteTrial& trial) {
 
 // A base that cannot run its tests has none to lose, so a change that mends it may pass.
 std::optional<Omission> SameTests::run_base(SuiteTrial& trial) {
-  const Source base{plan_.header.base};
-  if (executor_.build(Side::kBase, base) && !std::exchange(has_retried_build_, true)) {
-    executor_.forget(Side::kBase);  // A download may have failed.
-  }
   if (trial.run_base()) {
     const triage::Evidence* process = trial.casebook().find(std::string(kSuiteTest));
     if (process == nullptr || process->base.total().always_passed()) return std::nullopt;
     if (process->base.infrastructure == 0) return do_without(trial, "the suite fails on base");
-  } else if (const auto& failure = executor_.build(Side::kBase, base);
+  } else if (const auto& failure = executor_.build(Side::kBase, {plan_.header.base});
              failure && failure->result.outcome != Outcome::kInfrastructure) {
     return do_without(trial, "base does not build");
   }
@@ -104,6 +102,26 @@ std::set<std::string> removed_tests(const std::vector<triage::Judged>& verdicts,
   if (missing.empty()) return {};
   return triage::removed_on_purpose(missing, running, added,
                                     changed_words(*repository.reopen(), change));
+}
+
+void doubt_moved_failures(std::vector<triage::Judged>& verdicts, const triage::Casebook& casebook) {
+  std::map<std::string, std::string> old_ids;
+  for (const auto& [test, ground] : verdicts) {
+    if (ground == triage::Ground::kMissing &&
+        (test.base.failures > 0 || casebook.find(test.id)->recorded_failure)) {
+      old_ids.emplace(triage::name_wherever_it_moves(test.id), test.id);
+    }
+  }
+  for (auto& [test, ground] : verdicts) {
+    if (ground != triage::Ground::kNewTest) continue;
+    const auto old = old_ids.find(triage::name_wherever_it_moves(test.id));
+    if (old == old_ids.end()) continue;
+    test.verdict = Verdict::kInconclusive;
+    test.reason = fmt::format(
+        "It seems to have moved from {}, which fails on base too: waive it if the failures are "
+        "alike.",
+        old->second);
+  }
 }
 
 }  // namespace regraft::flow

@@ -37,7 +37,6 @@ class SameTests {
   const store::BaseHistory& history_;
   Executor& executor_;
   std::vector<store::TestListKey> lists_;
-  bool has_retried_build_ = false;
 };
 
 // Of a suite's tests that head lacks, those that the change means to remove. It reads the changed
@@ -46,5 +45,9 @@ class SameTests {
                                                   const triage::Casebook& casebook,
                                                   const git::Repository& repository,
                                                   const ChangeUnderTest& change);
+
+// A test that the change moves has a new id, and may bring an old failure along: that is no
+// regression of a new test.
+void doubt_moved_failures(std::vector<triage::Judged>& verdicts, const triage::Casebook& casebook);
 
 }  // namespace regraft::flow

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/glob.hpp"
-#include "triage/build_rule.hpp"
 #include "triage/schedule.hpp"
 
 namespace regraft::flow {
@@ -35,13 +34,6 @@ bool lists_all_tests(const triage::Execution& execution) {
          std::ranges::none_of(execution.attempts, hides_tests);
 }
 
-bool builds(Executor& executor, Side side, const Source& source) {
-  for (triage::Builds tried;; executor.forget(side)) {
-    tried.add(executor.build(side, source));
-    if (!triage::is_worth_building_again(tried)) return !tried.last_failed;
-  }
-}
-
 triage::Budget budget_of(const Plan& plan, const config::Suite& suite) {
   return {plan.project.max_reruns, triage::Budget{}.batch_runs + suite.min_runs - 1};
 }
@@ -58,7 +50,7 @@ SuiteTrial::SuiteTrial(const Plan& plan, const SuitePlan& suite, Executor& execu
 
 bool SuiteTrial::attempt(Rerun rerun, const std::vector<std::string>& tests) {
   const Side side = rerun.subject == Subject::kHead ? Side::kHead : Side::kBase;
-  if (!builds(executor_, side, source_of(rerun.subject, plan_))) {
+  if (executor_.build_with_retries(side, source_of(rerun.subject, plan_))) {
     casebook_.note_unbuildable(rerun.subject);
     return false;
   }
