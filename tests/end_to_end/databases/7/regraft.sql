@@ -1,0 +1,183 @@
+PRAGMA application_id = 1380402772;
+PRAGMA user_version = 7;
+CREATE TABLE api_tokens ( name TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE, scopes TEXT NOT NULL, repo TEXT NOT NULL, created_at INTEGER NOT NULL, expires_at INTEGER ) STRICT;
+CREATE TABLE attempts ( platform_run_id INTEGER NOT NULL REFERENCES platform_runs ON DELETE CASCADE, test_id INTEGER NOT NULL, side INTEGER NOT NULL, sequence INTEGER NOT NULL, outcome INTEGER NOT NULL, duration_ms INTEGER NOT NULL, batch_id INTEGER NOT NULL, PRIMARY KEY (platform_run_id, test_id, side, sequence) ) STRICT, WITHOUT ROWID;
+CREATE TABLE backport_commits ( backport_id INTEGER NOT NULL REFERENCES backports (id) ON DELETE CASCADE, role INTEGER NOT NULL, position INTEGER NOT NULL, commit_id TEXT NOT NULL, subject TEXT NOT NULL, PRIMARY KEY (backport_id, role, position) ) STRICT, WITHOUT ROWID;
+CREATE TABLE backport_conflicts ( backport_id INTEGER NOT NULL REFERENCES backports (id) ON DELETE CASCADE, path TEXT NOT NULL, kind TEXT NOT NULL, PRIMARY KEY (backport_id, path) ) STRICT, WITHOUT ROWID;
+CREATE TABLE backport_requests ( wanted_id INTEGER NOT NULL REFERENCES wanted_backports (id) ON DELETE CASCADE, position INTEGER NOT NULL, asked_on INTEGER, label TEXT NOT NULL, user TEXT NOT NULL, asked_at INTEGER NOT NULL, with_prerequisites INTEGER NOT NULL, with_follow_ups INTEGER NOT NULL, state TEXT NOT NULL CHECK (state IN ('open', 'answered', 'withdrawn')), PRIMARY KEY (wanted_id, position) ) STRICT, WITHOUT ROWID;
+CREATE TABLE backports ( id INTEGER PRIMARY KEY, change_id INTEGER NOT NULL REFERENCES changes (id) ON DELETE CASCADE, onto TEXT NOT NULL, status INTEGER NOT NULL, base_commit TEXT NOT NULL, branch TEXT, head_commit TEXT, run_id INTEGER REFERENCES runs (id) ON DELETE SET NULL, pull_request_url TEXT, requested_by TEXT NOT NULL, created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL, UNIQUE (change_id, onto) ) STRICT;
+CREATE TABLE batches ( id INTEGER PRIMARY KEY, platform_run_id INTEGER NOT NULL REFERENCES platform_runs ON DELETE CASCADE, kind INTEGER NOT NULL, side INTEGER NOT NULL, commit_id TEXT NOT NULL, overlaid INTEGER NOT NULL, suite TEXT NOT NULL, device_id INTEGER REFERENCES devices, started_at INTEGER NOT NULL, duration_ms INTEGER, ending TEXT NOT NULL DEFAULT '' ) STRICT;
+CREATE TABLE changes ( id INTEGER PRIMARY KEY, repository_id INTEGER NOT NULL REFERENCES repositories (id) ON DELETE CASCADE, key TEXT NOT NULL, title TEXT NOT NULL, pull_request INTEGER, created_at INTEGER NOT NULL, UNIQUE (repository_id, key) ) STRICT;
+CREATE TABLE checks ( repo TEXT NOT NULL, subject TEXT NOT NULL, phase TEXT NOT NULL, ticket INTEGER NOT NULL, target TEXT NOT NULL, head TEXT NOT NULL, base TEXT NOT NULL, url TEXT NOT NULL, author TEXT NOT NULL, trusted INTEGER NOT NULL, pull_request INTEGER, pull_request_head TEXT, tip TEXT NOT NULL, verdict_run INTEGER REFERENCES runs (id) ON DELETE SET NULL, outages INTEGER NOT NULL, approved TEXT NOT NULL, cancelled TEXT NOT NULL, decided TEXT NOT NULL, updated_at INTEGER NOT NULL, PRIMARY KEY (repo, subject) ) STRICT;
+CREATE TABLE comment_sections ( repo TEXT NOT NULL, number INTEGER NOT NULL, comment TEXT NOT NULL, section TEXT NOT NULL, markdown TEXT NOT NULL, PRIMARY KEY (repo, number, comment, section) ) STRICT;
+CREATE TABLE commit_statuses ( repo TEXT NOT NULL, commit_id TEXT NOT NULL, context TEXT NOT NULL, subject TEXT NOT NULL, is_current INTEGER NOT NULL DEFAULT 1, state TEXT NOT NULL CHECK (state IN ('pending', 'success', 'failure', 'error')), description TEXT NOT NULL, url TEXT NOT NULL, details TEXT NOT NULL, revision INTEGER NOT NULL DEFAULT 1, sent_total INTEGER NOT NULL DEFAULT 0, updated_at INTEGER NOT NULL, PRIMARY KEY (repo, commit_id, context, subject) ) STRICT;
+CREATE TABLE devices ( id INTEGER PRIMARY KEY, runner TEXT NOT NULL, vendor TEXT NOT NULL, model TEXT NOT NULL, architecture TEXT NOT NULL, warp_size INTEGER NOT NULL, driver TEXT NOT NULL, toolkit TEXT NOT NULL, UNIQUE (runner, vendor, model, architecture, warp_size, driver, toolkit) ) STRICT;
+CREATE VIRTUAL TABLE failure_search USING fts5 (message, signature_id UNINDEXED);
+CREATE TABLE failures ( id INTEGER PRIMARY KEY, platform_run_id INTEGER NOT NULL REFERENCES platform_runs ON DELETE CASCADE, test_id INTEGER NOT NULL REFERENCES tests ON DELETE CASCADE, side INTEGER NOT NULL, sequence INTEGER NOT NULL, outcome INTEGER NOT NULL, batch_id INTEGER NOT NULL, signature_id INTEGER NOT NULL REFERENCES signatures, message TEXT NOT NULL, UNIQUE (platform_run_id, test_id, side, sequence) ) STRICT;
+CREATE TABLE followed_branches ( repo TEXT NOT NULL, branch TEXT NOT NULL, tip TEXT NOT NULL, PRIMARY KEY (repo, branch) ) STRICT;
+CREATE TABLE followed_repos ( repo TEXT PRIMARY KEY, since INTEGER NOT NULL, caught_up_at INTEGER ) STRICT;
+CREATE TABLE jobs ( id INTEGER PRIMARY KEY AUTOINCREMENT, repo TEXT NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL, payload TEXT NOT NULL, lane TEXT NOT NULL CHECK (lane IN ('git', 'api', 'verify')), summary TEXT NOT NULL, pull_request INTEGER, branch TEXT NOT NULL, requested_by TEXT NOT NULL, state TEXT NOT NULL CHECK (state IN ('waiting', 'queued', 'running', 'done', 'failed', 'cancelled')), next_state TEXT CHECK (next_state IN ('queued', 'cancelled')), interrupt INTEGER NOT NULL DEFAULT 0, run_id INTEGER REFERENCES runs (id) ON DELETE SET NULL, error TEXT NOT NULL DEFAULT '', failures INTEGER NOT NULL DEFAULT 0, not_before INTEGER NOT NULL, created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL, UNIQUE (repo, kind, key) ) STRICT;
+CREATE TABLE log_chunks ( batch_id INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE, position INTEGER NOT NULL, size INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (batch_id, position) ) STRICT;
+CREATE TABLE marks ( repository_id INTEGER NOT NULL REFERENCES repositories (id) ON DELETE CASCADE, onto TEXT NOT NULL, commit_id TEXT NOT NULL, mark INTEGER NOT NULL, note TEXT NOT NULL, marked_by TEXT NOT NULL, created_at INTEGER NOT NULL, PRIMARY KEY (repository_id, onto, commit_id) ) STRICT, WITHOUT ROWID;
+CREATE TABLE missing_commits ( repository_id INTEGER NOT NULL REFERENCES repositories (id) ON DELETE CASCADE, onto TEXT NOT NULL, commit_id TEXT NOT NULL, subject TEXT NOT NULL, reason INTEGER NOT NULL, of_commit TEXT NOT NULL, evidence TEXT NOT NULL, applies INTEGER NOT NULL, checked_at INTEGER NOT NULL, PRIMARY KEY (repository_id, onto, commit_id) ) STRICT, WITHOUT ROWID;
+CREATE TABLE omissions ( id INTEGER PRIMARY KEY, run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, platform TEXT NOT NULL, suite TEXT NOT NULL, reason TEXT NOT NULL, blocks INTEGER NOT NULL ) STRICT;
+CREATE TABLE platform_runs ( id INTEGER PRIMARY KEY, run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, platform TEXT NOT NULL, emulated INTEGER NOT NULL, coverage INTEGER NOT NULL DEFAULT 3, conclusion INTEGER NOT NULL DEFAULT 2, device_id INTEGER REFERENCES devices, passed INTEGER NOT NULL DEFAULT 0, fixed INTEGER NOT NULL DEFAULT 0, skipped INTEGER NOT NULL DEFAULT 0, flaky INTEGER NOT NULL DEFAULT 0, preexisting INTEGER NOT NULL DEFAULT 0, regression INTEGER NOT NULL DEFAULT 0, infrastructure INTEGER NOT NULL DEFAULT 0, inconclusive INTEGER NOT NULL DEFAULT 0, UNIQUE (run_id, platform) ) STRICT;
+CREATE TABLE publications ( backport_id INTEGER PRIMARY KEY REFERENCES backports (id) ON DELETE CASCADE, repo TEXT NOT NULL, pull_request INTEGER NOT NULL ) STRICT;
+CREATE TABLE pull_request_runs ( run_id INTEGER PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE, pull_request INTEGER NOT NULL, head TEXT NOT NULL ) STRICT;
+CREATE TABLE pushed_commits ( repo TEXT NOT NULL, branch TEXT NOT NULL, commit_id TEXT NOT NULL, PRIMARY KEY (repo, branch, commit_id) ) STRICT, WITHOUT ROWID;
+CREATE TABLE quarantines ( id INTEGER PRIMARY KEY, test_id INTEGER NOT NULL REFERENCES tests ON DELETE CASCADE, platform TEXT NOT NULL, author TEXT NOT NULL, reason TEXT NOT NULL, created_at INTEGER NOT NULL, expires_at INTEGER NOT NULL ) STRICT;
+CREATE TABLE regression_paths ( path TEXT NOT NULL, run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, PRIMARY KEY (path, run_id) ) STRICT, WITHOUT ROWID;
+CREATE TABLE repositories ( id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE ) STRICT;
+CREATE TABLE runners ( name TEXT PRIMARY KEY, launcher TEXT NOT NULL, labels TEXT NOT NULL, slots INTEGER NOT NULL, host TEXT NOT NULL DEFAULT '', devices TEXT NOT NULL DEFAULT '', seen_at INTEGER, faults INTEGER NOT NULL DEFAULT 0, fault_at INTEGER, problem TEXT NOT NULL DEFAULT '' ) STRICT;
+CREATE TABLE runs ( id INTEGER PRIMARY KEY AUTOINCREMENT, repository_id INTEGER NOT NULL REFERENCES repositories ON DELETE CASCADE, kind INTEGER NOT NULL, head TEXT NOT NULL, base TEXT NOT NULL, branch TEXT NOT NULL, title TEXT NOT NULL, url TEXT NOT NULL, config_digest TEXT NOT NULL, upload_key TEXT, trusted INTEGER NOT NULL, narrowed INTEGER NOT NULL, started_at INTEGER NOT NULL, alive_until INTEGER NOT NULL, finished_at INTEGER, interruption TEXT NOT NULL DEFAULT '', conclusion INTEGER NOT NULL DEFAULT 2 ) STRICT;
+CREATE TABLE signatures ( id INTEGER PRIMARY KEY, repository_id INTEGER NOT NULL REFERENCES repositories ON DELETE CASCADE, text TEXT NOT NULL, UNIQUE (repository_id, text) ) STRICT;
+CREATE TABLE slurm_jobs ( name TEXT PRIMARY KEY, options TEXT NOT NULL, lock_file TEXT NOT NULL ) STRICT;
+CREATE TABLE test_lists ( platform_run_id INTEGER NOT NULL REFERENCES platform_runs ON DELETE CASCADE, side INTEGER NOT NULL, suite TEXT NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (platform_run_id, side, suite) ) STRICT, WITHOUT ROWID;
+CREATE TABLE tests ( id INTEGER PRIMARY KEY, repository_id INTEGER NOT NULL REFERENCES repositories ON DELETE CASCADE, suite TEXT NOT NULL, name TEXT NOT NULL, UNIQUE (repository_id, name, suite) ) STRICT;
+CREATE TABLE verdicts ( platform_run_id INTEGER NOT NULL REFERENCES platform_runs ON DELETE CASCADE, test_id INTEGER NOT NULL REFERENCES tests ON DELETE CASCADE, verdict INTEGER NOT NULL, reason TEXT NOT NULL, head_runs INTEGER NOT NULL, head_failures INTEGER NOT NULL, base_runs INTEGER NOT NULL, base_failures INTEGER NOT NULL, history_runs INTEGER NOT NULL, history_failures INTEGER NOT NULL, odds REAL, batch_only INTEGER NOT NULL, failure_id INTEGER, reproduce TEXT NOT NULL, quarantine TEXT NOT NULL, excused INTEGER NOT NULL, waiver_id INTEGER REFERENCES waivers, PRIMARY KEY (platform_run_id, test_id) ) STRICT;
+CREATE TABLE waivers ( id INTEGER PRIMARY KEY, test_id INTEGER NOT NULL REFERENCES tests ON DELETE CASCADE, head TEXT NOT NULL, platform TEXT NOT NULL, signature TEXT NOT NULL, author TEXT NOT NULL, reason TEXT NOT NULL, created_at INTEGER NOT NULL , pull_request INTEGER, pull_request_head TEXT) STRICT;
+CREATE TABLE wanted_backports ( id INTEGER PRIMARY KEY, repo TEXT NOT NULL, target TEXT NOT NULL, changes TEXT NOT NULL, ticket INTEGER NOT NULL, backport_id INTEGER REFERENCES backports (id) ON DELETE SET NULL, published TEXT NOT NULL DEFAULT '', UNIQUE (repo, target, changes) ) STRICT;
+CREATE INDEX backport_commits_by_commit ON backport_commits (commit_id);
+CREATE INDEX backports_by_run ON backports (run_id);
+CREATE INDEX backports_by_time ON backports (updated_at);
+CREATE INDEX batches_by_platform_run ON batches (platform_run_id);
+CREATE INDEX checks_by_head ON checks (repo, head);
+CREATE INDEX checks_by_run ON checks (verdict_run);
+CREATE INDEX checks_by_target ON checks (repo, target);
+CREATE INDEX failures_by_signature ON failures (signature_id, platform_run_id);
+CREATE INDEX failures_by_signature_and_test ON failures (signature_id, test_id);
+CREATE INDEX failures_by_test ON failures (test_id, platform_run_id);
+CREATE TRIGGER index_failures AFTER UPDATE OF finished_at ON runs WHEN old.finished_at IS NULL AND new.finished_at IS NOT NULL BEGIN INSERT INTO failure_search (rowid, message, signature_id) SELECT min(f.id), substr(f.message, 1, 4000), f.signature_id FROM platform_runs p CROSS JOIN failures f ON f.platform_run_id = p.id WHERE p.run_id = new.id GROUP BY 3, 2 ORDER BY 1; END;
+CREATE INDEX jobs_by_pull_request ON jobs (repo, pull_request);
+CREATE INDEX jobs_by_run ON jobs (run_id);
+CREATE INDEX jobs_by_state ON jobs (state, not_before);
+CREATE INDEX omissions_by_run ON omissions (run_id);
+CREATE INDEX publications_by_pull_request ON publications (repo, pull_request);
+CREATE INDEX quarantines_by_test ON quarantines (test_id);
+CREATE INDEX regression_paths_by_run ON regression_paths (run_id);
+CREATE INDEX requests_by_place ON backport_requests (asked_on);
+CREATE INDEX runs_by_branch ON runs (repository_id, branch);
+CREATE INDEX runs_by_head ON runs (repository_id, head);
+CREATE UNIQUE INDEX runs_by_upload_key ON runs (repository_id, upload_key) WHERE upload_key IS NOT NULL;
+CREATE INDEX statuses_by_subject ON commit_statuses (repo, subject, state);
+CREATE INDEX statuses_by_time ON commit_statuses (updated_at);
+CREATE INDEX test_lists_by_digest ON test_lists (digest, platform_run_id);
+CREATE INDEX unfinished_runs ON runs (repository_id, alive_until) WHERE finished_at IS NULL;
+CREATE TRIGGER unindex_failure AFTER DELETE ON failures BEGIN DELETE FROM failure_search WHERE rowid = old.id; END;
+CREATE INDEX unsteady_verdicts ON verdicts (platform_run_id, verdict, test_id, head_runs, head_failures, base_runs, base_failures) WHERE verdict IN (3, 7);
+CREATE INDEX verdicts_by_test ON verdicts (test_id, platform_run_id, verdict);
+CREATE INDEX waivers_by_test ON waivers (test_id, head);
+CREATE INDEX wanted_by_backport ON wanted_backports (backport_id);
+INSERT INTO api_tokens VALUES ('nightly', '0ebb27100655032306831e49ebb13c645c9c3a1cabd5ca02e722c926620fab69', 'upload', '', 1798208935, NULL);
+INSERT INTO attempts VALUES (1, 1, 0, 0, 0, 15, 2), (2, 1, 0, 0, 1, 9, 4), (2, 1, 0, 1, 1, 15, 7), (2, 1, 0, 2, 1, 19, 10), (2, 1, 0, 3, 1, 17, 12), (2, 1, 0, 4, 1, 14, 14), (2, 1, 0, 5, 1, 10, 16), (2, 1, 1, 0, 0, 14, 6), (2, 1, 1, 1, 0, 12, 8), (2, 1, 1, 2, 0, 7, 9), (2, 1, 1, 3, 0, 20, 11), (2, 1, 1, 4, 0, 17, 13), (2, 1, 1, 5, 0, 15, 15), (3, 2, 0, 0, 0, 0, 17), (3, 3, 0, 0, 0, 0, 17), (3, 4, 0, 0, 1, 0, 17);
+INSERT INTO backport_commits VALUES (1, 0, 0, '369815180b79676ff7f81ce5d2f86c324b6a4317', 'Mend (#1)'), (2, 0, 0, 'e78fda718e2e4ab3d151f63691376cf90c447c73', 'Break (#3)'), (3, 0, 0, 'f01c38a3fc1d213f0bc7f8bd8f1b4f19e6e35b6c', 'Count further'), (3, 1, 0, 'ea6a8ef436f4d4e1abc14e103c9225052d6760dc', 'Count on');
+INSERT INTO backport_conflicts VALUES (3, 'value.txt', 'content');
+INSERT INTO backport_requests VALUES (1, 0, 1, 'backport rel', 'maintainer', 1798208930, 0, 0, 'answered'), (2, 0, 3, 'backport rel', 'maintainer', 1798208932, 0, 0, 'answered');
+INSERT INTO backports VALUES (1, 1, 'rel', 0, 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', 'backport/rel/pr-1', '918193e22ba99cf3db9f544a70da15e436e1d0bb', 1, 'http://127.0.0.1:36417/example/project/pull/2', 'maintainer', 1798208931, 1798208932), (2, 2, 'rel', 0, 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', 'backport/rel/pr-3', '5d4766b664bbacd212e6451d05df608a4cdcbf2c', 2, 'http://127.0.0.1:36417/example/project/pull/4', 'maintainer', 1798208933, 1798208934), (3, 3, 'rel', 2, 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', NULL, NULL, NULL, NULL, 'Test Maintainer <test@example.com>', 1798208935, 1798208935);
+INSERT INTO batches VALUES (1, 1, 0, 0, '918193e22ba99cf3db9f544a70da15e436e1d0bb', 0, '', 1, 1798208932, 15, 'built'), (2, 1, 1, 0, '918193e22ba99cf3db9f544a70da15e436e1d0bb', 0, 'check', 1, 1798208932, 15, 'exit status 0'), (3, 2, 0, 0, '5d4766b664bbacd212e6451d05df608a4cdcbf2c', 0, '', 1, 1798208934, 48, 'built'), (4, 2, 1, 0, '5d4766b664bbacd212e6451d05df608a4cdcbf2c', 0, 'check', 1, 1798208934, 9, 'exit status 1'), (5, 2, 0, 1, 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', 0, '', 1, 1798208934, 11, 'built'), (6, 2, 1, 1, 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', 0, 'check', 1, 1798208934, 14, 'exit status 0'), (7, 2, 1, 0, '5d4766b664bbacd212e6451d05df608a4cdcbf2c', 0, 'check', 1, 1798208934, 15, 'exit status 1'), (8, 2, 1, 1, 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', 0, 'check', 1, 1798208934, 12, 'exit status 0'), (9, 2, 1, 1, 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', 0, 'check', 1, 1798208934, 7, 'exit status 0'), (10, 2, 1, 0, '5d4766b664bbacd212e6451d05df608a4cdcbf2c', 0, 'check', 1, 1798208934, 19, 'exit status 1'), (11, 2, 1, 1, 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', 0, 'check', 1, 1798208934, 20, 'exit status 0'), (12, 2, 1, 0, '5d4766b664bbacd212e6451d05df608a4cdcbf2c', 0, 'check', 1, 1798208934, 17, 'exit status 1'), (13, 2, 1, 1, 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', 0, 'check', 1, 1798208934, 17, 'exit status 0'), (14, 2, 1, 0, '5d4766b664bbacd212e6451d05df608a4cdcbf2c', 0, 'check', 1, 1798208934, 14, 'exit status 1'), (15, 2, 1, 1, 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', 0, 'check', 1, 1798208934, 15, 'exit status 0'), (16, 2, 1, 0, '5d4766b664bbacd212e6451d05df608a4cdcbf2c', 0, 'check', 1, 1798208934, 10, 'exit status 1'), (17, 3, 3, 0, 'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa', 0, 'imported', NULL, 1798208935, 0, 'imported');
+INSERT INTO changes VALUES (1, 1, 'pr-1', 'Mend', 1, 1798208931), (2, 1, 'pr-3', 'Break', 3, 1798208933), (3, 2, 'f01c38a3fc', 'Count further', NULL, 1798208935);
+INSERT INTO checks VALUES ('example/project', 'pull request #2', 'finished', 1, 'rel', '918193e22ba99cf3db9f544a70da15e436e1d0bb', 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', 'http://127.0.0.1:36417/example/project/pull/2', 'release-bot', 1, 2, '918193e22ba99cf3db9f544a70da15e436e1d0bb', 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', 1, 0, '', '', '', 1798208932), ('example/project', 'pull request #4', 'finished', 1, 'rel', '5d4766b664bbacd212e6451d05df608a4cdcbf2c', 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', 'http://127.0.0.1:36417/example/project/pull/4', 'release-bot', 1, 4, '5d4766b664bbacd212e6451d05df608a4cdcbf2c', 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', 2, 0, '', '', '', 1798208934);
+INSERT INTO comment_sections VALUES ('example/project', 1, '', '2 backport rel #1', '**Backported to `rel` in #2.**
+
+- 369815180b79676ff7f81ce5d2f86c324b6a4317 `Mend (#1)`
+'), ('example/project', 2, '', '1 verdict', '✅ **Passed**: 1 passed
+
+[Run 1](<https://ci.example.com/runs/1>): `918193e22b` against `ea1fc1e3ea`
+
+| Platform | Result | Tests | Ran on |
+|---|---|---|---|
+| `cpu` | passed | 1 passed | `here` |
+
+'), ('example/project', 3, '', '2 backport rel #3', '**Backported to `rel` in #4.**
+
+- e78fda718e2e4ab3d151f63691376cf90c447c73 `Break (#3)`
+'), ('example/project', 4, '', '1 verdict', '❌ **Regression**: 1 regression
+
+[Run 2](<https://ci.example.com/runs/2>): `5d4766b664` against `ea1fc1e3ea`
+
+| Platform | Result | Tests | Ran on |
+|---|---|---|---|
+| `cpu` | regression | 1 regression | `here` |
+
+**regression** `check` on `cpu`, in `check`
+
+Head is worse than base: it failed 6 of 6 runs on head and 0 of 6 on base.
+
+```text
+ended with exit status 1
+bad.txt:BROKEN
+```
+
+To reproduce it:
+
+```text
+(tmp=$(mktemp -d) && git worktree add -q --detach "$tmp/t" 5d4766b664bbacd212e6451d05df608a4cdcbf2c && cd "$tmp/t" && git submodule -q update --init --recursive && export REGRAFT_PLATFORM=cpu && sh check.sh)
+```
+
+');
+INSERT INTO commit_statuses VALUES ('example/project', '918193e22ba99cf3db9f544a70da15e436e1d0bb', 'regraft', 'pull request #2', 1, 'success', 'passed against ea1fc1e3ea: 1 passed', 'https://ci.example.com/runs/1', '✅ **Passed**: 1 passed
+
+[Run 1](<https://ci.example.com/runs/1>): `918193e22b` against `ea1fc1e3ea`
+
+| Platform | Result | Tests | Ran on |
+|---|---|---|---|
+| `cpu` | passed | 1 passed | `here` |
+', 3, 3, 1798208932), ('example/project', '918193e22ba99cf3db9f544a70da15e436e1d0bb', 'regraft/cpu', 'pull request #2', 1, 'success', '1 passed', 'https://ci.example.com/runs/1', '', 2, 2, 1798208932), ('example/project', '5d4766b664bbacd212e6451d05df608a4cdcbf2c', 'regraft', 'pull request #4', 1, 'failure', 'regression against ea1fc1e3ea: 1 regression', 'https://ci.example.com/runs/2', '❌ **Regression**: 1 regression
+
+[Run 2](<https://ci.example.com/runs/2>): `5d4766b664` against `ea1fc1e3ea`
+
+| Platform | Result | Tests | Ran on |
+|---|---|---|---|
+| `cpu` | regression | 1 regression | `here` |
+
+**regression** `check` on `cpu`, in `check`
+
+Head is worse than base: it failed 6 of 6 runs on head and 0 of 6 on base.
+
+```text
+ended with exit status 1
+bad.txt:BROKEN
+```
+
+To reproduce it:
+
+```text
+(tmp=$(mktemp -d) && git worktree add -q --detach "$tmp/t" 5d4766b664bbacd212e6451d05df608a4cdcbf2c && cd "$tmp/t" && git submodule -q update --init --recursive && export REGRAFT_PLATFORM=cpu && sh check.sh)
+```
+', 3, 3, 1798208934), ('example/project', '5d4766b664bbacd212e6451d05df608a4cdcbf2c', 'regraft/cpu', 'pull request #4', 1, 'failure', '1 regression', 'https://ci.example.com/runs/2', '', 2, 2, 1798208934);
+INSERT INTO devices VALUES (1, 'here', '', '', '', 0, '', '');
+INSERT INTO failure_search (rowid, "message", "signature_id") VALUES (1, 'ended with exit status 1
+bad.txt:BROKEN', 1), (7, 'wrong sum', 2);
+INSERT INTO failures VALUES (1, 2, 1, 0, 0, 1, 4, 1, 'ended with exit status 1
+bad.txt:BROKEN'), (2, 2, 1, 0, 1, 1, 7, 1, 'ended with exit status 1
+bad.txt:BROKEN'), (3, 2, 1, 0, 2, 1, 10, 1, 'ended with exit status 1
+bad.txt:BROKEN'), (4, 2, 1, 0, 3, 1, 12, 1, 'ended with exit status 1
+bad.txt:BROKEN'), (5, 2, 1, 0, 4, 1, 14, 1, 'ended with exit status 1
+bad.txt:BROKEN'), (6, 2, 1, 0, 5, 1, 16, 1, 'ended with exit status 1
+bad.txt:BROKEN'), (7, 3, 4, 0, 0, 1, 17, 2, 'wrong sum');
+INSERT INTO followed_branches VALUES ('example/project', 'main', 'e78fda718e2e4ab3d151f63691376cf90c447c73');
+INSERT INTO followed_repos VALUES ('example/project', 1798208929, 1798208929);
+INSERT INTO jobs VALUES (1, 'example/project', 'catch_up', '', '{}', 'git', 'Ask the forge what was missed', NULL, '', '', 'done', NULL, 0, NULL, '', 0, 1798208930, 1798208929, 1798208930), (2, 'example/project', 'branch', 'topic-1000', '{"branch":"topic-1000"}', 'git', 'Look at topic-1000', NULL, 'topic-1000', '', 'done', NULL, 0, NULL, '', 0, 1798208930, 1798208930, 1798208930), (3, 'example/project', 'pull_request', '1', '{"number":1}', 'git', 'Look at #1', 1, '', '', 'done', NULL, 0, NULL, '', 0, 1798208932, 1798208930, 1798208932), (5, 'example/project', 'backport', 'rel #1', '{"asked_on":1,"changes":"#1","requested_by":"maintainer","target":"rel","ticket":1,"with_follow_ups":false,"with_prerequisites":false}', 'git', 'Backport #1 to rel', 1, 'rel', 'maintainer', 'done', NULL, 0, NULL, '', 0, 1798208931, 1798208930, 1798208931), (6, 'example/project', 'branch', 'main', '{"branch":"main"}', 'git', 'Look at main', NULL, 'main', '', 'done', NULL, 0, NULL, '', 0, 1798208934, 1798208930, 1798208934), (8, 'example/project', 'branch', 'backport/rel/pr-1', '{"branch":"backport/rel/pr-1"}', 'git', 'Look at backport/rel/pr-1', NULL, 'backport/rel/pr-1', '', 'done', NULL, 0, NULL, '', 0, 1798208932, 1798208931, 1798208932), (9, 'example/project', 'pull_request', '2', '{"number":2}', 'git', 'Look at #2', 2, '', '', 'done', NULL, 0, NULL, '', 0, 1798208932, 1798208931, 1798208932), (12, 'example/project', 'comment', '1 ', '{"name":"","number":1}', 'api', 'Comment on #1', 1, '', '', 'done', NULL, 0, NULL, '', 0, 1798208931, 1798208931, 1798208931), (13, 'example/project', 'statuses', '918193e22ba99cf3db9f544a70da15e436e1d0bb', '{"commit":"918193e22ba99cf3db9f544a70da15e436e1d0bb"}', 'api', 'Set the statuses of 918193e22b', NULL, '', '', 'done', NULL, 0, NULL, '', 0, 1798208932, 1798208932, 1798208932), (14, 'example/project', 'comment', '2 ', '{"name":"","number":2}', 'api', 'Comment on #2', 2, '', '', 'done', NULL, 0, NULL, '', 0, 1798208932, 1798208932, 1798208932), (15, 'example/project', 'verify', 'pull request #2', '{"approved":false,"author":"release-bot","base":"ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb","head":"918193e22ba99cf3db9f544a70da15e436e1d0bb","previous":null,"pull_request":2,"pull_request_head":"918193e22ba99cf3db9f544a70da15e436e1d0bb","subject":"pull request #2","target":"rel","ticket":1,"trusted":true,"url":"http://127.0.0.1:36417/example/project/pull/2"}', 'verify', 'Verify #2', 2, 'rel', 'release-bot', 'done', NULL, 0, 1, '', 0, 1798208932, 1798208932, 1798208932), (19, 'example/project', 'branch', 'topic-1003', '{"branch":"topic-1003"}', 'git', 'Look at topic-1003', NULL, 'topic-1003', '', 'done', NULL, 0, NULL, '', 0, 1798208932, 1798208932, 1798208932), (20, 'example/project', 'pull_request', '3', '{"number":3}', 'git', 'Look at #3', 3, '', '', 'done', NULL, 0, NULL, '', 0, 1798208934, 1798208932, 1798208934), (22, 'example/project', 'backport', 'rel #3', '{"asked_on":3,"changes":"#3","requested_by":"maintainer","target":"rel","ticket":1,"with_follow_ups":false,"with_prerequisites":false}', 'git', 'Backport #3 to rel', 3, 'rel', 'maintainer', 'done', NULL, 0, NULL, '', 0, 1798208933, 1798208932, 1798208933), (25, 'example/project', 'branch', 'backport/rel/pr-3', '{"branch":"backport/rel/pr-3"}', 'git', 'Look at backport/rel/pr-3', NULL, 'backport/rel/pr-3', '', 'done', NULL, 0, NULL, '', 0, 1798208934, 1798208933, 1798208934), (26, 'example/project', 'pull_request', '4', '{"number":4}', 'git', 'Look at #4', 4, '', '', 'done', NULL, 0, NULL, '', 0, 1798208934, 1798208933, 1798208934), (29, 'example/project', 'comment', '3 ', '{"name":"","number":3}', 'api', 'Comment on #3', 3, '', '', 'done', NULL, 0, NULL, '', 0, 1798208933, 1798208933, 1798208933), (30, 'example/project', 'statuses', '5d4766b664bbacd212e6451d05df608a4cdcbf2c', '{"commit":"5d4766b664bbacd212e6451d05df608a4cdcbf2c"}', 'api', 'Set the statuses of 5d4766b664', NULL, '', '', 'done', NULL, 0, NULL, '', 0, 1798208935, 1798208934, 1798208935), (31, 'example/project', 'comment', '4 ', '{"name":"","number":4}', 'api', 'Comment on #4', 4, '', '', 'done', NULL, 0, NULL, '', 0, 1798208935, 1798208934, 1798208935), (32, 'example/project', 'verify', 'pull request #4', '{"approved":false,"author":"release-bot","base":"ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb","head":"5d4766b664bbacd212e6451d05df608a4cdcbf2c","previous":null,"pull_request":4,"pull_request_head":"5d4766b664bbacd212e6451d05df608a4cdcbf2c","subject":"pull request #4","target":"rel","ticket":1,"trusted":true,"url":"http://127.0.0.1:36417/example/project/pull/4"}', 'verify', 'Verify #4', 4, 'rel', 'release-bot', 'done', NULL, 0, 2, '', 0, 1798208934, 1798208934, 1798208934);
+INSERT INTO log_chunks VALUES (4, 0, 15, X'28B52FFD200F7900006261642E7478743A42524F4B454E0A'), (7, 0, 15, X'28B52FFD200F7900006261642E7478743A42524F4B454E0A'), (10, 0, 15, X'28B52FFD200F7900006261642E7478743A42524F4B454E0A'), (12, 0, 15, X'28B52FFD200F7900006261642E7478743A42524F4B454E0A'), (14, 0, 15, X'28B52FFD200F7900006261642E7478743A42524F4B454E0A'), (16, 0, 15, X'28B52FFD200F7900006261642E7478743A42524F4B454E0A');
+INSERT INTO marks VALUES (2, 'rel', 'ea6a8ef436f4d4e1abc14e103c9225052d6760dc', 1, 'Risky', 'Test Maintainer <test@example.com>', 1798208935);
+INSERT INTO missing_commits VALUES (2, 'rel', 'f01c38a3fc1d213f0bc7f8bd8f1b4f19e6e35b6c', 'Count further', 2, 'f01c38a3fc1d213f0bc7f8bd8f1b4f19e6e35b6c', 'Asked for by Test Maintainer <test@example.com>; it conflicted.', 0, 1798208936);
+INSERT INTO platform_runs VALUES (1, 1, 'cpu', 0, 0, 0, 1, 1, 0, 0, 0, 0, 0, 0, 0), (2, 2, 'cpu', 0, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 0), (3, 3, 'cuda', 0, 0, 2, NULL, 2, 0, 0, 0, 0, 0, 0, 1);
+INSERT INTO publications VALUES (1, 'example/project', 2), (2, 'example/project', 4);
+INSERT INTO pull_request_runs VALUES (1, 2, '918193e22ba99cf3db9f544a70da15e436e1d0bb'), (2, 4, '5d4766b664bbacd212e6451d05df608a4cdcbf2c');
+INSERT INTO pushed_commits VALUES ('example/project', 'backport/rel/pr-1', '918193e22ba99cf3db9f544a70da15e436e1d0bb'), ('example/project', 'backport/rel/pr-3', '5d4766b664bbacd212e6451d05df608a4cdcbf2c');
+INSERT INTO quarantines VALUES (1, 4, '', 'maintainer', 'Tolerated: it''s «known»', 1798208935, 2113568935);
+INSERT INTO regression_paths VALUES ('bad.txt', 2);
+INSERT INTO repositories VALUES (1, 'example/project'), (2, 'repo');
+INSERT INTO runners VALUES ('here', 'local', 'nvcc hipcc', 2, 'vm', '', 1798208934, 0, NULL, '');
+INSERT INTO runs VALUES (1, 1, 0, '918193e22ba99cf3db9f544a70da15e436e1d0bb', 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', '', 'Mend (#1)', 'http://127.0.0.1:36417/example/project/pull/2', '96df3dff4f456e6730412f314eb8806d0122d28f0fdfa4e30e845ec14770d019', NULL, 1, 0, 1798208932, 1798209022, 1798208932, '', 0), (2, 1, 0, '5d4766b664bbacd212e6451d05df608a4cdcbf2c', 'ea1fc1e3ea25108c608d8a6a37febe8ad37c07cb', '', 'Break (#3)', 'http://127.0.0.1:36417/example/project/pull/4', '96df3dff4f456e6730412f314eb8806d0122d28f0fdfa4e30e845ec14770d019', NULL, 1, 0, 1798208934, 1798209024, 1798208934, '', 0), (3, 1, 1, 'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa', '', 'rel', '', '', '', 'k', 1, 0, 1798208935, 1798209025, 1798208935, '', 2);
+INSERT INTO signatures VALUES (1, 1, 'ended with exit status 1 bad.txt:BROKEN'), (2, 1, 'wrong sum');
+INSERT INTO tests VALUES (1, 1, 'check', 'check'), (2, 1, 'imported', 'T.passes0'), (3, 1, 'imported', 'T.passes1'), (4, 1, 'imported', 'T.fails0');
+INSERT INTO verdicts VALUES (2, 1, 5, 'Head is worse than base: it failed 6 of 6 runs on head and 0 of 6 on base.', 6, 6, 6, 0, 0, 0, 1.87729499008549100842e+03, 0, 6, '(tmp=$(mktemp -d) && git worktree add -q --detach "$tmp/t" 5d4766b664bbacd212e6451d05df608a4cdcbf2c && cd "$tmp/t" && git submodule -q update --init --recursive && export REGRAFT_PLATFORM=cpu && sh check.sh)', '', 1, 1), (3, 4, 7, 'Only a rerun can show whose fault it is: it failed 1 of 1 runs on head.', 1, 1, 0, 0, 0, 0, NULL, 0, 7, '', '', 0, NULL);
+INSERT INTO waivers VALUES (1, 1, '5d4766b664bbacd212e6451d05df608a4cdcbf2c', 'cpu', 'ended with exit status 1 bad.txt:BROKEN', 'maintainer', 'Tolerated: it''s «known»', 1798208935, 4, '5d4766b664bbacd212e6451d05df608a4cdcbf2c');
+INSERT INTO wanted_backports VALUES (1, 'example/project', 'rel', '#1', 1, 1, '**Backported to `rel` in #2.**
+
+- 369815180b79676ff7f81ce5d2f86c324b6a4317 `Mend (#1)`
+'), (2, 'example/project', 'rel', '#3', 1, 2, '**Backported to `rel` in #4.**
+
+- e78fda718e2e4ab3d151f63691376cf90c447c73 `Break (#3)`
+');
