@@ -4,6 +4,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "triage/signature.hpp"
+
 namespace regraft::triage {
 namespace {
 
@@ -47,7 +49,8 @@ void Casebook::observe(Rerun rerun, const Attempt& attempt, bool timed_out) {
   Evidence& evidence = entry.evidence;
   const bool failed = attempt.result.outcome == Outcome::kFailed;
   evidence.add(rerun, attempt.result.outcome,
-               failed ? Failure{attempt.diagnosis.signature, severity_of(attempt.result.message)}
+               failed ? Failure{attempt.diagnosis.signature, severity_of(attempt.result.message),
+                                failing_statement(attempt.result.message)}
                       : Failure{});
   Observations& side = evidence.of(rerun.subject);
   (rerun.setting == Setting::kBatch ? side.absent_from_batch : side.absent_alone) = false;

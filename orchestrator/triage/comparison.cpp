@@ -168,7 +168,10 @@ std::optional<Decision> weigh_other_wording(const Evidence& e, const Decision& c
   if (e.base.failures.empty() && e.history.failures.empty()) return std::nullopt;
   const bool history_counts = e.head.total().passes() > 0;
   const auto decision = weigh_unexcused(e, cleared, [&](const Failure& failure) {
-    return !e.base.signatures.contains(failure.signature) &&
+    const auto is_alike = [&](const Failure& known) {
+      return known.signature == failure.signature && known.statement == failure.statement;
+    };
+    return std::ranges::none_of(e.base.failures, is_alike) &&
            !(history_counts && e.history.failures.contains(failure.signature));
   });
   if (!decision) return std::nullopt;

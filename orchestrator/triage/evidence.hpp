@@ -35,6 +35,7 @@ struct Rerun {
 struct Failure {
   std::string signature{};
   Severity severity{};
+  std::string statement{};  // Where the message quotes it.
 };
 
 using SignatureCounts = std::map<std::string, int>;

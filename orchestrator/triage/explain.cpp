@@ -47,7 +47,8 @@ std::string sentence(Ground ground, const TestVerdict& test, const Evidence& evi
     case Ground::kSkipUnchecked:
       return "Head skips it, and the budget ran out before base showed whether it does too.";
     case Ground::kMissing:
-      return "Base runs this test, and head has no result for it.";
+      return "Base runs this test, and head has no result for it: make head run it, or waive it if "
+             "it is meant to go.";
     case Ground::kUnknown:
       return "Neither head nor base runs this test.";
     case Ground::kNoResult:
@@ -71,7 +72,8 @@ std::string sentence(Ground ground, const TestVerdict& test, const Evidence& evi
           counts);
     case Ground::kWrongCode:
       return "The suite ran code from outside the checkout, so its results say nothing of the "
-             "change: install the checkout in the platform's `build`, or put it on PYTHONPATH.";
+             "change: put the checkout on PYTHONPATH, or install it in the platform's `build`, in "
+             "an environment that has no editable install of your own.";
     case Ground::kMachineChanged:
       return fmt::format("It passed at this base before, and today {}. {}", counts, kMend);
     case Ground::kBaseUnbuildable:

@@ -104,7 +104,11 @@ std::set<std::string> removed_on_purpose(const std::vector<std::string>& missing
     names.insert(std::move(parts.name));
   }
   std::map<std::string, int> arrivals;
-  for (const std::string& test : added) ++arrivals[name_wherever_it_moves(test)];
+  std::map<std::string, int> new_cases;
+  for (const std::string& test : added) {
+    ++arrivals[name_wherever_it_moves(test)];
+    ++new_cases[parts_of(test).function];
+  }
   const auto has_fewer = [&](const std::string& word, const TestName& parts) {
     const ChangedWords::Counts counts = words.counts_of(word, parts.owner);
     return counts.after < counts.before;
@@ -113,6 +117,11 @@ std::set<std::string> removed_on_purpose(const std::vector<std::string>& missing
     return has_fewer(parts.name, parts) &&
            std::ranges::all_of(words.new_words_around(parts.name, parts.owner),
                                [&](const std::string& word) { return names.contains(word); });
+  };
+  // A class may inherit its tests, whose names then stay where they are.
+  const auto lost_class = [&](const TestName& parts) {
+    return !parts.owner.empty() && has_fewer(parts.owner, parts) && has_fewer("class", parts) &&
+           words.new_words_around(parts.owner, parts.owner).empty();
   };
   const auto lost_parameter = [&](const TestName& parts) {
     const auto is_dropped = [&](const std::string& word) {
@@ -127,8 +136,8 @@ std::set<std::string> removed_on_purpose(const std::vector<std::string>& missing
   std::set<std::string> removed;
   for (const std::string& test : missing) {
     const TestName parts = parts_of(test);
-    if (arrivals[name_wherever_it_moves(test)]-- > 0 || is_deleted(parts) ||
-        lost_parameter(parts)) {
+    if (arrivals[name_wherever_it_moves(test)]-- > 0 || is_deleted(parts) || lost_class(parts) ||
+        lost_parameter(parts) || new_cases[parts.function]-- > 0) {
       removed.insert(test);
     }
   }

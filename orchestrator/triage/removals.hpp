@@ -39,7 +39,7 @@ class ChangedWords {
 [[nodiscard]] std::string name_wherever_it_moves(const std::string& test);
 
 // Of the `missing` tests, which base runs and head lacks, those that the change means to remove:
-// it deletes their name, moves them to where they still run, or takes out one of their parameters.
+// it deletes their name or class, moves them to where they still run, or changes their parameters.
 // `running` are the tests that passed or failed on head, and `added` those of them that base lacks.
 [[nodiscard]] std::set<std::string> removed_on_purpose(const std::vector<std::string>& missing,
                                                        const std::vector<std::string>& running,

@@ -55,6 +55,14 @@ std::string without_quoted_source(std::string_view message) {
   return errors.empty() ? std::string(message) : errors;
 }
 
+std::string failing_statement(std::string_view message) {
+  std::string statement;
+  for (const std::string_view line : split_lines(message)) {
+    if (line.starts_with(">   ")) statement.append(trim(line.substr(1))).push_back('\n');
+  }
+  return statement;
+}
+
 std::string signature_of(std::string_view message) {
   const std::string text = masked(without_quoted_source(message));
   std::unordered_set<std::string_view> seen;  // A check in a loop may fail any number of times.

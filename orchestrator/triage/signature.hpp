@@ -18,4 +18,7 @@ inline constexpr std::size_t kMaxSignatureBytes = 500;
 // different.
 [[nodiscard]] std::string signature_of(std::string_view message);
 
+// The lines of source that pytest marks as failing. Two assertions can have one signature.
+[[nodiscard]] std::string failing_statement(std::string_view message);
+
 }  // namespace regraft::triage

@@ -29,7 +29,7 @@ def install(box, distribution, path, content):
 
 def expect_wrong_code(result, words):
     assert verdicts(result) == {"(suite)": "inconclusive"}
-    assert "install the checkout" in result["tests"][0]["reason"]
+    assert "put the checkout on PYTHONPATH" in result["tests"][0]["reason"]
     assert words in result["tests"][0]["message"]
 
 

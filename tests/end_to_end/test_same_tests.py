@@ -12,6 +12,7 @@ from support.scripted import (
     Scripted,
     compare,
     cue,
+    only_test,
     reasons_left_out,
     verdicts,
 )
@@ -171,3 +172,11 @@ until [ -e {started} ]; do sleep 0.05; done; exit 1"""
     repo.git("commit", "-m", "Remove it")
     assert "submodule" in repo.verify(status=UNDECIDED)["error"]
     assert len(lines_of(started)) == 1
+
+
+def test_base_failing_a_later_assertion_does_not_excuse_an_earlier_one(box):
+    test = "from sizes import *\ndef test_sizes():\n    assert ROWS == 0\n    assert COLUMNS == 0\n"
+    files = TESTS | {"test_c.py": test, "sizes.py": "ROWS, COLUMNS = 0, 2\n"}
+    repo = Project(box, project(PYTEST, kind="pytest"), files)
+    result = repo.verify({"sizes.py": "ROWS, COLUMNS = 1, 2\n"}, UNDECIDED, ["--max-reruns", "8"])
+    assert "in a way that base does not" in only_test(result)["reason"]

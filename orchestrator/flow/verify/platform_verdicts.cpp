@@ -76,7 +76,7 @@ void PlatformVerdicts::add_suite(SuiteTrial& trial, const Executor& executor) {
   }
   if (!removed.empty()) {
     left_out_.push_back({name_, suite.name,
-                         fmt::format("{} that the change removes, such as {}",
+                         fmt::format("{} that the change removes or renames, such as {}",
                                      count_of(removed.size(), "test"), *removed.begin())});
   }
 }
