@@ -156,7 +156,8 @@ void on_event(BackportDecision& decision, const BackportTried& tried) {
   wanted.record = tried.record;
   if (tried.published) wanted.published = tried.answer;
   if (is_current(wanted, tried.ticket)) {
-    answer(decision, places_of(wanted, is_standing), tried.answer);
+    answer(decision, places_of(wanted, is_standing),
+           tried.published ? tried.answer : tried.answer + notices::earlier(wanted.published));
     close_requests(wanted);
   } else if (tried.published && !is_wanted(wanted)) {
     // The withdrawal came too late, and "not backported" would be untrue.

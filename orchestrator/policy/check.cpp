@@ -128,8 +128,9 @@ void on_event(CheckDecision& decision, const RunFailed& failed) {
   const std::string notice = notices::failure("Verification", failure);
   check.phase = failure.final ? Phase::kFailed : Phase::kQueued;
   if (failure.final) {
-    withdraw_verdict(decision, "Verification failed");
-    decision.actions.emplace_back(EndPending{check.subject, "Verification failed"});
+    const std::string status = notices::failure_status(failure);
+    withdraw_verdict(decision, status);
+    decision.actions.emplace_back(EndPending{check.subject, status});
     say(decision, Section::kVerdict, notice);
   } else if (!notice.empty()) {
     say(decision, Section::kNote, notice);

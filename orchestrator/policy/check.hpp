@@ -56,6 +56,12 @@ struct Check {
 // The run in which a failure of this head can be waived.
 [[nodiscard]] std::optional<RunId> waivable_run(const Check& check, const CommitId& head);
 
+// What a branch's next push is compared with: its last decided commit, else where it left known
+// history. Empty for a branch that is not followed.
+[[nodiscard]] CommitId base_of_branch(const Check& check);
+// Selecting suites by what changed presumes a decided run of what did not.
+[[nodiscard]] bool needs_every_suite(const Check& check);
+
 // How an open pull request that is ours to verify stands. `comparison.base` is its target's tip.
 struct PullRequestSeen {
   Comparison comparison;
@@ -66,9 +72,10 @@ struct PullRequestSeen {
 
 struct BranchSeen {
   CommitId tip;
-  // What to compare with where no decided commit is known: the tip before, else its parent.
-  CommitId before{};
-  bool decided_is_lost = false;  // The mirror no longer holds that commit.
+  // Where the branch left known history. Needed only if it has no `base_of_branch`, or that is
+  // lost.
+  CommitId start{};
+  bool base_is_lost = false;  // The mirror no longer holds that commit.
 };
 
 struct MergeGroupSeen {

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/markdown.hpp"
+#include "base/text.hpp"
 
 namespace regraft::policy::notices {
 namespace {
@@ -73,6 +74,11 @@ std::string failure(std::string_view what, const JobFailure& failure) {
                      code_block(failure.error));
 }
 
+std::string failure_status(const JobFailure& failure) {
+  const std::string cause = replace_all(trim(failure.error), "\n", " ");
+  return cause.empty() ? "Verification failed" : "Verification failed: " + cause;
+}
+
 std::string not_landed(const std::string& target, const std::string& trunk) {
   return fmt::format(
       "**The backport to {} will be made once the change lands.**{}", code_span(target),
@@ -102,6 +108,10 @@ std::string label_refused(const std::string& target, const std::string& user) {
 std::string resolved(const std::string& target, PullNumber number) {
   return fmt::format("**Backported to {} in #{}**, which resolves its conflict.", code_span(target),
                      number);
+}
+
+std::string earlier(const std::string& published) {
+  return published.empty() ? "" : fmt::format("\n\nEarlier: {}", first_line(published));
 }
 
 }  // namespace regraft::policy::notices

@@ -25,6 +25,7 @@ inline constexpr const char* kNoProjectStatus = "Not verified: there is no .regr
 [[nodiscard]] std::string unverified_status(SubjectGone::Why why);
 // Empty for a job's first few failures, if it will be tried again.
 [[nodiscard]] std::string failure(std::string_view what, const JobFailure& failure);
+[[nodiscard]] std::string failure_status(const JobFailure& failure);
 
 [[nodiscard]] std::string not_landed(const std::string& target, const std::string& trunk);
 [[nodiscard]] std::string not_backported(const std::string& target, const std::string& why);
@@ -32,5 +33,7 @@ inline constexpr const char* kNoProjectStatus = "Not verified: there is no .regr
                                        const std::set<PullNumber>& places);
 [[nodiscard]] std::string label_refused(const std::string& target, const std::string& user);
 [[nodiscard]] std::string resolved(const std::string& target, PullNumber number);
+// Follows an answer that names no pull request, to keep the link that `published` gave.
+[[nodiscard]] std::string earlier(const std::string& published);
 
 }  // namespace regraft::policy::notices

@@ -94,9 +94,11 @@ std::string pull_request_title(const std::string& pattern, const Placeholders& v
   return std::string(trim(truncate_utf8(title, kMaxTitleBytes)));
 }
 
+// A command that picks goes by what the clone last fetched.
 std::string command_block(const BackportArguments& arguments, const std::string& onto,
                           const std::vector<std::string>& more) {
-  return code_block(backport_command(arguments, onto, more), kMaxCommandBytes);
+  const std::string fetch = arguments.changes.empty() ? "" : "git fetch --all\n";
+  return code_block(fetch + backport_command(arguments, onto, more), kMaxCommandBytes);
 }
 
 std::string conflict_markdown(const Backport& backport, const BackportArguments& again) {
@@ -118,7 +120,7 @@ std::string conflict_markdown(const Backport& backport, const BackportArguments&
                                : "\nNo earlier commits were found that make it apply.\n";
   }
   return text + "\nTo resolve it on your machine:\n\n" +
-         command_block(again, backport.onto, {"--no-verify", "--resolve"}) +
+         command_block(again, backport.onto, {"--push", "--no-verify", "--resolve"}) +
          "\nThen, in the work tree that it names:\n\n" +
          command_block({}, "", {"--continue", "--push", "--no-verify"});
 }
@@ -138,6 +140,20 @@ CommitStatus::State status_state(Conclusion conclusion) {
   if (conclusion == Conclusion::kPassed) return CommitStatus::State::kSuccess;
   return conclusion == Conclusion::kRegression ? CommitStatus::State::kFailure
                                                : CommitStatus::State::kError;
+}
+
+// Why a status that counts failures can be green. An empty `platform` stands for all.
+std::string excuses_on(const std::string& platform, const Verification& verification) {
+  int waived = 0;
+  int quarantined = 0;
+  for (const TestVerdict& test : verification.tests) {
+    if (!test.excused || (!platform.empty() && test.platform != platform)) continue;
+    ++(test.waiver ? waived : quarantined);
+  }
+  std::vector<std::string> parts;
+  if (waived > 0) parts.push_back(fmt::format("{} waived", waived));
+  if (quarantined > 0) parts.push_back(fmt::format("{} quarantined", quarantined));
+  return parts.empty() ? "" : " (" + join(parts, ", ") + ")";
 }
 
 }  // namespace
@@ -208,13 +224,13 @@ std::vector<CommitStatus> statuses_of(const Verification& verification, const st
   for (const PlatformResult& platform : verification.platforms) {
     if (platform.coverage == Coverage::kLeftOut) continue;
     statuses.push_back({context + "/" + platform.name, status_state(platform.conclusion),
-                        describe(platform), run_url});
+                        describe(platform) + excuses_on(platform.name, verification), run_url});
   }
-  statuses.push_back(
-      {context, status_state(verification.conclusion),
-       fmt::format("{} against {}: {}", name_of(verification.conclusion),
-                   short_id(verification.header.base), describe(verification.counts())),
-       run_url, verification_markdown(verification, run_url)});
+  statuses.push_back({context, status_state(verification.conclusion),
+                      fmt::format("{} against {}: {}{}", name_of(verification.conclusion),
+                                  short_id(verification.header.base),
+                                  describe(verification.counts()), excuses_on("", verification)),
+                      run_url, verification_markdown(verification, run_url)});
   return statuses;
 }
 

@@ -155,6 +155,7 @@ def test_a_conflict_resolved_with_the_bots_commands_is_verified_once_and_lands(b
         return box.run("sh", "-c", shell, REGRAFT, env={"GITHUB_TOKEN": hub.token})
 
     resolve, finish = re.findall("^regraft backport .*", hub.said(source)[0], re.M)
+    assert f"git fetch --all\nregraft backport '#{source.number}' " in hub.said(source)[0]
     hub.work.git("remote", "add", "origin", hub.clone_url)
     run_in("repo", resolve)
     listing = hub.work.git("worktree", "list", "--porcelain")

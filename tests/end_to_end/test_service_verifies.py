@@ -33,6 +33,12 @@ def test_a_regression_blocks_until_it_is_waived(hub, service):
     assert hub.states(pull.sha) == PASSED
     [verdict] = hub.said(pull)
     assert "the value is meant to change" in verdict
+    assert all("(1 waived)" in status["description"] for status in hub.statuses[-2:])
+
+    hub.comment(pull, "/regraft cancel")
+    service.settle()
+    assert hub.states(pull.sha) == PASSED
+    assert "Nothing is waiting or running" in hub.said(pull)[0]
 
 
 def test_pull_requests_into_other_branches_are_left_alone(hub, service):
@@ -109,6 +115,33 @@ def test_pushes_to_a_watched_branch_build_its_history(hub, site):
         ("rel", tip, hub.work.root)
     ]
     assert hub.states(tip) == {"regraft-push": "failure", "regraft-push/cpu": "failure"}
+
+
+def test_a_new_branch_answers_for_every_commit_of_its_first_push(hub, site):
+    site.repo["watch"] = ["rel", "new/*"]
+    fork = hub.work.commit("Before the service", {"old.c": "x\n"}, "rel")
+    hub.push("rel")
+    site.start().settle()
+    hub.work.git("branch", "new/1", "rel")
+    hub.work.commit("Break it", {"value.txt": "BROKEN\n"}, "new/1")
+    tip = hub.work.commit("Harmless", {"other.c": "x\n"}, "new/1")
+    hub.push("new/1")
+    site.settle()
+    assert [(r["head"], r["base"]) for r in runs(site)] == [(tip, fork)]
+    assert hub.states(tip)["regraft-push"] == "failure"
+
+    fork = hub.work.commit("On trunk", {"trunk.c": "x\n"})
+    hub.work.git("branch", "new/2", fork)
+    hub.work.commit("Harmless", {"other.c": "y\n"}, "new/2")
+    tip = hub.work.commit("Harmless too", {"other.c": "z\n"}, "new/2")
+    hub.push("main", "new/2")
+    site.settle()
+    assert (runs(site)[-1]["head"], runs(site)[-1]["base"]) == (tip, fork)
+
+    hub.work.commit("Mistype", {".regraft.toml": "[suite"}, "new/2")
+    hub.push("new/2")
+    site.settle()
+    assert re.match("Verification failed: .*regraft.toml", hub.statuses[-1]["description"])
 
 
 def test_a_commit_in_two_pull_requests_shows_the_graver_verdict(hub, service):

@@ -92,6 +92,8 @@ class CheckPlayer {
     if (verb == "waive") service.run_states[service.check(subject_).verdict.value()] = kSuccess;
     const std::map<std::string_view, CheckEvent> events = {
         {"push", BranchSeen{first, CommitId("a")}},
+        {"fork", BranchSeen{first, second}},
+        {"lost", BranchSeen{first, second, true}},
         {"see", PullRequestSeen{{.target = "rel", .head = first, .base = second}}},
         {"retarget", PullRequestSeen{{.target = "other", .head = first, .base = second}}},
         {"outsider",
@@ -128,6 +130,24 @@ TEST(BranchCheck, OnlyADecidedRunAdvancesTheBase) {
        {"a crash", "push b, start, push c, restart", "queued a..c, b error, c pending"},
        {"a push back to the base", "push b, pass, push c, doubt, push b",
         "queued ..b, b pending, c error"}});
+}
+
+TEST(BranchCheck, ANewBranchAnswersForAllSinceItLeftKnownHistory) {
+  const subject::Branch branch{"rel"};
+  expect_stories(
+      branch,
+      {{"its first push", "fork c a", "queued a..c, c pending"},
+       {"until it is decided", "fork c a, doubt, fork d c", "queued a..d, c error, d pending"},
+       {"made again", "push b, pass, gone, fork d c", "queued c..d, b success, d pending"},
+       {"its base is lost", "push b, pass, lost d c", "queued c..d, b success, d pending"}});
+  for (const auto& [steps, every] : {std::pair{"push b", true},
+                                     {"push b, doubt, push c", true},
+                                     {"push b, pass, push c", false},
+                                     {"push b, regress, rerun", true},
+                                     {"push b, pass, lost d c", true}}) {
+    EXPECT_EQ(needs_every_suite(CheckPlayer(branch).play(steps).service.check(branch)), every)
+        << steps;
+  }
 }
 
 TEST(BranchCheck, AnOutageIsTriedAgainWithPauses) {

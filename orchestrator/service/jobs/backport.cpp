@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "flow/backport/deliver.hpp"
+#include "flow/clone/clone.hpp"
 #include "report/forge_text.hpp"
 
 namespace regraft::service {
@@ -50,8 +51,21 @@ flow::BackportRequest backport_request(const job::Backport& job, const std::stri
   return request;
 }
 
-std::string backport_answer(const BackportResult& result, const flow::BackportRequest& request) {
-  report::BackportArguments again{request.changes, request.trunk};
+// A bare number holds in any clone, whatever the repository has been called. But in a fork it could
+// also be upstream's.
+std::vector<std::string> names_for_a_clone(std::vector<std::string> changes, forge::Forge& forge,
+                                           const Mirror& mirror) {
+  if (!flow::find_upstream(mirror.clone())) return changes;
+  const std::string name_today = forge.repository().name;
+  for (std::string& change : changes) {
+    if (change.starts_with('#')) change.insert(0, name_today);
+  }
+  return changes;
+}
+
+std::string backport_answer(const BackportResult& result, const flow::BackportRequest& request,
+                            const std::vector<std::string>& names) {
+  report::BackportArguments again{names, request.trunk};
   if (request.with_follow_ups) again.flags.emplace_back("--with-follow-ups");
   return report::backport_markdown(result, again);
 }
@@ -74,13 +88,14 @@ store::JobState run_backport(const job::Backport& job, const config::SiteRepo& r
   if (!trunk) return wait("");
 
   const flow::BackportRequest request = backport_request(job, *trunk, forge);
+  const std::vector<std::string> names = names_for_a_clone(order.changes, forge, mirror);
   const flow::Delivery delivery{.publish =
                                     flow::Destination{forge, repo.pull_request, job.requested_by}};
   try {
     const BackportResult result = flow::backport(mirror.clone(), store, request, delivery).at(0);
     if (result.publication) reconciler.queue(job::LookAtPullRequest{result.publication->number});
     reconciler.submit(order, policy::BackportTried{job.ticket, result.backport.id,
-                                                   backport_answer(result, request),
+                                                   backport_answer(result, request, names),
                                                    result.publication.has_value()});
   } catch (const flow::NotLanded&) {
     return wait(*trunk);

@@ -25,16 +25,48 @@ std::set<PullNumber> numbers_named_in(const std::vector<git::LoggedCommit>& comm
   return numbers;
 }
 
-// `before` is empty where we do not know it.
-policy::BranchSeen branch_seen(git::Repository& mirror, const policy::Check& check,
-                               const CommitId& before, const CommitId& tip) {
-  policy::BranchSeen seen{tip, before,
-                          !check.decided.empty() && !mirror.find_commit(check.decided)};
-  if (before.empty() || before == tip) {
-    const std::vector<CommitId> parents = mirror.commit(tip).parents;
-    seen.before = parents.empty() ? CommitId() : parents.front();
+// How far the other watched branches are accounted for. Their tips would not do: two new branches
+// could then vouch for each other's commits.
+std::vector<CommitId> watched_history(const std::string& branch, const config::SiteRepo& repo,
+                                      store::Following& following, Mirror& mirror,
+                                      const Reconciler& reconciler) {
+  git::Repository& repository = mirror.clone().repository;
+  std::vector<CommitId> known;
+  for (const auto& [other, tip] : following.tips()) {
+    if (other == branch || !glob_match_any(repo.watch, other)) continue;
+    const CommitId base = policy::base_of_branch(reconciler.check(subject::Branch{other}));
+    const CommitId& commit = base.empty() ? tip : base;
+    if (!repository.find_commit(commit)) static_cast<void>(mirror.fetch_tip(other));
+    if (repository.find_commit(commit)) known.push_back(commit);
   }
-  return seen;
+  return known;
+}
+
+// The nearest of the tip's first parents that `known` contain, else the first commit of all.
+CommitId fork_from(git::Repository& mirror, const std::vector<CommitId>& known,
+                   const CommitId& tip) {
+  std::vector<std::string> revisions = {tip};
+  for (const CommitId& commit : known) revisions.push_back("^" + commit);
+  const std::vector<CommitId> own = mirror.rev_list({"--first-parent"}, revisions);
+  const git::Commit oldest = mirror.commit(own.empty() ? tip : own.back());
+  return oldest.parents.empty() ? oldest.id : oldest.parents.front();
+}
+
+// `before` is the tip at the last look, or empty.
+policy::BranchSeen branch_seen(const std::string& branch, const CommitId& before,
+                               const CommitId& tip, const config::SiteRepo& repo,
+                               store::Following& following, Mirror& mirror,
+                               const Reconciler& reconciler) {
+  git::Repository& repository = mirror.clone().repository;
+  const CommitId base = policy::base_of_branch(reconciler.check(subject::Branch{branch}));
+  if (!base.empty() && repository.find_commit(base)) return {tip};
+  if (base.empty() && !before.empty() && before != tip) return {tip, before};
+  std::vector<CommitId> known = watched_history(branch, repo, following, mirror, reconciler);
+  // Trunk vouches for itself only as far as it stood at the service's first start.
+  if (const std::string trunk = mirror.trunk_name(); branch != trunk || before == tip) {
+    if (const auto trunk_tip = mirror.fetch_tip(trunk)) known.push_back(*trunk_tip);
+  }
+  return {tip, fork_from(repository, known, tip), !base.empty()};
 }
 
 // Where the queue leaves its target. A queue can merge several groups on the last one's checks
@@ -68,7 +100,8 @@ void look_at_branch(const std::string& branch, const config::SiteRepo& repo, Mir
   CommitId before = following.tips()[branch];
   if (!before.empty() && !repository.find_commit(before)) before = CommitId();
   if (glob_match_any(repo.watch, branch) && mirror.has_project(*tip)) {
-    reconciler.submit(subject, branch_seen(repository, reconciler.check(subject), before, *tip));
+    reconciler.submit(subject,
+                      branch_seen(branch, before, *tip, repo, following, mirror, reconciler));
   }
   for (const PullNumber number : store::pull_requests_into(store.open(), repo.name, branch)) {
     reconciler.queue(job::LookAtPullRequest{number});

@@ -118,9 +118,11 @@ std::vector<std::string> required_platforms(const config::Project& project) {
 
 void run_verify(store::JobId id, const job::Verify& job, Mirror& mirror, store::LazyDatabase& store,
                 runner::Pool& runners, const Cancel& cancel, Reconciler& reconciler) {
-  if (!policy::is_current(reconciler.check(job.subject), job.ticket)) return;
+  const policy::Check check = reconciler.check(job.subject);
+  if (!policy::is_current(check, job.ticket)) return;
   store::Database& database = store.open();
   flow::VerifyRequest request = verify_request(job, mirror);
+  request.all = policy::needs_every_suite(check);
   const bool needs_approval =
       !request.unapproved_suites.empty() || !request.unapproved_platforms.empty();
   std::optional<Verification> run;
