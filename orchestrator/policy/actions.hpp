@@ -49,7 +49,8 @@ struct ShowVerdict {
   std::string remark{};  // Markdown.
 };
 
-// Says which commit heads the subject, if any. On any other, its statuses yield to another subject's.
+// Says which commit heads the subject, if any. On any other, its statuses yield to another
+// subject's.
 struct SetCurrentCommit {
   Subject subject;
   std::optional<CommitId> commit{};

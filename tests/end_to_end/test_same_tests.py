@@ -180,3 +180,10 @@ def test_base_failing_a_later_assertion_does_not_excuse_an_earlier_one(box):
     repo = Project(box, project(PYTEST, kind="pytest"), files)
     result = repo.verify({"sizes.py": "ROWS, COLUMNS = 1, 2\n"}, UNDECIDED, ["--max-reruns", "8"])
     assert "in a way that base does not" in only_test(result)["reason"]
+
+
+def test_a_machine_that_fails_on_base_leaves_its_tests_unknown_and_the_run_undecided(box):
+    fails = "echo 'CUDA error: uncorrectable ECC error encountered'; exit 1\n"
+    repo = Scripted(box, config=BUILT, files={"build.sh": fails})
+    repo.change(files={"build.sh": "true\n"})
+    assert verdicts(repo.verify().json(UNDECIDED)) == {"(suite)": "infrastructure"}

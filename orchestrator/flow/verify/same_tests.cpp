@@ -61,9 +61,7 @@ std::optional<Omission> SameTests::run_base(SuiteTrial& trial) {
              failure && failure->result.outcome != Outcome::kInfrastructure) {
     return do_without(trial, "base does not build");
   }
-  Omission gap = do_without(trial, "the runner failed on base: verify again");
-  gap.blocks = true;
-  return gap;
+  throw runner::RunnerFault(executor_.session().runner(), "it failed while base ran");
 }
 
 Omission SameTests::do_without(SuiteTrial& trial, std::string_view why) {

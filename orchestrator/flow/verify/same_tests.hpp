@@ -20,7 +20,7 @@ class SameTests {
             const store::BaseHistory& history, Executor& executor);
 
   // Makes the suite's first runs: on head, and on base unless its tests are on record. Returns what
-  // the result must say where they stay unknown.
+  // the result must say where they stay unknown. A machine that fails on base is a RunnerFault.
   [[nodiscard]] std::optional<Omission> run_first(SuiteTrial& trial);
 
   // Keeps the lists that these runs gave, for later runs.
