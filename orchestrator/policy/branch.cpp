@@ -30,7 +30,8 @@ void on_event(CheckDecision& decision, const BranchSeen& seen) {
   Check& check = decision.state;
   if (seen.tip == check.tip) return;
   check.tip = seen.tip;
-  if (base_of_branch(check).empty() || seen.base_is_lost) {
+  // Back at the decided commit, a comparison with its parent could hide what its own run found.
+  if (base_of_branch(check).empty() || seen.base_is_lost || seen.tip == check.decided) {
     check.decided = CommitId();
     check.comparison.base = seen.start;
   }

@@ -73,7 +73,7 @@ struct PullRequestSeen {
 struct BranchSeen {
   CommitId tip;
   // Where the branch left known history. Needed only if it has no `base_of_branch`, or that is
-  // lost.
+  // lost or is the tip again.
   CommitId start{};
   bool base_is_lost = false;  // The mirror no longer holds that commit.
 };

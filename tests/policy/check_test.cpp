@@ -128,8 +128,8 @@ TEST(BranchCheck, OnlyADecidedRunAdvancesTheBase) {
         "queued a..d, b error, c error, d pending"},
        {"a cancelled run", "push b, start, cancel, push c", "queued a..c, b error, c pending"},
        {"a crash", "push b, start, push c, restart", "queued a..c, b error, c pending"},
-       {"a push back to the base", "push b, pass, push c, doubt, push b",
-        "queued ..b, b pending, c error"}});
+       {"a push back to the base", "push b, regress, push c, doubt, fork b a",
+        "queued a..b, b pending, c error"}});
 }
 
 TEST(BranchCheck, ANewBranchAnswersForAllSinceItLeftKnownHistory) {

@@ -59,14 +59,15 @@ policy::BranchSeen branch_seen(const std::string& branch, const CommitId& before
                                const Reconciler& reconciler) {
   git::Repository& repository = mirror.clone().repository;
   const CommitId base = policy::base_of_branch(reconciler.check(subject::Branch{branch}));
-  if (!base.empty() && repository.find_commit(base)) return {tip};
+  const bool has_base = !base.empty() && repository.find_commit(base).has_value();
+  if (has_base && (base != tip || before == tip)) return {tip};
   if (base.empty() && !before.empty() && before != tip) return {tip, before};
   std::vector<CommitId> known = watched_history(branch, repo, following, mirror, reconciler);
   // Trunk vouches for itself only as far as it stood at the service's first start.
   if (const std::string trunk = mirror.trunk_name(); branch != trunk || before == tip) {
     if (const auto trunk_tip = mirror.fetch_tip(trunk)) known.push_back(*trunk_tip);
   }
-  return {tip, fork_from(repository, known, tip), !base.empty()};
+  return {tip, fork_from(repository, known, tip), !base.empty() && !has_base};
 }
 
 // Where the queue leaves its target. A queue can merge several groups on the last one's checks
