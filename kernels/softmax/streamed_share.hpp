@@ -94,6 +94,7 @@ class StreamedShare {
   // Well inside the block's first round of packets, wherever split_row() makes that begin.
   REGRAFT_DEVICE Packet* packet_lent_by(unsigned block) const {
     const T* const inside = results_ + (block * blockDim.x + 2) * kElements;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): rounds the address down.
     return reinterpret_cast<Packet*>(reinterpret_cast<std::uintptr_t>(inside) / sizeof(Packet) *
                                      sizeof(Packet));
   }

@@ -60,7 +60,7 @@ std::optional<SiteRepo> at_github_api_url(const RemoteUrl& remote) {
 }  // namespace
 
 std::optional<SiteRepo> locate(const RemoteUrl& remote, UrlSource source, const Cancel& cancel) {
-  const std::optional<SiteRepo> named = at_github_api_url(remote);
+  std::optional<SiteRepo> named = at_github_api_url(remote);
   const std::string actions_server = environment_variable("GITHUB_SERVER_URL").value_or("");
   if (named && (is_on_server(remote, named->api_url) || is_on_server(remote, actions_server)))
     return named;
@@ -73,8 +73,7 @@ std::optional<SiteRepo> locate(const RemoteUrl& remote, UrlSource source, const 
         .token_env = elsewhere ? "GH_TOKEN" : provider_of(ForgeKind::kGithub).token_variable()};
   }
   // A person sets it for a remote whose URL tells nothing: a path, or an alias of SSH's.
-  const auto last_resort =
-      source == UrlSource::kUser && actions_server.empty() ? named : std::nullopt;
+  auto last_resort = source == UrlSource::kUser && actions_server.empty() ? named : std::nullopt;
   try {
     if (auto found = remote.host.empty() ? std::nullopt : probe(remote, cancel)) {
       if (source != UrlSource::kUser) found->token_env.clear();

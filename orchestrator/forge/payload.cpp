@@ -81,15 +81,14 @@ class PayloadReader final : public nlohmann::json_sax<Json> {
 std::optional<ForgeEvent> common_event(std::string_view event, const Json& payload, Words changes) {
   const std::string action = text_at(payload, "action");
   if (event == "push") {
-    const BranchPushed pushed{branch_at(payload, "ref")};
+    BranchPushed pushed{branch_at(payload, "ref")};
     if (!pushed.branch.empty()) return pushed;
   } else if (event == "pull_request" && std::ranges::count(changes, action) > 0) {
     const PullRequestChanged changed{integer_at(payload, "pull_request.number")};
     if (changed.number > 0) return changed;
   } else if (event == "issue_comment" && action == "created") {
-    const CommentPosted posted{
-        integer_at(payload, "comment.id"), integer_at(payload, "issue.number"),
-        text_at(payload, "comment.user.login"), text_at(payload, "comment.body")};
+    CommentPosted posted{integer_at(payload, "comment.id"), integer_at(payload, "issue.number"),
+                         text_at(payload, "comment.user.login"), text_at(payload, "comment.body")};
     if (posted.id > 0 && posted.number > 0) return posted;
   }
   return std::nullopt;

@@ -85,7 +85,7 @@ std::unique_ptr<Forge> connect(const config::SiteRepo& repo, const Connection& c
 }
 
 std::optional<std::string> find_api(const std::string& root, const Transport& transport) {
-  const std::string api = root + "/api/v1";
+  std::string api = root + "/api/v1";
   const HttpReply reply = transport({"GET", api + "/version"});
   const bool wants_sign_in = reply.status == 403 && contains(reply.body, "Only signed in user");
   if ((reply.ok() && reply.body.starts_with(R"({"version")")) || wants_sign_in) return api;

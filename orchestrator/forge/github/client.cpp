@@ -209,7 +209,7 @@ std::unique_ptr<Forge> connect(const config::SiteRepo& repo, const Connection& c
 }
 
 std::optional<std::string> find_api(const std::string& root, const Transport& transport) {
-  const std::string api = root + "/api/v3";
+  std::string api = root + "/api/v3";
   if (transport({"GET", api + "/meta"}).header("x-github-request-id").empty()) return std::nullopt;
   return api;
 }
