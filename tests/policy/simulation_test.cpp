@@ -16,11 +16,12 @@ TEST(Simulation, NoRegressionIsHiddenEveryRequestIsAnsweredAndNothingIsDoneTwice
 // Tampers with the state before each `Event`, and returns whether some day then breaks `promise`.
 template <class Event, class Tamper>
 bool breaks(std::string_view promise, Tamper tamper) {
-  const auto tampered = [&](auto state, const auto& event) {
+  const auto tampered = [&](const auto& stored, const auto& event) {
+    auto state = stored;
     if constexpr (std::is_invocable_v<Tamper, decltype(state)&>) {
       if (std::holds_alternative<Event>(event)) tamper(state);
     }
-    return reconcile(state, event);
+    return reconcile(std::move(state), event);
   };
   const Policy policy{tampered, tampered};
   for (unsigned seed = 0; seed < kDays; ++seed) {
