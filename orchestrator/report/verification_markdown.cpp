@@ -1,6 +1,7 @@
 // Whatever came from a test, a runner or a person is set as code, where it mentions nobody.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/markdown.hpp"

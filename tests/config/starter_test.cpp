@@ -136,7 +136,8 @@ TEST(Starter, BuildsExtensionsInsideTheCheckout) {
         {"p/__init__.py", ""},
         {"p/tests/test_a.py", ""}},
        kInstall,
-       {site + "-P -m pytest --import-mode=append build/site/p"}},
+       {"PYTHONPATH=$PWD/build/site:$PWD${PYTHONPATH:+:$PYTHONPATH} python3 "
+        "-P -m pytest --import-mode=append build/site/p"}},
       {"a library for ctypes",
        with_pytest({{"Makefile", "lib.so: a.c\n"}, {"a.c", ""}}),
        kMake,

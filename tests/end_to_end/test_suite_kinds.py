@@ -68,7 +68,7 @@ def test_a_crash_that_base_shares_hides_no_later_test(compare, kind, death):
 def test_a_time_out_names_the_test_that_hung(box, gtest, kind):
     """The limit also covers the framework's start, so it grows until the machine keeps up."""
     framework = {"gtest": gtest, "ctest": Ctest(), "pytest": Pytest()}[kind]
-    repo = Repo(box, framework.files({}))
+    repo = Repo(box, framework.files(dict.fromkeys(("first", "hangs", "later"), "pass")))
     repo.commit("Hang", framework.files({"first": "pass", "hangs": "hang", "later": "pass"}))
     wanted = ({framework.id("hangs"): "inconclusive"}, 2)
     for limit in ("2s", "8s", "30s", "2m"):
@@ -139,7 +139,8 @@ def test_ctest_may_stop_at_an_old_failure(compare):
 @pytest.mark.parametrize("kind", ["ctest", "pytest"])
 def test_a_finding_counts_in_output_that_the_framework_would_drop(compare, kind):
     head = {"a": "pass", "b": "finding", "c": "pass"}
-    assert compare(kind, {}, head, UNDECIDED, ["--max-reruns=0"]) == {"b": "inconclusive"}
+    base = dict.fromkeys(head, "pass")
+    assert compare(kind, base, head, UNDECIDED, ["--max-reruns=0"]) == {"b": "inconclusive"}
     assert "ERROR SUMMARY: 2 errors" in compare.result["tests"][0]["message"]
 
 

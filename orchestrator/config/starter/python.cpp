@@ -202,6 +202,8 @@ PythonRecipe python_recipe(const Tree& tree, const std::string& python, bool has
           "package's dependencies and build tools, and not the package.");
     }
   }
+  // After the install, and before an editable one of the user's, from which `tests` would come.
+  if (hidden_by_sources) folders.emplace_back();
   // -P, from Python 3.11, keeps the current folder off the path.
   const std::string pytest =
       hidden_by_sources ? " -P -m pytest --import-mode=append" + installed_arguments(tree, site)

@@ -11,11 +11,12 @@ def numbered(name, **edits):
 class Repo:
     """A work tree on `main`, with a branch `rel` at its first commit, `root`."""
 
-    def __init__(self, box, files=None, name="repo", object_format="sha1"):
+    def __init__(self, box, files=None, name="repo", object_format=None):
         self.box = box
         self.path = box.dir / name
         self._clock = 1_750_000_000
-        box.git("init", "-q", "-b", "main", f"--object-format={object_format}", self.path)
+        chosen = [f"--object-format={object_format}"] if object_format else []
+        box.git("init", "-q", "-b", "main", *chosen, self.path)
         self.root = self.commit("Start", {"README": "A project.\n"} | (files or {}))
         self.git("branch", "rel")
 
