@@ -51,13 +51,13 @@ def main() -> int:
     build, jobs, clang = sys.argv[1:]
     failures = 0
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(int(jobs)) as pool:
-        todo = list(commands(Path(build).resolve(), precompile(clang, Path(folder))))
-        if not todo:
+        compiles = list(commands(Path(build).resolve(), precompile(clang, Path(folder))))
+        if not compiles:
             sys.exit(f"{build} lists no unity build")
-        for errors in filter(None, pool.map(errors_of, todo)):
+        for errors in filter(None, pool.map(errors_of, compiles)):
             print(errors, flush=True)
             failures += 1
-    print(f"{len(todo) - failures} of {len(todo)} sources compile alone")
+    print(f"{len(compiles) - failures} of {len(compiles)} sources compile alone")
     return 1 if failures else 0
 
 
