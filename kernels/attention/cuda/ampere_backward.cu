@@ -1,6 +1,6 @@
 // The shapes in which the backward kernels for sm_80 and later are built.
-#include "attention/cuda/ampere_backward.hpp"
-#include "attention/cuda/query_gradient.hpp"
+#include "attention/tiled/backward.hpp"
+#include "attention/tiled/query_gradient.hpp"
 
 namespace regraft::kernels::attention::fast {
 namespace {

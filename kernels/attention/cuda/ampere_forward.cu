@@ -1,5 +1,5 @@
 // The shapes in which the forward kernel for sm_80 and later is built.
-#include "attention/cuda/ampere_forward.hpp"
+#include "attention/tiled/forward.hpp"
 
 namespace regraft::kernels::attention::fast {
 namespace {

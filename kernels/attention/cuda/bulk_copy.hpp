@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "attention/cuda/pipeline.hpp"
-#include "attention/cuda/sequence.hpp"
 #include "attention/cuda/tensor_map.hpp"
+#include "attention/tiled/sequence.hpp"
 
 namespace regraft::kernels::attention::fast {
 

@@ -3,10 +3,10 @@
 // The queries of all the heads that share a key head make up the 16 rows of one tile, so its keys
 // are read once. The keys are dealt out to the blocks of a cluster and to each block's warps, which
 // then merge their results through shared memory: a forward call has no workspace.
-#include "attention/cuda/finish_rows.hpp"
-#include "attention/cuda/mma.hpp"
-#include "attention/cuda/passes.hpp"
-#include "attention/cuda/thread_copy.hpp"
+#include "attention/tiled/finish_rows.hpp"
+#include "attention/tiled/passes.hpp"
+#include "attention/tiled/product.hpp"
+#include "attention/tiled/thread_copy.hpp"
 #include "portability/cluster.hpp"
 #include "runtime/launch.hpp"
 #include "runtime/status_macros.hpp"

@@ -5,9 +5,9 @@
 #include <climits>
 #include <cmath>
 
-#include "attention/cuda/passes.hpp"
 #include "attention/cuda/tensor_map.hpp"
 #include "attention/portable.hpp"
+#include "attention/tiled/passes.hpp"
 #include "runtime/launch_shape.hpp"
 #include "runtime/status_macros.hpp"
 

@@ -1,6 +1,6 @@
 // The shapes in which Hopper's backward kernels are built. This file compiles for sm_90a alone.
 #include "attention/cuda/hopper_backward.hpp"
-#include "attention/cuda/query_gradient.hpp"
+#include "attention/tiled/query_gradient.hpp"
 
 namespace regraft::kernels::attention::fast {
 namespace {

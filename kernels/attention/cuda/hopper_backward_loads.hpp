@@ -2,10 +2,10 @@
 #pragma once
 
 #include "attention/cuda/bulk_copy.hpp"
-#include "attention/cuda/mask_strip.hpp"
-#include "attention/cuda/passes.hpp"
 #include "attention/cuda/schedule.hpp"
-#include "attention/cuda/score_gradient.hpp"
+#include "attention/tiled/mask_strip.hpp"
+#include "attention/tiled/passes.hpp"
+#include "attention/tiled/score_gradient.hpp"
 
 namespace regraft::kernels::attention::fast {
 

@@ -8,8 +8,8 @@
 // of the one before without a gap.
 #pragma once
 
-#include "attention/cuda/finish_rows.hpp"
 #include "attention/cuda/hopper_forward_loads.hpp"
+#include "attention/tiled/finish_rows.hpp"
 #include "runtime/launch.hpp"
 #include "runtime/status_macros.hpp"
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "attention/cuda/bulk_copy.hpp"
-#include "attention/cuda/mask_strip.hpp"
-#include "attention/cuda/passes.hpp"
 #include "attention/cuda/schedule.hpp"
+#include "attention/tiled/mask_strip.hpp"
+#include "attention/tiled/passes.hpp"
 
 namespace regraft::kernels::attention::fast {
 

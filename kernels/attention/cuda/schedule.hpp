@@ -10,8 +10,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "attention/cuda/fragment.hpp"
-#include "attention/cuda/sequence.hpp"
+#include "attention/tiled/fragment.hpp"
+#include "attention/tiled/sequence.hpp"
 
 namespace regraft::kernels::attention::fast {
 

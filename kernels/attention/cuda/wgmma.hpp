@@ -2,7 +2,7 @@
 // A product is started, and its accumulator may be touched only after finish_products().
 #pragma once
 
-#include "attention/cuda/shared_tile.hpp"
+#include "attention/tiled/shared_tile.hpp"
 
 namespace regraft::kernels::attention::fast {
 

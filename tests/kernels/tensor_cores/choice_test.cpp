@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <functional>
 
-#include "attention/cuda/passes.hpp"
 #include "attention/cuda/tensor_map.hpp"
 #include "attention/fast_path.hpp"
+#include "attention/tiled/passes.hpp"
 
 namespace regraft::kernels::attention::fast {
 namespace {

@@ -5,8 +5,8 @@
 #include <random>
 #include <vector>
 
-#include "attention/cuda/gradient_scratch.hpp"
-#include "attention/cuda/sequence.hpp"
+#include "attention/tiled/gradient_scratch.hpp"
+#include "attention/tiled/sequence.hpp"
 
 namespace regraft::kernels::attention::fast {
 namespace {

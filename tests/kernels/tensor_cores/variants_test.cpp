@@ -2,8 +2,8 @@
 #include <cfloat>
 #include <cmath>
 
-#include "attention/cuda/passes.hpp"
 #include "attention/dispatch.hpp"
+#include "attention/tiled/passes.hpp"
 #include "testing/attention/run.hpp"
 
 namespace regraft::kernels::testing {

@@ -6,8 +6,8 @@
 #include <cfloat>
 #include <cmath>
 
-#include "attention/cuda/mask.hpp"
-#include "attention/cuda/online_softmax.hpp"
+#include "attention/tiled/mask.hpp"
+#include "attention/tiled/online_softmax.hpp"
 
 namespace regraft::kernels::attention::fast {
 

@@ -3,12 +3,12 @@
 // values are multiplied.
 #pragma once
 
-#include "attention/cuda/finish_rows.hpp"
-#include "attention/cuda/mask_strip.hpp"
-#include "attention/cuda/mma.hpp"
-#include "attention/cuda/passes.hpp"
-#include "attention/cuda/thread_copy.hpp"
-#include "attention/cuda/tile_grid.hpp"
+#include "attention/tiled/finish_rows.hpp"
+#include "attention/tiled/mask_strip.hpp"
+#include "attention/tiled/passes.hpp"
+#include "attention/tiled/product.hpp"
+#include "attention/tiled/thread_copy.hpp"
+#include "attention/tiled/tile_grid.hpp"
 #include "runtime/launch.hpp"
 
 namespace regraft::kernels::attention::fast {

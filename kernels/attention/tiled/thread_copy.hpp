@@ -1,8 +1,8 @@
 // Copies between global and shared memory in which every thread moves chunks of 16 bytes.
 #pragma once
 
-#include "attention/cuda/shared_tile.hpp"
 #include "attention/problem.hpp"
+#include "attention/tiled/shared_tile.hpp"
 
 namespace regraft::kernels::attention::fast {
 

@@ -1,7 +1,7 @@
 // Matrix products by one warp, with the mma.sync of sm_80 and later.
 #pragma once
 
-#include "attention/cuda/shared_tile.hpp"
+#include "attention/tiled/shared_tile.hpp"
 
 namespace regraft::kernels::attention::fast {
 

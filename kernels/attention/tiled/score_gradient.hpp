@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "attention/cuda/fragment.hpp"
-#include "attention/cuda/gradient_scratch.hpp"
-#include "attention/cuda/sequence.hpp"
+#include "attention/tiled/fragment.hpp"
+#include "attention/tiled/gradient_scratch.hpp"
+#include "attention/tiled/sequence.hpp"
 
 namespace regraft::kernels::attention::fast {
 

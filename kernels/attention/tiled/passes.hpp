@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "attention/cuda/gradient_scratch.hpp"
 #include "attention/problem.hpp"
+#include "attention/tiled/gradient_scratch.hpp"
 #include "portability/element.hpp"
 #include "regraft/device.hpp"
 

@@ -5,9 +5,9 @@
 // in their results, and then work those out again the slow way.
 #pragma once
 
-#include "attention/cuda/mask.hpp"
-#include "attention/cuda/passes.hpp"
-#include "attention/cuda/shared_tile.hpp"
+#include "attention/tiled/mask.hpp"
+#include "attention/tiled/passes.hpp"
+#include "attention/tiled/shared_tile.hpp"
 #include "portability/packet.hpp"
 
 namespace regraft::kernels::attention::fast {

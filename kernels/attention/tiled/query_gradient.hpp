@@ -5,11 +5,11 @@
 // await_operands(), a finish_fills() after which products may read what was filled.
 #pragma once
 
-#include "attention/cuda/mask_strip.hpp"
-#include "attention/cuda/online_softmax.hpp"
-#include "attention/cuda/passes.hpp"
-#include "attention/cuda/thread_copy.hpp"
-#include "attention/cuda/tile_grid.hpp"
+#include "attention/tiled/mask_strip.hpp"
+#include "attention/tiled/online_softmax.hpp"
+#include "attention/tiled/passes.hpp"
+#include "attention/tiled/thread_copy.hpp"
+#include "attention/tiled/tile_grid.hpp"
 #include "runtime/launch.hpp"
 
 namespace regraft::kernels::attention::fast {

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
-#include "attention/cuda/mask_strip.hpp"
-#include "attention/cuda/mma.hpp"
-#include "attention/cuda/passes.hpp"
-#include "attention/cuda/score_gradient.hpp"
-#include "attention/cuda/thread_copy.hpp"
-#include "attention/cuda/tile_grid.hpp"
+#include "attention/tiled/mask_strip.hpp"
+#include "attention/tiled/passes.hpp"
+#include "attention/tiled/product.hpp"
+#include "attention/tiled/score_gradient.hpp"
+#include "attention/tiled/thread_copy.hpp"
+#include "attention/tiled/tile_grid.hpp"
 #include "runtime/launch.hpp"
 
 namespace regraft::kernels::attention::fast {

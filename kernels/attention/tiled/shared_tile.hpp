@@ -2,7 +2,7 @@
 // registers.
 #pragma once
 
-#include "attention/cuda/fragment.hpp"
+#include "attention/tiled/fragment.hpp"
 
 namespace regraft::kernels::attention::fast {
 

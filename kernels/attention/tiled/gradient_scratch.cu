@@ -1,7 +1,7 @@
 // The first and last launches of a backward pass. In both, a warp takes one slab of one head.
-#include "attention/cuda/passes.hpp"
-#include "attention/cuda/score_gradient.hpp"
-#include "attention/cuda/thread_copy.hpp"
+#include "attention/tiled/passes.hpp"
+#include "attention/tiled/score_gradient.hpp"
+#include "attention/tiled/thread_copy.hpp"
 #include "runtime/launch.hpp"
 
 namespace regraft::kernels::attention::fast {

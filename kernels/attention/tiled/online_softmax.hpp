@@ -4,8 +4,8 @@
 #include <cfloat>
 #include <cmath>
 
-#include "attention/cuda/fragment.hpp"
-#include "attention/cuda/sequence.hpp"
+#include "attention/tiled/fragment.hpp"
+#include "attention/tiled/sequence.hpp"
 
 namespace regraft::kernels::attention::fast {
 
