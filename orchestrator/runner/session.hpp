@@ -12,6 +12,7 @@
 #include "config/project.hpp"
 #include "model/batch.hpp"
 #include "model/device.hpp"
+#include "runner/artifact.hpp"
 #include "runner/messages.hpp"
 
 namespace regraft::runner {
@@ -51,6 +52,16 @@ class Session {
   // them; building a side again replaces what it held. Needed even where there is no `build`.
   [[nodiscard]] virtual BuildResult build(const BuildRequest& request,
                                           const OutputSink& sink = {}) = 0;
+
+  // Finds the artifact of these files and commands and of this runner's toolchain in the site's
+  // cache, or builds it here and puts it there. While anybody else, in any process, is making it,
+  // this waits for theirs. A failed build is not kept. No side is changed. May throw CannotTravel.
+  [[nodiscard]] virtual MadeArtifact make_artifact(const BuildRequest& request,
+                                                   const OutputSink& sink = {}) = 0;
+
+  // In place of `build`: makes `request.side` hold an artifact that a session of the same pool and
+  // trust made. This, and `run` on that side, may throw CannotTravel or ArtifactLost.
+  virtual void take_artifact(const BuildRequest& request, const ArtifactPtr& artifact) = 0;
 
   // Runs these tests, or all where there are none, in a fresh process on a side that has built.
   // Its tree, and what its build installed elsewhere, are first made as the build left them.

@@ -49,6 +49,14 @@ BuildResult WorkerSession::build(const BuildRequest& request, const OutputSink& 
   return result;
 }
 
+MadeArtifact WorkerSession::make_artifact(const BuildRequest& /*request*/, const OutputSink& /*sink*/) {
+  throw CannotTravel("this worker keeps no artifacts");
+}
+
+void WorkerSession::take_artifact(const BuildRequest& /*request*/, const ArtifactPtr& /*artifact*/) {
+  throw CannotTravel("this worker takes no artifacts");
+}
+
 Batch WorkerSession::run(Side side, const config::Suite& suite,
                          const std::vector<std::string>& tests, const OutputSink& sink) {
   std::string log;

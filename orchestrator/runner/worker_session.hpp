@@ -26,6 +26,8 @@ class WorkerSession : public Session {
   [[nodiscard]] const std::string& host() const override { return opened_.inventory.host; }
   [[nodiscard]] const std::vector<Device>& devices() const override { return opened_.held; }
   [[nodiscard]] BuildResult build(const BuildRequest& request, const OutputSink& sink) override;
+  [[nodiscard]] MadeArtifact make_artifact(const BuildRequest& request, const OutputSink& sink) override;
+  void take_artifact(const BuildRequest& request, const ArtifactPtr& artifact) override;
   [[nodiscard]] Batch run(Side side, const config::Suite& suite,
                           const std::vector<std::string>& tests, const OutputSink& sink) override;
   void report_fault(std::string_view problem) override;

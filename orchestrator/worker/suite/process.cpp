@@ -78,7 +78,7 @@ class CheckoutInIds {
 class SuiteProcess {
  public:
   SuiteProcess(const config::Suite& suite, const std::vector<std::string>& tests,
-               SuiteProgress& progress, const WorkTree& tree, Shell& shell)
+               SuiteProgress& progress, const TreeFolder& tree, Shell& shell)
       : shell_(shell),
         root_(tree.root()),
         asked_(tests),
@@ -170,7 +170,7 @@ class SuiteProcess {
 }  // namespace
 
 ProcessResult run_process(const config::Suite& suite, const std::vector<std::string>& tests,
-                          Duration timeout, SuiteProgress& progress, const WorkTree& tree,
+                          Duration timeout, SuiteProgress& progress, const TreeFolder& tree,
                           Shell& shell, const TextSink& output) {
   return SuiteProcess(suite, tests, progress, tree, shell).run(timeout, output);
 }

@@ -8,7 +8,7 @@
 
 #include "worker/shell.hpp"
 #include "worker/suite/framework.hpp"
-#include "worker/tree/work_tree.hpp"
+#include "worker/tree/tree_folder.hpp"
 
 namespace regraft::worker {
 
@@ -20,7 +20,7 @@ struct ProcessResult {
 
 [[nodiscard]] ProcessResult run_process(const config::Suite& suite,
                                         const std::vector<std::string>& tests, Duration timeout,
-                                        SuiteProgress& progress, const WorkTree& tree, Shell& shell,
+                                        SuiteProgress& progress, const TreeFolder& tree, Shell& shell,
                                         const TextSink& output);
 
 }  // namespace regraft::worker

@@ -27,7 +27,7 @@ void make_paths_relative(std::string& text, const Path& root) {
 // The processes that one request takes, and their results as one batch.
 class SuiteRun {
  public:
-  SuiteRun(const runner::RunRequest& request, const WorkTree& tree, Shell& shell,
+  SuiteRun(const runner::RunRequest& request, const TreeFolder& tree, Shell& shell,
            const TextSink& output)
       : suite_(request.suite), asked_(request.tests), tree_(tree), shell_(shell), output_(output) {
     std::set<std::string_view> known;
@@ -129,7 +129,7 @@ class SuiteRun {
 
   const config::Suite& suite_;
   const std::vector<std::string>& asked_;
-  const WorkTree& tree_;
+  const TreeFolder& tree_;
   Shell& shell_;
   const TextSink& output_;
   std::vector<std::string> names_;  // What the framework calls the tests that were asked for.
@@ -141,7 +141,7 @@ class SuiteRun {
 
 }  // namespace
 
-Batch run_suite(const runner::RunRequest& request, const WorkTree& tree, Shell& shell,
+Batch run_suite(const runner::RunRequest& request, const TreeFolder& tree, Shell& shell,
                 const TextSink& output) {
   const Stopwatch watch;
   Batch batch = SuiteRun(request, tree, shell, output).run();

@@ -3,11 +3,11 @@
 
 #include "runner/messages.hpp"
 #include "worker/shell.hpp"
-#include "worker/tree/work_tree.hpp"
+#include "worker/tree/tree_folder.hpp"
 
 namespace regraft::worker {
 
-[[nodiscard]] Batch run_suite(const runner::RunRequest& request, const WorkTree& tree, Shell& shell,
+[[nodiscard]] Batch run_suite(const runner::RunRequest& request, const TreeFolder& tree, Shell& shell,
                               const TextSink& output);
 
 }  // namespace regraft::worker

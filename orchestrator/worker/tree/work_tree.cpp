@@ -45,30 +45,32 @@ std::vector<Path> candidate_trees(const Path& work_root, const TreeOrder& order,
 }
 
 // Locks the first candidate that is free, or else a new folder.
-Path take_tree(const Path& work_root, const std::vector<Path>& candidates, const std::string& owner,
-               std::optional<FileLock>& lock) {
+LockedFolder take_tree(const Path& work_root, const std::vector<Path>& candidates, const std::string& owner) {
   for (const Path& folder : candidates) {
-    lock = try_lock_folder(folder);
-    if (lock && stamp_in(folder).order.owner == owner) return folder;
+    auto lock = try_lock_folder(folder);
+    if (lock && stamp_in(folder).order.owner == owner) return {folder, std::move(*lock)};
   }
   for (int number = 0;; ++number) {
-    Path folder = work_root / std::to_string(number);
+    const Path folder = work_root / std::to_string(number);
     if (state_of(folder).exists()) continue;
-    lock = try_lock_folder(folder);
-    if (lock && !state_of(folder).exists()) return folder;
+    auto lock = try_lock_folder(folder);
+    if (lock && !state_of(folder).exists()) return {folder, std::move(*lock)};
   }
 }
 
 }  // namespace
 
-WorkTree::WorkTree(const Path& work_root, TreeOrder order, const std::string& spare,
+WorkTree::WorkTree(const Path& work_root, const TreeOrder& order, const std::string& spare,
                    bool shares_builds)
-    : folder_(take_tree(work_root, candidate_trees(work_root, order, spare, shares_builds),
-                        order.owner, lock_)),
-      stamp_(stamp_in(folder_)),
+    : WorkTree(take_tree(work_root, candidate_trees(work_root, order, spare, shares_builds), order.owner), order) {}
+
+WorkTree::WorkTree(LockedFolder taken, const TreeOrder& order)
+    : TreeFolder(std::move(taken.path)),
+      lock_(std::move(taken.lock)),
+      stamp_(stamp_in(folder())),
       checkout_(root()),
       home_(home()) {
-  record_usage(folder_, recorded_usage(folder_));
+  record_usage(folder(), recorded_usage(folder()));
   stamp_.built =
       has_build(stamp_, order) && !manifest().empty() &&
       std::ranges::all_of(stamp_.programs, [](const FileStates::value_type& program) {
@@ -76,17 +78,10 @@ WorkTree::WorkTree(const Path& work_root, TreeOrder order, const std::string& sp
         const FileState now = state_of(program.first);
         return now.size == program.second.size && now.modified == program.second.modified;
       });
-  stamp_.order = std::move(order);
+  stamp_.order = order;
   save_stamp();
   // pytest looks upwards for its settings, and would find those of the user's own checkout.
-  write_file(folder_ / "pytest.ini", "[pytest]\n");
-}
-
-Path WorkTree::fresh_scratch() const {
-  Path scratch = folder_ / "scratch";
-  remove_tree(scratch);
-  make_directories(scratch);
-  return scratch;
+  write_file(folder() / "pytest.ini", "[pytest]\n");
 }
 
 bool WorkTree::restore(const Snapshot::SourceWriter& write_sources) {
@@ -114,14 +109,14 @@ void WorkTree::finish_build(bool succeeded, FileStates programs, std::int64_t ot
     home_.take(stamp_.copies_all);
     bytes += checkout_.disk_usage() + home_.disk_usage();
   } else {
-    for (const auto& [path, state] : scan_folder(folder_)) bytes += disk_footprint(state.size);
+    for (const auto& [path, state] : scan_folder(folder())) bytes += disk_footprint(state.size);
   }
-  record_usage(folder_, bytes);
+  record_usage(folder(), bytes);
   stamp_.built = succeeded;
   stamp_.programs = std::move(programs);
   save_stamp();
 }
 
-void WorkTree::save_stamp() const { save_record(folder_ / "stamp", stamp_); }
+void WorkTree::save_stamp() const { save_record(folder() / "stamp", stamp_); }
 
 }  // namespace regraft::worker

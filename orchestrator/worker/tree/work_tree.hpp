@@ -4,11 +4,11 @@
 // the same files, settings and programs.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "worker/tree/checkout.hpp"
 #include "worker/tree/snapshot.hpp"
+#include "worker/tree/tree_folder.hpp"
 
 namespace regraft::worker {
 
@@ -29,19 +29,17 @@ struct TreeStamp {
   bool copies_all = false;  // A test has changed a large output.
 };
 
-class WorkTree {
+struct LockedFolder {
+  Path path;
+  FileLock lock;
+};
+
+class WorkTree : public TreeFolder {
  public:
   // Takes a free tree: one that has this very build, else one of the branch. It spares a tree
   // that holds the commit `spare`, and without `shares_builds` keeps to the branch.
-  WorkTree(const Path& work_root, TreeOrder order, const std::string& spare, bool shares_builds);
+  WorkTree(const Path& work_root, const TreeOrder& order, const std::string& spare, bool shares_builds);
 
-  [[nodiscard]] const Path& folder() const { return folder_; }
-  // Short, since tests make sockets below it and their paths hold 107 bytes.
-  [[nodiscard]] Path root() const { return folder_ / "t"; }
-  // A sandboxed job's home folder. It is kept and restored with the checkout.
-  [[nodiscard]] Path home() const { return folder_ / "home"; }
-  // An empty folder outside the checkout, for one command's reports.
-  [[nodiscard]] Path fresh_scratch() const;
   [[nodiscard]] const Manifest& manifest() const { return checkout_.manifest(); }
 
   // Undoes what tests did. False unless it then holds the finished build that was ordered.
@@ -53,10 +51,10 @@ class WorkTree {
   void finish_build(bool succeeded, FileStates programs, std::int64_t other_bytes);
 
  private:
+  WorkTree(LockedFolder taken, const TreeOrder& order);
   void save_stamp() const;
 
-  std::optional<FileLock> lock_;
-  Path folder_;
+  FileLock lock_;
   TreeStamp stamp_;
   Snapshot checkout_;
   Snapshot home_;
