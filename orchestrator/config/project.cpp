@@ -72,7 +72,11 @@ Suite read_suite(const std::string& name, Table& table, const std::vector<Platfo
   table.get("skip_exit_code", skip_exit_code, 1, 255);
   if (skip_exit_code != 0) suite.skip_exit_code = skip_exit_code;
   table.get("report", suite.report);
+  table.get("list", suite.list);
 
+  if (!suite.list.empty() && (suite.kind != SuiteKind::kCommand || !suite.report)) {
+    throw table.error("list", "only a suite of kind \"command\", with a report, takes `list`");
+  }
   if (!suite.report && suite.kind != SuiteKind::kCommand) {
     throw table.error("report", "only a suite of kind \"command\" can do without a report");
   }

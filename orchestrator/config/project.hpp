@@ -45,6 +45,7 @@ struct Suite {
   int min_runs = 1;
   std::optional<int> skip_exit_code{};
   bool report = true;
+  std::string list{};  // Of a `command` suite: prints its test ids, one a line.
 };
 
 struct Project {

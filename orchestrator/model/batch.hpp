@@ -51,4 +51,14 @@ struct Batch {
   std::string log{};  // Both streams, secrets masked; head and tail of a long one.
 };
 
+// A suite's tests, as its framework names them without running them.
+struct TestListing {
+  // Each id once, in the framework's order. The tests of a group must run in one part: they share a
+  // fixture, depend on one another, or have ids that vary alike. Most groups hold one test.
+  std::vector<std::vector<std::string>> groups{};
+  // Why the suite has to run whole, as in "it has no `list` command". Then there are no groups.
+  std::string unsplittable{};
+  Duration duration{};
+};
+
 }  // namespace regraft

@@ -14,7 +14,7 @@
 namespace regraft::protocol {
 
 // Raise it with every change to a frame or message: both ends must have the same.
-inline constexpr int kProtocolVersion = 2;
+inline constexpr int kProtocolVersion = 3;
 
 inline constexpr std::size_t kMaxBannerBytes = std::size_t{1} << 20U;
 inline constexpr std::size_t kMaxFrameBytes = std::size_t{1} << 20U;

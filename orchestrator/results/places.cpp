@@ -101,4 +101,9 @@ std::string_view shared_name(std::string_view id) {
   return id.ends_with(')') ? id.substr(0, id.find(kSameName)) : id;
 }
 
+std::string_view listed_id(std::string_view id) {
+  const bool is_label = id.starts_with("//") || id.starts_with('@');
+  return shared_name(is_label ? id.substr(0, id.find(kCaseSeparator)) : id);
+}
+
 }  // namespace regraft::results

@@ -38,4 +38,11 @@ class Places {
 // The id by which the test's framework knows it.
 [[nodiscard]] std::string_view shared_name(std::string_view id);
 
+// Between a Bazel target's label and one of its cases.
+inline constexpr std::string_view kCaseSeparator = "::";
+
+// The id under which a listing of its suite has it. Namesakes are listed once, and the cases of a
+// Bazel target by its label.
+[[nodiscard]] std::string_view listed_id(std::string_view id);
+
 }  // namespace regraft::results

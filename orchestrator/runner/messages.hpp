@@ -97,15 +97,19 @@ struct Built {
 };
 
 struct RunRequest {
+  enum class Purpose { kRun, kPart, kList };  // Session's `run`, `run_part` and `list`.
+
   static constexpr MessageType kType = MessageType::kRunRequest;
   Side side = Side::kHead;
   config::Suite suite{};
   std::vector<std::string> tests{};
+  Purpose purpose = Purpose::kRun;
 };
 
 struct Ran {
   static constexpr MessageType kType = MessageType::kRan;
   Batch batch{};  // Without the log.
+  TestListing listing{};
 };
 
 // Objects that the worker lacks. Each is answered, in order, by one Chunk or more.

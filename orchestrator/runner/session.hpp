@@ -69,6 +69,18 @@ class Session {
                                   const std::vector<std::string>& tests = {},
                                   const OutputSink& sink = {}) = 0;
 
+  // Lists the tests that `run` would run on a side that has built. Which tests exist may depend on
+  // the devices. A listing that fails, or is empty, comes back as unsplittable.
+  [[nodiscard]] virtual TestListing list(Side side, const config::Suite& suite,
+                                         const OutputSink& sink = {}) = 0;
+
+  // Runs whole groups of a listing, any number of them, as a share of the suite's first run. Unlike
+  // `run`, it keeps every result that is reported, so a listed test may have several: see
+  // results::listed_id. One that has none is in `not_run` or `absent`.
+  [[nodiscard]] virtual Batch run_part(Side side, const config::Suite& suite,
+                                       const std::vector<std::string>& tests,
+                                       const OutputSink& sink = {}) = 0;
+
   // Puts on the runner's record a fault that the caller found, such as an ECC error in a log.
   virtual void report_fault(std::string_view problem) = 0;
 };

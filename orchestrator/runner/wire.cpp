@@ -16,13 +16,14 @@ void fields(auto& io, Batch& v) {
   io(v.results, v.not_run, v.absent, v.problem, v.problem_kind, v.commands, v.exit, v.timed_out,
      v.duration);
 }
+void fields(auto& io, TestListing& v) { io(v.groups, v.unsplittable, v.duration); }
 void fields(auto& io, Source& v) { io(v.commit, v.overlay, v.overlay_paths); }
 void fields(auto& io, ObjectName& v) { io(v.id, v.path); }
 void fields(auto& io, config::Platform& v) {
   io(v.name, v.prepare, v.build, v.build_timeout, v.rebuild_on_switch, v.network, v.env);
 }
 void fields(auto& io, config::Suite& v) {
-  io(v.name, v.kind, v.run, v.timeout, v.env, v.wrapper, v.skip_exit_code, v.report);
+  io(v.name, v.kind, v.run, v.timeout, v.env, v.wrapper, v.skip_exit_code, v.report, v.list);
 }
 void fields(auto& io, runner::Inventory& v) {
   io(v.host, v.devices, v.compilers, v.failures, v.ailments);
@@ -38,8 +39,8 @@ void fields(auto& io, runner::BuildRequest& v) {
   io(v.side, v.source, v.platform, v.spare, v.afresh);
 }
 void fields(auto& io, runner::Built& v) { io(v.result); }
-void fields(auto& io, runner::RunRequest& v) { io(v.side, v.suite, v.tests); }
-void fields(auto& io, runner::Ran& v) { io(v.batch); }
+void fields(auto& io, runner::RunRequest& v) { io(v.side, v.suite, v.tests, v.purpose); }
+void fields(auto& io, runner::Ran& v) { io(v.batch, v.listing); }
 void fields(auto& io, runner::Want& v) { io(v.lineage, v.objects); }
 void fields(auto& io, runner::Chunk& v) { io(v.compressed, v.last); }
 void fields(auto& io, runner::Output& v) { io(v.text); }

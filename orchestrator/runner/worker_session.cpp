@@ -49,18 +49,37 @@ BuildResult WorkerSession::build(const BuildRequest& request, const OutputSink& 
   return result;
 }
 
-MadeArtifact WorkerSession::make_artifact(const BuildRequest& /*request*/, const OutputSink& /*sink*/) {
+MadeArtifact WorkerSession::make_artifact(const BuildRequest& /*request*/,
+                                          const OutputSink& /*sink*/) {
   throw CannotTravel("this worker keeps no artifacts");
 }
 
-void WorkerSession::take_artifact(const BuildRequest& /*request*/, const ArtifactPtr& /*artifact*/) {
+void WorkerSession::take_artifact(const BuildRequest& /*request*/,
+                                  const ArtifactPtr& /*artifact*/) {
   throw CannotTravel("this worker takes no artifacts");
 }
 
 Batch WorkerSession::run(Side side, const config::Suite& suite,
                          const std::vector<std::string>& tests, const OutputSink& sink) {
+  return ask_to_run({side, suite, tests}, sink);
+}
+
+Batch WorkerSession::run_part(Side side, const config::Suite& suite,
+                              const std::vector<std::string>& tests, const OutputSink& sink) {
+  return ask_to_run({side, suite, tests, RunRequest::Purpose::kPart}, sink);
+}
+
+TestListing WorkerSession::list(Side side, const config::Suite& suite, const OutputSink& sink) {
   std::string log;
-  Batch batch = ask<Ran>(RunRequest{side, suite, tests}, sink, log).batch;
+  TestListing listing =
+      ask<Ran>(RunRequest{side, suite, {}, RunRequest::Purpose::kList}, sink, log).listing;
+  listing.unsplittable = site_.masker().mask(listing.unsplittable);
+  return listing;
+}
+
+Batch WorkerSession::ask_to_run(const RunRequest& request, const OutputSink& sink) {
+  std::string log;
+  Batch batch = ask<Ran>(request, sink, log).batch;
   mask_batch(batch, site_.masker());
   batch.log = std::move(log);
   return batch;

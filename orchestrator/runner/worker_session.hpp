@@ -26,16 +26,23 @@ class WorkerSession : public Session {
   [[nodiscard]] const std::string& host() const override { return opened_.inventory.host; }
   [[nodiscard]] const std::vector<Device>& devices() const override { return opened_.held; }
   [[nodiscard]] BuildResult build(const BuildRequest& request, const OutputSink& sink) override;
-  [[nodiscard]] MadeArtifact make_artifact(const BuildRequest& request, const OutputSink& sink) override;
+  [[nodiscard]] MadeArtifact make_artifact(const BuildRequest& request,
+                                           const OutputSink& sink) override;
   void take_artifact(const BuildRequest& request, const ArtifactPtr& artifact) override;
   [[nodiscard]] Batch run(Side side, const config::Suite& suite,
                           const std::vector<std::string>& tests, const OutputSink& sink) override;
+  [[nodiscard]] TestListing list(Side side, const config::Suite& suite,
+                                 const OutputSink& sink) override;
+  [[nodiscard]] Batch run_part(Side side, const config::Suite& suite,
+                               const std::vector<std::string>& tests,
+                               const OutputSink& sink) override;
   void report_fault(std::string_view problem) override;
 
  private:
   // Sends the request, and serves the worker until its answer comes.
   template <class Answer, class Request>
   [[nodiscard]] Answer ask(const Request& request, const OutputSink& sink, std::string& log);
+  [[nodiscard]] Batch ask_to_run(const RunRequest& request, const OutputSink& sink);
   // Turns a failure of the pipe into a RunnerFault.
   void on_pipe(const std::function<void(Channel&)>& use);
   void send_objects(const Want& want);

@@ -107,7 +107,13 @@ class Conversation {
     const auto side = sides_.find(request.side);
     if (side == sides_.end()) throw external_error("{} has not been built", name_of(request.side));
     const PlaceLocks installed = side->second.prepare_attempt();
-    runner::Ran ran{run_suite(request, side->second.tree(), *shell_, output)};
+    runner::Ran ran;
+    if (request.purpose == runner::RunRequest::Purpose::kList) {
+      ran.listing = list_suite(request.suite, side->second.tree(), *shell_, output);
+      ran.listing.unsplittable = masker_.mask(ran.listing.unsplittable);
+    } else {
+      ran.batch = run_suite(request, side->second.tree(), *shell_, output);
+    }
     runner::mask_batch(ran.batch, masker_);
     send_output(masker_.finish());
     channel_.send(ran);

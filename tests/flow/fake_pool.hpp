@@ -51,13 +51,16 @@ class FakePool : public runner::Pool {
               .log = "a.c:1:1: error: expected ';'\n"};
     }
 
-    [[nodiscard]] runner::MadeArtifact make_artifact(const runner::BuildRequest& request, const runner::OutputSink& sink) override {
+    [[nodiscard]] runner::MadeArtifact make_artifact(const runner::BuildRequest& request,
+                                                     const runner::OutputSink& sink) override {
       const BuildResult result = build(request, sink);
       if (!result.ok()) return {result};
-      return {result, std::make_shared<runner::Artifact>(runner::Artifact{request.source.commit.hex(), name_})};
+      return {result, std::make_shared<runner::Artifact>(
+                          runner::Artifact{request.source.commit.hex(), name_})};
     }
 
-    void take_artifact(const runner::BuildRequest& request, const runner::ArtifactPtr& artifact) override {
+    void take_artifact(const runner::BuildRequest& request,
+                       const runner::ArtifactPtr& artifact) override {
       built_.at(static_cast<std::size_t>(request.side)) = CommitId(artifact->id);
     }
 
@@ -78,6 +81,17 @@ class FakePool : public runner::Pool {
         }
       }
       return batch;
+    }
+
+    [[nodiscard]] TestListing list(Side /*side*/, const config::Suite& /*suite*/,
+                                   const runner::OutputSink& /*sink*/) override {
+      return {.groups = {{"Steady"}, {"Fragile"}}};
+    }
+
+    [[nodiscard]] Batch run_part(Side side, const config::Suite& suite,
+                                 const std::vector<std::string>& tests,
+                                 const runner::OutputSink& sink) override {
+      return run(side, suite, tests, sink);
     }
 
    private:

@@ -153,4 +153,19 @@ Batch run_suite(const runner::RunRequest& request, const TreeFolder& tree, Shell
   return batch;
 }
 
+TestListing list_suite(const config::Suite& suite, const TreeFolder& tree, Shell& shell,
+                       const TextSink& output) {
+  if (suite.list.empty()) return {.unsplittable = "it has no `list` command"};
+  std::string text;
+  const Ending ending = shell.run({suite.list, {tree.root()}, suite.env, suite.timeout},
+                                  [&](std::string_view piece) { text += piece; });
+  if (!ending.ok() || trim(text).empty()) {
+    output(text);
+    return {.unsplittable = "its `list` command failed"};
+  }
+  TestListing listing;
+  for (const std::string_view id : split_lines(text)) listing.groups.push_back({std::string(id)});
+  return listing;
+}
+
 }  // namespace regraft::worker
