@@ -26,7 +26,15 @@ packages_of() {
         python3-venv python3-dev python3-pip python3-mesonpy meson bubblewrap git-lfs \
         make patch procps openssl openssh-client dpkg-dev file
       ;;
-    lint) echo clang-19 clang-format-19 clang-tidy-19 mypy shellcheck ;;
+    lint)
+      echo clang-format-19 mypy shellcheck
+      # Version 22 is twice as fast, since it does not search the libraries' headers. Ubuntu lacks it.
+      if [[ $system == debian-12 ]]; then
+        echo clang-22 clang-tidy-22
+      else
+        echo clang-19 clang-tidy-19
+      fi
+      ;;
     servers)
       echo slurmctld slurmd slurm-client munge openssh-server iproute2 chromium python3-jsonschema
       ;;

@@ -32,7 +32,8 @@ check "ruff format" ruff format --check --quiet
 check "ruff check" ruff check --quiet
 check mypy check_python_types
 check "prettier, eslint and tsc" npm run --silent lint
-check "each source on its own" "$PYTHON" tools/check_sources.py build "$JOBS" clang++-19
-check clang-tidy run-clang-tidy-19 -p build -quiet -j "$JOBS" '^(?!.*/embedded_)'
+llvm=$(have clang-tidy-22 && echo 22 || echo 19)
+check "clang-tidy, and each source on its own" \
+  "$PYTHON" tools/check_sources.py build "$JOBS" "clang++-$llvm" "clang-tidy-$llvm"
 
 ((${#failed[@]} == 0)) || fail "failed: $(printf '%s; ' "${failed[@]}")"
