@@ -18,7 +18,8 @@ from pathlib import Path
 
 INCLUDE = re.compile(r'^#include (["<])(.+)[">]$', re.MULTILINE)
 # What decides how a source is read, and the warnings. The other flags may be for another compiler.
-FLAG = re.compile(r"(?<!\S)(?:-[DI]\S+|-isystem \S+|-W(?:all|extra|error)(?!\S))")
+# GoogleTest, once precompiled, has defined its own macros.
+FLAG = re.compile(r"(?<!\S)(?:-[DI](?!GTEST_)\S+|-isystem \S+|-W(?:all|extra|error)(?!\S))")
 # Reading the libraries' headers takes most of the time, so they are precompiled. Every source gets
 # these, so one that lacks them goes unnoticed.
 COMMON = ("algorithm", "chrono", "filesystem", "functional", "map", "memory", "optional", "string")
