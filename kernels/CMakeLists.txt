@@ -15,4 +15,5 @@ foreach(part runtime config softmax attention fusion comparison tools)
   add_subdirectory(${part})
 endforeach()
 
+include(testing/Harness.cmake)
 include(cmake/Install.cmake)

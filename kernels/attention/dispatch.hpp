@@ -2,13 +2,23 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
+#include <vector>
 
+#include "attention/path.hpp"
 #include "attention/problem.hpp"
 #include "regraft/device.hpp"
 
 namespace regraft::kernels::attention {
 
-// The device to choose kernels for: the current one, unless an AssumedDevice says otherwise.
+// Every path of the current device, which is `device`: its default first, and "portable" last.
+[[nodiscard]] std::vector<AttentionPath> paths_of(const DeviceProperties& device);
+
+// The path that REGRAFT_ATTENTION_PATH means by `name`. An error lists those that there are.
+Result<AttentionPath> find_path(const DeviceProperties& device, std::string_view name);
+
+// The device to choose kernels for: the current one, unless an AssumedDevice or else
+// REGRAFT_ATTENTION_PATH says otherwise.
 Result<const DeviceProperties*> target_device();
 
 Status run_forward(const char* operation, const Problem& problem, const DeviceProperties& device,

@@ -1,6 +1,7 @@
 // The seam between the checked entry points and kernels tuned for one kind of device. An entry
 // point asks whether the fast path accepts its problem, and otherwise runs the portable kernels.
-// Each build links one implementation: cuda/ for CUDA, no_fast_path.cpp for the rest.
+// Each build links one implementation: cuda/ for CUDA, tiled/ for HIP and the emulator, and
+// no_fast_path.cpp if it is only for chips before sm_80.
 //
 // A problem that gets here is valid, and none of its sizes is 0, though a packed sequence may be
 // empty on either side. Pointers are aligned to their element and no further. `operation` names the
@@ -8,11 +9,16 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
+#include "attention/path.hpp"
 #include "attention/problem.hpp"
 #include "regraft/device.hpp"
 
 namespace regraft::kernels::attention::fast {
+
+// Its tuned paths, with the one that it takes by itself first.
+[[nodiscard]] std::vector<AttentionPath> paths_of(const DeviceProperties& device);
 
 [[nodiscard]] bool accepts_forward(const Problem& problem, const DeviceProperties& device);
 [[nodiscard]] bool accepts_backward(const BackwardProblem& problem, const DeviceProperties& device);

@@ -1,4 +1,4 @@
-// For backends that have only the portable kernels.
+// For builds that have only the portable kernels.
 #include "attention/fast_path.hpp"
 #include "runtime/status_macros.hpp"
 
@@ -10,6 +10,8 @@ Status absent(const char* operation) {
 }
 
 }  // namespace
+
+std::vector<AttentionPath> paths_of(const DeviceProperties& /*device*/) { return {}; }
 
 bool accepts_forward(const Problem& /*problem*/, const DeviceProperties& /*device*/) {
   return false;

@@ -87,15 +87,19 @@ function(regraft_hip_command out)
   set(${out} ${command} PARENT_SCOPE)
 endfunction()
 
-# regraft_device_sources(TARGET FILE.cu... [CUDA_ARCHS 90a...] [CUDA_FLAGS FLAG...])
+# regraft_device_sources(TARGET FILE.cu... [CUDA_ARCHS 90a...] [CUDA_FLAGS FLAG...]
+#                        [EMULATED_LEVEL -O1])
 # Call it in the folder that defines TARGET. The files see its include paths and definitions.
 function(regraft_device_sources target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "CUDA_ARCHS;CUDA_FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" EMULATED_LEVEL "CUDA_ARCHS;CUDA_FLAGS")
   set(sources ${arg_UNPARSED_ARGUMENTS})
   if(REGRAFT_BACKEND STREQUAL "emulated")
+    if(NOT arg_EMULATED_LEVEL)
+      set(arg_EMULATED_LEVEL -O2)
+    endif()
     target_sources(${target} PRIVATE ${sources})
     set_source_files_properties(${sources} PROPERTIES
-      LANGUAGE CXX COMPILE_OPTIONS "-O2;-g0;-fno-strict-aliasing;-Wno-unknown-pragmas")
+      LANGUAGE CXX COMPILE_OPTIONS "${arg_EMULATED_LEVEL};-g0;-fno-strict-aliasing;-Wno-unknown-pragmas")
     return()
   elseif(REGRAFT_BACKEND STREQUAL "cuda")
     regraft_cuda_command(compile "${arg_CUDA_ARCHS}")

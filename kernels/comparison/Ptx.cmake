@@ -29,4 +29,5 @@ regraft_compare_builds(inspect_kernels
   attention/portable/launch.cu fusion/operations.cu softmax/forward.cu)
 file(GLOB_RECURSE every_source CONFIGURE_DEPENDS
      RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/*.cu)
+list(FILTER every_source EXCLUDE REGEX "/(mfma|wmma)\\.cu$")  # These are for AMD.
 regraft_compare_builds(inspect_all_kernels ${every_source})

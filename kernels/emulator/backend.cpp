@@ -31,7 +31,10 @@ Status check_limits(const LaunchShape& shape, const DeviceProperties& device) {
   REGRAFT_RETURN_IF_FAILED(at_most(shape.grid.z, device.max_grid[2], "the grid's z"));
   REGRAFT_RETURN_IF_FAILED(
       at_most(shape.cluster_blocks, device.max_blocks_per_cluster, "the cluster's size"));
-  return at_most(shape.shared_bytes, device.max_shared_bytes_per_block, "shared memory");
+  return at_most(
+      shape.shared_bytes,
+      shape.nvidia_only ? emulator::kMaxNvidiaSharedBytes : device.max_shared_bytes_per_block,
+      "shared memory");
 }
 
 std::size_t in_whole_vectors(std::size_t bytes) { return (bytes + 15) / 16 * 16; }

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "emulator/fault_trap.hpp"
@@ -23,10 +24,16 @@ constexpr std::uint64_t kAbsentLane = ~std::uint64_t{0};
 
 enum class ThreadState { kReady, kAtExchange, kAtBarrier, kReturned };
 
+struct Copy {
+  void* to;
+  std::array<std::byte, 16> bytes;
+};
+
 struct Thread {
   Fiber fiber;
   ThreadState state = ThreadState::kReturned;
   Index index{};
+  std::vector<Copy> copies{};
 };
 
 struct Warp {
@@ -35,6 +42,10 @@ struct Warp {
   // Lanes write the next exchange's values while others still read the last one's.
   std::array<std::array<std::uint64_t, 64>, 2> values{};
   int writing = 0;
+  // The lanes that have come to an instruction of the whole warp. The last one executes it.
+  WarpInstruction instruction = nullptr;
+  std::array<void*, 64> operands{};
+  std::size_t arrived = 0;
 };
 
 struct Abort {
@@ -106,6 +117,9 @@ void step_warp(Warp& warp) {
     machine.abort = {StatusCode::kDeviceFault,
                      "deadlock: lanes of one warp wait at both a shuffle and a block barrier"};
   }
+  if (warp.arrived != 0) {
+    machine.abort = {StatusCode::kDeviceFault, "only part of a warp is at a matrix instruction"};
+  }
   warp.runnable = at_exchange;
   warp.writing ^= 1;
 }
@@ -129,7 +143,10 @@ void run_to_barrier() {
 
 void run_block(std::span<Thread> threads, std::span<std::byte> shared) {
   std::memset(shared.data(), 0xff, shared.size());  // What was never written reads as NaN.
-  for (Thread& thread : threads) thread.state = ThreadState::kReady;
+  for (Thread& thread : threads) {
+    thread.state = ThreadState::kReady;
+    thread.copies.clear();
+  }
   const auto waits = [](const Thread& thread) { return thread.state == ThreadState::kAtBarrier; };
   do {
     run_to_barrier();
@@ -150,7 +167,7 @@ std::size_t volume(Index size) { return std::size_t{size.x} * size.y * size.z; }
 
 Status reserve_memory(std::size_t threads) {
   if (machine.shared_pages.empty()) {
-    const auto pages = map_guarded_pages(kMaxSharedBytes);
+    const auto pages = map_guarded_pages(kMaxNvidiaSharedBytes);
     if (!pages.ok()) return pages.status();
     machine.shared_pages = *pages;
   }
@@ -221,6 +238,30 @@ const std::uint64_t* exchange_in_warp(std::uint64_t value) {
   values[position.lane] = value;
   wait_as(ThreadState::kAtExchange);
   return values.data();
+}
+
+void execute_in_warp(WarpInstruction instruction, void* operands) {
+  Warp& warp = *machine.warp;
+  if (warp.arrived == 0) warp.instruction = instruction;
+  warp.operands[position.lane] = operands;
+  if (warp.instruction == instruction && ++warp.arrived == warp.threads.size()) {
+    instruction(std::span(warp.operands).first(std::exchange(warp.arrived, 0)));
+  }
+  wait_as(ThreadState::kAtExchange);
+}
+
+void start_copy(void* to, const void* from, int bytes) {
+  Copy copy{to, {}};
+  if (bytes > 0) std::memcpy(copy.bytes.data(), from, bytes);
+  std::memset(to, 0xff, copy.bytes.size());
+  machine.thread->copies.push_back(copy);
+}
+
+void finish_copies() {
+  for (const Copy& copy : machine.thread->copies) {
+    std::memcpy(copy.to, copy.bytes.data(), copy.bytes.size());
+  }
+  machine.thread->copies.clear();
 }
 
 void abort_launch(StatusCode code, const char* cause) {

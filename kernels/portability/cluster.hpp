@@ -4,8 +4,8 @@
 // only.
 #pragma once
 
-#include "portability/device.hpp"
 #include "portability/element.hpp"
+#include "portability/shared_memory.hpp"
 #include "runtime/launch_shape.hpp"
 
 namespace regraft::kernels {
@@ -36,10 +36,6 @@ REGRAFT_DEVICE void sync_cluster() {
 template <class T>
 REGRAFT_DEVICE const T* in_block(const T* local, int rank) {
   return static_cast<const T*>(__cluster_map_shared_rank(local, rank));
-}
-
-REGRAFT_DEVICE std::uint32_t shared_address(const void* local) {
-  return static_cast<std::uint32_t>(__cvta_generic_to_shared(local));
 }
 
 // The same place as `local` in the shared memory of block `rank`.

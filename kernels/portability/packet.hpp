@@ -74,6 +74,15 @@ REGRAFT_DEVICE Packet load_packet(const void* aligned) {
   return load_vector<4>(static_cast<const std::uint32_t*>(aligned));
 }
 
+// From global memory that nothing writes during this launch.
+REGRAFT_DEVICE Packet load_read_only_packet(const void* aligned) {
+#ifdef REGRAFT_CUDA
+  return bits_as<Packet>(__ldg(static_cast<const uint4*>(aligned)));
+#else
+  return load_packet(aligned);
+#endif
+}
+
 REGRAFT_DEVICE void store_packet(void* aligned, const Packet& packet) {
   store_vector(static_cast<std::uint32_t*>(aligned), packet);
 }

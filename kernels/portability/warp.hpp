@@ -52,6 +52,34 @@ REGRAFT_DEVICE T shuffle_xor(T value, int mask) {
 #endif
 }
 
+// `value`, which is the same in every lane. It tells the compiler that a scalar register will do.
+REGRAFT_DEVICE int uniform(int value) {
+#ifdef REGRAFT_HIP
+  return __builtin_amdgcn_readfirstlane(value);
+#else
+  return shuffle(value, 0);
+#endif
+}
+
+REGRAFT_DEVICE bool in_any_lane(bool condition) {
+#if defined(REGRAFT_EMULATED)
+  const std::uint64_t* const lanes = emulator::exchange_in_warp(condition ? 1 : 0);
+  return std::count(lanes, lanes + warp_size(), 1) != 0;
+#elif defined(REGRAFT_HIP)
+  return __any(condition) != 0;
+#else
+  return __any_sync(0xffffffffU, condition) != 0;
+#endif
+}
+
+REGRAFT_DEVICE bool in_all_lanes(bool condition) {
+#ifdef REGRAFT_CUDA
+  return __all_sync(0xffffffffU, condition) != 0;
+#else
+  return !in_any_lane(!condition);
+#endif
+}
+
 // Orders the warp's accesses to shared memory.
 REGRAFT_DEVICE void sync_warp() {
 #if defined(REGRAFT_EMULATED)

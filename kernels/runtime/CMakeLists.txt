@@ -8,10 +8,10 @@ target_include_directories(regraft_kernels_runtime PUBLIC
 
 if(REGRAFT_BACKEND STREQUAL "emulated")
   find_package(Boost CONFIG REQUIRED COMPONENTS context)
-  set(emulator backend.cpp block.cpp fiber.cpp guarded_pages.cpp settings.cpp)
+  set(emulator backend.cpp block.cpp fiber.cpp guarded_pages.cpp matrix.cpp settings.cpp)
   list(TRANSFORM emulator PREPEND ../emulator/)
   target_sources(regraft_kernels_runtime PRIVATE ${emulator})
-  set_source_files_properties(../emulator/block.cpp ../emulator/fiber.cpp
+  set_source_files_properties(../emulator/block.cpp ../emulator/fiber.cpp ../emulator/matrix.cpp
                               PROPERTIES COMPILE_OPTIONS -O2)
   target_link_libraries(regraft_kernels_runtime PRIVATE Boost::context)
   return()

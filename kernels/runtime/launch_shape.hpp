@@ -28,6 +28,8 @@ struct LaunchShape {
   int cluster_blocks = 1;        // Along x. More than 1 needs a device with clusters.
   // All blocks run at once, and so may call sync_grid(). kUnsupported where they cannot.
   bool cooperative = false;
+  // The kernel never runs on AMD, so the emulator grants it the shared memory of sm_80.
+  bool nvidia_only = false;
 };
 
 }  // namespace regraft::kernels

@@ -55,7 +55,7 @@ Status hopper_backward(const Call& call, const BackwardProblem& problem) {
 }
 
 Status hopper_query_gradient(const Call& call, const BackwardProblem& problem) {
-  return launch_query_gradient<GroupProducts>(call, problem);
+  return launch_query_gradient<GroupProducts, PlainMaskStrip>(call, problem);
 }
 
 }  // namespace regraft::kernels::attention::fast

@@ -8,7 +8,7 @@ endif()
 
 target_sources(regraft_kernels_attention PRIVATE cuda/fast_path.cpp cuda/tensor_map.cpp)
 regraft_device_sources(regraft_kernels_attention
-  cuda/ampere_backward.cu cuda/ampere_forward.cu cuda/decode.cu tiled/gradient_scratch.cu
-  CUDA_ARCHS ${tensor_core_archs})
+  cuda/decode.cu tiled/mma.cu
+  CUDA_ARCHS ${tensor_core_archs} CUDA_FLAGS --threads=2)
 regraft_device_sources(regraft_kernels_attention
   cuda/hopper_backward.cu cuda/hopper_forward.cu CUDA_ARCHS 90a)

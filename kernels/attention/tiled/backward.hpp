@@ -1,11 +1,12 @@
-// The backward pass from sm_80 up. A block takes a tile of keys. Each warp owns some of them, and
-// sums their dk and dv in registers over every query of every head in the group. The warps exchange
-// their score gradients through shared memory and divide up the tile's share of dq.
+// The backward pass. A block takes a tile of keys. Each warp owns some of them, and
+// sums their dk and dv in registers over every query of every head in the group. On NVIDIA the
+// warps also exchange their score gradients through shared memory and divide up the tile's share of
+// dq.
 #pragma once
 
-#include <algorithm>
+#include <type_traits>
 
-#include "attention/tiled/mask_strip.hpp"
+#include "attention/tiled/mask.hpp"
 #include "attention/tiled/passes.hpp"
 #include "attention/tiled/product.hpp"
 #include "attention/tiled/score_gradient.hpp"
@@ -13,10 +14,10 @@
 #include "attention/tiled/tile_grid.hpp"
 #include "runtime/launch.hpp"
 
-namespace regraft::kernels::attention::fast {
+namespace regraft::kernels::attention::fast::inline REGRAFT_STEP {
 
 template <typename T, typename Shape>
-class AmpereBackward {
+class TiledBackward {
   static constexpr int kHeadSize = Shape::kHeadSize;
   static constexpr bool kMasked = Shape::kMasked;
   static constexpr int kQueries = Shape::kQueries;
@@ -24,12 +25,13 @@ class AmpereBackward {
   static constexpr int kKeyStrips = Shape::kKeyStrips;  // Of 16 keys, in each warp.
   // The columns of dk and dv that a warp has room for. If they are not all, several warps own the
   // same keys, and each computes the scores for itself.
-  static constexpr int kOwnColumns = std::min(kHeadSize, 128);
+  static constexpr int kOwnColumns = Shape::kOwnColumns;
   static constexpr int kKeyWarps = kWarps * kOwnColumns / kHeadSize;
   static constexpr int kKeys = kKeyWarps * kKeyStrips * kWarpRows;
   // A warp takes a block of queries in parts, as large as its registers allow.
   static constexpr int kPart = Shape::kPart;
   static constexpr int kParts = kQueries / kPart;
+  static constexpr bool kAddsToDq = Step::kAddsAtomically;
   // Each warp computes kStrips slabs by kColumns columns of dq.
   static constexpr int kStrips = 2;
   static constexpr int kWarpsDown = kQueries / (kStrips * kSlabRows);
@@ -37,7 +39,7 @@ class AmpereBackward {
   using KeyTile = SharedTile<kKeys, kHeadSize>;
   using QueryTile = SharedTile<kQueries, kHeadSize>;
   using GradientTile = SharedTile<kKeys, kQueries>;
-  using Strip = MaskStrip<T, RowsAre::kKeys, kPart>;
+  using Strip = typename Shape::template Strip<T, RowsAre::kKeys, kPart>;
 
  public:
   static constexpr int kThreads = kWarps * kLanes;
@@ -46,13 +48,13 @@ class AmpereBackward {
   struct Memory {
     typename KeyTile::Storage k, v;
     typename QueryTile::Storage q, dout;
-    typename GradientTile::Storage dscores;
+    std::conditional_t<kAddsToDq, typename GradientTile::Storage, Packet> dscores;
     BlockStatistics<kPart> statistics[kParts];
     [[no_unique_address]] MaskStorage<Strip, kWarps * kKeyStrips * kParts, kMasked> masks;
   };
 
-  REGRAFT_DEVICE AmpereBackward(const BackwardProblem& problem, const GradientScratch& scratch,
-                                MaskRoute route, const Tile& tile, Memory& memory)
+  REGRAFT_DEVICE TiledBackward(const BackwardProblem& problem, const GradientScratch& scratch,
+                               MaskRoute route, const Tile& tile, Memory& memory)
       : problem_(problem),
         scratch_(scratch),
         route_(route),
@@ -73,7 +75,8 @@ class AmpereBackward {
     __syncthreads();  // The keys' memory is free.
 #pragma unroll
     for (int strip = 0; strip < kKeyStrips; ++strip) {
-      dk_[strip].scale_rows(problem_.scale, problem_.scale);
+      dk_[strip].scale(problem_.scale / kGradientGain<T>);
+      dv_[strip].scale(1 / kWeightGain<T>);
       store_strip(key_rows(problem_.dk, problem_.head_size, tile_.sequence.keys), dk_[strip],
                   key_row(strip));
       store_strip(key_rows(problem_.dv, problem_.value_size, tile_.sequence.keys), dv_[strip],
@@ -135,7 +138,9 @@ class AmpereBackward {
       for (int part = 0; part < kParts; ++part) add_to_key_gradients(at, part);
       __syncthreads();
       if (next.head < head_end) statistics = start_queries(next);
-      if (!problem_.deterministic) add_to_query_gradient(at);
+      if constexpr (kAddsToDq) {
+        if (!problem_.deterministic) add_to_query_gradient(at);
+      }
       at = next;
     }
   }
@@ -156,8 +161,8 @@ class AmpereBackward {
                           tile_.first_row + key_row(strip));
   }
 
-  [[nodiscard]] REGRAFT_DEVICE auto& mask_storage(int strip, int part) const {
-    return memory_.masks.at[(warp_ * kKeyStrips + strip) * kParts + part];
+  [[nodiscard]] REGRAFT_DEVICE decltype(auto) mask_storage(int strip, int part) const {
+    return memory_.masks[(warp_ * kKeyStrips + strip) * kParts + part];
   }
 
   REGRAFT_DEVICE void start_masks(Position at) {
@@ -198,11 +203,13 @@ class AmpereBackward {
     for (int strip = 0; strip < kKeyStrips; ++strip) {
       restore_weights(scores[strip], statistics, kMasked ? kLog2E : problem_.scale * kLog2E);
       differentiate_softmax(gradient[strip], scores[strip], statistics);
-      weights[strip] = scores[strip].template rounded<T>();
-      dscores[strip] = gradient[strip].template rounded<T>();
-      if (own_column() != 0) continue;
-      store_rows(GradientTile(memory_.dscores).from_row(key_row(strip)), dscores[strip],
-                 part * kPart);
+      weights[strip] = scores[strip].template rounded<T>(kWeightGain<T>);
+      dscores[strip] = gradient[strip].template rounded<T>(kGradientGain<T>);
+      if constexpr (kAddsToDq) {
+        if (own_column() != 0) continue;
+        store_rows(GradientTile(memory_.dscores).from_row(key_row(strip)), dscores[strip],
+                   part * kPart);
+      }
     }
     const int panel = own_column() / kPanelColumns;
     add_product<T, kPart, kKeyStrips>(dv_, &weights[0], over_rows(dout.from_panel(panel)));
@@ -222,9 +229,7 @@ class AmpereBackward {
       if (at.query + row + strip * kSlabRows >= tile_.sequence.queries.length) break;
 #pragma unroll
       for (int i = 0; i < dq[strip].kSize; ++i) {
-        asm volatile(
-            "red.global.add.f32 [%0], %1;" ::"l"(sums + strip * kSlabRows * kHeadSize + i * kLanes),
-            "f"(dq[strip].at[i]));
+        add_to_global(sums + strip * kSlabRows * kHeadSize + i * kLanes, dq[strip].at[i]);
       }
     }
   }
@@ -244,24 +249,24 @@ class AmpereBackward {
 
 template <typename Block>
 __global__ void __launch_bounds__(Block::kThreads)
-    ampere_backward_kernel(const __grid_constant__ BackwardProblem problem,
-                           const __grid_constant__ GradientScratch scratch, MaskRoute route) {
-  Tile tile = Block::Grid::tile(problem, problem.keys, Block::Grid::Longest::kFirstTile);
-  if (tile.first_row >= tile.sequence.keys.length) return;
-  tile.sequence = tile.sequence.without_blind_queries();
-  Block(problem, scratch, route, tile, shared_layout<typename Block::Memory>()).run();
+    tiled_backward_kernel(const __grid_constant__ BackwardProblem problem,
+                          const __grid_constant__ GradientScratch scratch, MaskRoute route) {
+  if constexpr (Step::kCompiled) {
+    Tile tile = Block::Grid::tile(problem, problem.keys, Block::Grid::Longest::kFirstTile);
+    if (tile.first_row >= tile.sequence.keys.length) return;
+    tile.sequence = tile.sequence.without_blind_queries();
+    Block(problem, scratch, route, tile, shared_layout<typename Block::Memory>()).run();
+  } else {
+    trap();
+  }
 }
 
 template <typename T, typename Shape>
-Status launch_ampere_backward(const Call& call, const BackwardProblem& problem) {
-  using Block = AmpereBackward<T, Shape>;
-  static_assert(sizeof(typename Block::Memory) <=
-                (Shape::kHeadSize > kMaxNarrowHeadSize ? kLargeSharedBytes : kSmallSharedBytes));
-  const LaunchShape shape{{Block::Grid::blocks(problem, problem.keys)},
-                          {Block::kThreads},
-                          sizeof(typename Block::Memory)};
-  return launch(call.operation, ampere_backward_kernel<Block>, shape, call.stream, problem,
-                GradientScratch::of(problem), route_of(problem.mask));
+Status launch_tiled_backward(const Call& call, const BackwardProblem& problem) {
+  using Block = TiledBackward<T, Shape>;
+  static_assert(sizeof(typename Block::Memory) <= Shape::kSharedBytes);
+  return launch_tiles<Block>(call, tiled_backward_kernel<Block>, problem, problem.keys,
+                             GradientScratch::of(problem));
 }
 
-}  // namespace regraft::kernels::attention::fast
+}  // namespace regraft::kernels::attention::fast::inline REGRAFT_STEP

@@ -9,16 +9,16 @@
 #include "attention/tiled/mask.hpp"
 #include "attention/tiled/online_softmax.hpp"
 
-namespace regraft::kernels::attention::fast {
+namespace regraft::kernels::attention::fast::inline REGRAFT_STEP {
 
 // `rows` is a warp's 16 queries, here and below.
 template <bool Biased>
 REGRAFT_DEVICE void store_log_sum_exp(const Problem& problem, const Tile& rows,
                                       const OnlineSoftmax<Biased>& softmax) {
   const Sequence& sequence = rows.sequence;
-  const int half = lane_index() % 4;
+  const int half = lane_in_row();
   const int query = rows.first_row + lane_row(half);
-  if (problem.lse.data == nullptr || half > 1 || query >= sequence.queries.length) return;
+  if (problem.lse.data == nullptr || half >= kLaneRows || query >= sequence.queries.length) return;
   *problem.lse.row<float>(sequence.batch, rows.head, sequence.queries.begin + query) =
       half == 0 ? softmax.log_sum_exp(0) : softmax.log_sum_exp(1);
 }
@@ -66,7 +66,7 @@ REGRAFT_DEVICE bool hides_non_finite_value(const Problem& problem, const Tile& r
     SpreadRow<T, HeadSize> v;
     v.load(problem.v.row<T>(sequence.batch, rows.head / problem.group(), sequence.keys.begin + key),
            problem.value_size);
-    if (__any_sync(kAllLanes, isnan(v.dot(zeros)))) return true;
+    if (in_any_lane(isnan(v.dot(zeros)))) return true;
   }
   return false;
 }
@@ -79,20 +79,20 @@ REGRAFT_DEVICE bool needs_recomputing(const Problem& problem, const Tile& rows,
                                       const Accumulator<HeadSize>& out, int multiplied_keys) {
   bool out_of_range = false;
 #pragma unroll
-  for (int half = 0; half < 2; ++half) {
+  for (int half = 0; half < kLaneRows; ++half) {
     out_of_range |=
         !softmax.in_range(half) && rows.sequence.keys_seen_by(rows.first_row + lane_row(half)) > 0;
   }
-  if (__any_sync(kAllLanes, out_of_range)) return true;
+  if (in_any_lane(out_of_range)) return true;
   if (problem.causal == Causal::kNone) return false;
 
-  // A bad value spoils its column in all 16 rows, so half of them are enough to look at.
+  // A bad value spoils its column in all 16 rows, so each lane's first is enough to look at.
   float probe[2] = {0, 0};
 #pragma unroll
   for (int i = 0; i < out.kSize; ++i) {
     if (half_of(i) == 0) probe[i % 2] = fmaf(out.at[i], 0, probe[i % 2]);
   }
-  return __any_sync(kAllLanes, isnan(probe[0] + probe[1])) &&
+  return in_any_lane(isnan(probe[0] + probe[1])) &&
          hides_non_finite_value<T, HeadSize>(problem, rows, multiplied_keys);
 }
 
@@ -101,7 +101,7 @@ template <typename T, int HeadSize>
 REGRAFT_DEVICE bool needs_recomputing(const Problem& /*problem*/, const Tile& /*rows*/,
                                       const OnlineSoftmax<true>& /*softmax*/,
                                       const Accumulator<HeadSize>& out, int /*multiplied_keys*/) {
-  return __any_sync(kAllLanes, !out.is_finite());
+  return in_any_lane(!out.is_finite());
 }
 
 // `out` has yet to be divided by `sum`, which is of e^(score - peak).
@@ -110,9 +110,9 @@ REGRAFT_DEVICE void store_row(const Problem& problem, const Sequence& sequence, 
                               const SpreadRow<T, HeadSize>& out, float peak, float sum) {
   const int row = sequence.queries.begin + query;
   out.store(problem.out.row<T>(sequence.batch, head, row), problem.value_size,
-            sum == 0 ? 0 : __fdividef(1, sum));
+            sum == 0 ? 0 : fast_inverse(sum));
   if (problem.lse.data != nullptr && lane_index() == 0) {
-    *problem.lse.row<float>(sequence.batch, head, row) = sum == 0 ? INFINITY : peak + __logf(sum);
+    *problem.lse.row<float>(sequence.batch, head, row) = sum == 0 ? INFINITY : peak + fast_log(sum);
   }
 }
 
@@ -137,21 +137,21 @@ REGRAFT_DEVICE void recompute_row(const Problem& problem, const Sequence& sequen
           mask.kind, bits, [&](int) { return window.element(mask, 0, 0); },
           [](int) { return true; });
       bias = bias_of<T>(mask.kind, bits[0]);
-      if (__any_sync(kAllLanes, bias == -INFINITY)) continue;
+      if (in_any_lane(bias == -INFINITY)) continue;
     }
     SpreadRow<T, HeadSize> k;
     SpreadRow<T, HeadSize> v;
     k.load(problem.k.row<T>(batch, key_head, sequence.keys.begin + key), problem.head_size);
     v.load(problem.v.row<T>(batch, key_head, sequence.keys.begin + key), problem.value_size);
-    const float score = __fmul_rn(q.dot(k), problem.scale) + bias;
+    const float score = rounded_product(q.dot(k), problem.scale) + bias;
     const float next_peak = fmaxf(peak, score);
-    const float correction = __expf(peak - next_peak);
-    const float weight = __expf(score - next_peak);
+    const float correction = fast_exp(peak - next_peak);
+    const float weight = fast_exp(score - next_peak);
     peak = next_peak;
     sum = sum * correction + weight;
 #pragma unroll
     for (int i = 0; i < out.kSize; ++i) out.at[i] = out.at[i] * correction + weight * v.at[i];
-    if (__any_sync(kAllLanes, isnan(sum))) break;
+    if (in_any_lane(isnan(sum))) break;
   }
   store_row(problem, sequence, head, query, out, peak, sum);
 }
@@ -159,7 +159,7 @@ REGRAFT_DEVICE void recompute_row(const Problem& problem, const Sequence& sequen
 // Overwrites the rows' results, whose stores must be complete.
 template <typename T, int HeadSize, bool Masked>
 REGRAFT_DEVICE void recompute_rows(const Problem& problem, const Tile& rows) {
-  __syncwarp();
+  sync_warp();
   const int end = uniform(min(rows.first_row + kWarpRows, rows.sequence.queries.length));
 #pragma unroll 1
   for (int query = uniform(rows.first_row); query < end; ++query) {
@@ -167,4 +167,4 @@ REGRAFT_DEVICE void recompute_rows(const Problem& problem, const Tile& rows) {
   }
 }
 
-}  // namespace regraft::kernels::attention::fast
+}  // namespace regraft::kernels::attention::fast::inline REGRAFT_STEP

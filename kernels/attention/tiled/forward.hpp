@@ -1,29 +1,29 @@
-// The forward pass from sm_80 up. A block takes 128 queries and walks the keys from
-// the last block to the first. Values load while scores are computed, and the next keys while the
-// values are multiplied.
+// The forward pass. A block takes a tile of queries and walks the keys from the last block to the
+// first. With cp.async, values load while scores are computed, and the next keys while the values
+// are multiplied.
 #pragma once
 
 #include "attention/tiled/finish_rows.hpp"
-#include "attention/tiled/mask_strip.hpp"
+#include "attention/tiled/mask.hpp"
 #include "attention/tiled/passes.hpp"
 #include "attention/tiled/product.hpp"
 #include "attention/tiled/thread_copy.hpp"
 #include "attention/tiled/tile_grid.hpp"
 #include "runtime/launch.hpp"
 
-namespace regraft::kernels::attention::fast {
+namespace regraft::kernels::attention::fast::inline REGRAFT_STEP {
 
 template <typename T, typename Shape>
-class AmpereForward {
+class TiledForward {
   static constexpr int kHeadSize = Shape::kHeadSize;
   static constexpr bool kMasked = Shape::kMasked;
   static constexpr int kKeys = Shape::kKeys;
   static constexpr int kStrips = Shape::kStrips;  // Of 16 queries, in each warp.
-  static constexpr int kWarps = 8 / kStrips;
+  static constexpr int kWarps = Shape::kWarps;
   static constexpr int kQueries = kWarps * kStrips * kWarpRows;
   using QueryTile = SharedTile<kQueries, kHeadSize>;
   using KeyTile = SharedTile<kKeys, kHeadSize>;
-  using Strip = MaskStrip<T, RowsAre::kQueries, kKeys>;
+  using Strip = typename Shape::template Strip<T, RowsAre::kQueries, kKeys>;
 
  public:
   static constexpr int kThreads = kWarps * kLanes;
@@ -35,8 +35,8 @@ class AmpereForward {
     [[no_unique_address]] MaskStorage<Strip, kWarps * kStrips, kMasked> masks;
   };
 
-  REGRAFT_DEVICE AmpereForward(const Problem& problem, MaskRoute route, const Tile& tile,
-                               Memory& memory)
+  REGRAFT_DEVICE TiledForward(const Problem& problem, MaskRoute route, const Tile& tile,
+                              Memory& memory)
       : problem_(problem),
         route_(route),
         memory_(memory),
@@ -112,7 +112,7 @@ class AmpereForward {
 #pragma unroll
     for (int strip = 0; strip < kStrips; ++strip) {
       masks_[strip].start(problem_.mask, route_, mask_window(strip, key),
-                          memory_.masks.at[warp_row_ / kWarpRows + strip]);
+                          memory_.masks[warp_row_ / kWarpRows + strip]);
     }
   }
 
@@ -121,7 +121,7 @@ class AmpereForward {
     for (int strip = 0; strip < kStrips; ++strip) {
       masks_[strip].apply(
           scores[strip], problem_, route_, [&] { return mask_window(strip, key); },
-          memory_.masks.at[warp_row_ / kWarpRows + strip]);
+          memory_.masks[warp_row_ / kWarpRows + strip]);
     }
   }
 
@@ -131,7 +131,7 @@ class AmpereForward {
     for (int strip = 0; strip < kStrips; ++strip) {
       softmax_[strip].absorb(scores[strip], kMasked ? kLog2E : problem_.scale * kLog2E);
       softmax_[strip].correct(out_[strip]);
-      weights[strip] = scores[strip].template rounded<T>();
+      weights[strip] = scores[strip].template rounded<T>(kWeightGain<T>);
     }
     add_product<T, kKeys, kStrips>(out_, &weights[0], over_rows(v_));
   }
@@ -140,6 +140,7 @@ class AmpereForward {
   REGRAFT_DEVICE bool store_strip(int strip, int multiplied_keys) {
     const Tile rows = rows_of(strip);
     if (rows.first_row >= tile_.sequence.queries.length) return false;
+    out_[strip].scale(1 / kWeightGain<T>);
     softmax_[strip].normalize(out_[strip]);
     write_rows(query_rows(problem_.out, problem_.value_size).from_row(rows.first_row), out_[strip],
                q_.from_row(warp_row_ + strip * kWarpRows));
@@ -162,23 +163,21 @@ class AmpereForward {
 
 template <typename Block>
 __global__ void __launch_bounds__(Block::kThreads)
-    ampere_forward_kernel(const __grid_constant__ Problem problem, MaskRoute route) {
-  const Tile tile = Block::Grid::tile(problem, problem.queries, Block::Grid::Longest::kLastTile);
-  if (tile.first_row >= tile.sequence.queries.length) return;
-  Block(problem, route, tile, shared_layout<typename Block::Memory>()).run();
+    tiled_forward_kernel(const __grid_constant__ Problem problem, MaskRoute route) {
+  if constexpr (Step::kCompiled) {
+    const Tile tile = Block::Grid::tile(problem, problem.queries, Block::Grid::Longest::kLastTile);
+    if (tile.first_row >= tile.sequence.queries.length) return;
+    Block(problem, route, tile, shared_layout<typename Block::Memory>()).run();
+  } else {
+    trap();
+  }
 }
 
 template <typename T, typename Shape>
-Status launch_ampere_forward(const Call& call, const Problem& problem) {
-  using Block = AmpereForward<T, Shape>;
-  static_assert(sizeof(typename Block::Memory) <=
-                (Shape::kMasked && Shape::kHeadSize > kMaxNarrowHeadSize ? kLargeSharedBytes
-                                                                         : kSmallSharedBytes));
-  const LaunchShape shape{{Block::Grid::blocks(problem, problem.queries)},
-                          {Block::kThreads},
-                          sizeof(typename Block::Memory)};
-  return launch(call.operation, ampere_forward_kernel<Block>, shape, call.stream, problem,
-                route_of(problem.mask));
+Status launch_tiled_forward(const Call& call, const Problem& problem) {
+  using Block = TiledForward<T, Shape>;
+  static_assert(sizeof(typename Block::Memory) <= Shape::kSharedBytes);
+  return launch_tiles<Block>(call, tiled_forward_kernel<Block>, problem, problem.queries);
 }
 
-}  // namespace regraft::kernels::attention::fast
+}  // namespace regraft::kernels::attention::fast::inline REGRAFT_STEP

@@ -1,58 +1,34 @@
-// Matrices held in a warp's registers. mma.sync and wgmma agree on the layout, so everything done
-// to them between two products is written once, for both.
-//
-// A warp holds 16 rows. Four neighbouring lanes, a quad, share rows lane / 4 and lane / 4 + 8, and
-// each has two adjacent columns out of every eight.
+// Matrices of 16 rows held in a warp's registers, in the layout of its Step. wgmma agrees with Mma
+// on that, so everything done to them between two products is written once, for all.
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
-#include "portability/element.hpp"
-#include "portability/warp.hpp"
+#include "attention/tiled/step.hpp"
 
-namespace regraft::kernels::attention::fast {
+namespace regraft::kernels::attention::fast::inline REGRAFT_STEP {
 
-// These kernels are made of instructions that are defined on 32 lanes. Devices that report another
-// warp size never get here.
-inline constexpr int kLanes = 32;
-inline constexpr unsigned kAllLanes = 0xffffffff;
-inline constexpr int kQuad = 4;
+// A device that reports another warp size never gets here.
+inline constexpr int kLanes = Step::kLanes;
+inline constexpr unsigned kAllLanes = 0xffffffff;  // For CUDA's own intrinsics.
+inline constexpr int kLaneRows = Step::kLaneRows;
 inline constexpr int kWarpRows = 16;
 inline constexpr float kLog2E = 1.4426950408889634F;
 inline constexpr float kLn2 = 0.6931471805599453F;
 
+// Weights and score gradients are often subnormal in fp16. Where a step would take those for zero,
+// they enter it this many times too large, and its sums are divided again. A weight is at most 1.
+// A gradient that overflows is caught by report_non_finite().
 template <typename T>
-inline constexpr bool kIsHalf = std::is_same_v<T, Float16>;
+inline constexpr float kWeightGain = Step::kFlushesSubnormals && kIsHalf<T> ? 1 << 14 : 1;
+template <typename T>
+inline constexpr float kGradientGain = Step::kFlushesSubnormals && kIsHalf<T> ? 1 << 10 : 1;
 
 REGRAFT_DEVICE int lane_index() { return static_cast<int>(threadIdx.x % kLanes); }
 
-// Lane 0's value. It also tells the compiler that the value may live in a uniform register.
-REGRAFT_DEVICE int uniform(int value) { return shuffle(value, 0); }
-
 REGRAFT_DEVICE int warp_index() { return uniform(static_cast<int>(threadIdx.x / kLanes)); }
 
-REGRAFT_DEVICE float fast_exp2(float x) {
-  float y;
-  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
-  return y;
-}
-
-template <typename T>
-REGRAFT_DEVICE std::uint32_t pack_pair(float low, float high) {
-  std::uint32_t pair;
-  if constexpr (kIsHalf<T>) {
-    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-  } else {
-    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-  }
-  return pair;
-}
-
-// 16 x 16 elements of 16 bits: the left operand of one matrix instruction.
-struct Fragment {
-  std::uint32_t pair[4];
-};
+using Fragment = Step::Fragment;
 
 // 16 x Columns elements of 16 bits.
 template <int Columns>
@@ -60,16 +36,33 @@ struct Fragments {
   Fragment at[Columns / 16];
 };
 
-// Which of its two rows, and which column, a lane's accumulator element `i` belongs to.
-constexpr REGRAFT_DEVICE int half_of(int i) { return i / 2 % 2; }
-constexpr REGRAFT_DEVICE int column_step(int i) { return i / 4 * 8 + i % 2; }
-REGRAFT_DEVICE int lane_row(int half) { return lane_index() / 4 + 8 * half; }
-REGRAFT_DEVICE int lane_column() { return lane_index() % 4 * 2; }
+// A lane's element `i` is in row lane_row(half_of(i)) and column lane_column() + column_step(i).
+// Elements 2 n and 2 n + 1 are neighbours.
+constexpr REGRAFT_DEVICE int half_of(int i) { return i / Step::kRun % kLaneRows; }
+constexpr REGRAFT_DEVICE int column_step(int i) {
+  return i / (Step::kRun * kLaneRows) * (Step::kRun * Step::kRowLanes) + i % Step::kRun;
+}
+REGRAFT_DEVICE int lane_row(int half) {
+  return Step::kRowLaneStride == 1 ? lane_index() / Step::kRowLanes + kWarpRows / kLaneRows * half
+                                   : lane_index() % kWarpRows;
+}
+REGRAFT_DEVICE int lane_in_row() { return lane_index() / Step::kRowLaneStride % Step::kRowLanes; }
+REGRAFT_DEVICE int lane_column() { return lane_in_row() * Step::kRun; }
+
+// Combines `value` over the lanes that share a row, and gives each the result.
+template <typename Combine>
+REGRAFT_DEVICE float reduce_row(float value, Combine combine) {
+#pragma unroll
+  for (int apart = Step::kRowLanes / 2; apart > 0; apart /= 2) {
+    value = combine(value, shuffle_xor(value, apart * Step::kRowLaneStride));
+  }
+  return value;
+}
 
 // 16 x Columns floats.
 template <int Columns>
 struct Accumulator {
-  static constexpr int kSize = Columns / 2;
+  static constexpr int kSize = Columns / 16 * Step::kElements;
   float at[kSize];
 
   REGRAFT_DEVICE void clear() {
@@ -77,10 +70,13 @@ struct Accumulator {
     for (int i = 0; i < kSize; ++i) at[i] = 0;
   }
 
-  REGRAFT_DEVICE void scale_rows(float upper, float lower) {
+  // By a factor for each of this lane's rows. If it has only one, `last` is not used.
+  REGRAFT_DEVICE void scale_rows(float first, float last) {
 #pragma unroll
-    for (int i = 0; i < kSize; ++i) at[i] *= half_of(i) == 0 ? upper : lower;
+    for (int i = 0; i < kSize; ++i) at[i] *= half_of(i) == 0 ? first : last;
   }
+
+  REGRAFT_DEVICE void scale(float factor) { scale_rows(factor, factor); }
 
   // Of this lane's elements.
   [[nodiscard]] REGRAFT_DEVICE bool is_finite() const {
@@ -91,14 +87,16 @@ struct Accumulator {
   }
 
   template <typename T>
-  [[nodiscard]] REGRAFT_DEVICE Fragments<Columns> rounded() const {
+  [[nodiscard]] REGRAFT_DEVICE Fragments<Columns> rounded(float gain = 1) const {
+    constexpr int kPairs = Step::kElements / 2;
     Fragments<Columns> result;
 #pragma unroll
     for (int i = 0; i < kSize / 2; ++i) {
-      result.at[i / 4].pair[i % 4] = pack_pair<T>(at[2 * i], at[2 * i + 1]);
+      result.at[i / kPairs].pair[i % kPairs] =
+          narrow_pair<T>(at[2 * i] * gain, at[2 * i + 1] * gain);
     }
     return result;
   }
 };
 
-}  // namespace regraft::kernels::attention::fast
+}  // namespace regraft::kernels::attention::fast::inline REGRAFT_STEP

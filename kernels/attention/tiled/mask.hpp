@@ -3,11 +3,12 @@
 
 #include <cmath>
 #include <cstdint>
+#include <type_traits>
 
 #include "attention/tiled/fragment.hpp"
 #include "attention/tiled/sequence.hpp"
 
-namespace regraft::kernels::attention::fast {
+namespace regraft::kernels::attention::fast::inline REGRAFT_STEP {
 
 REGRAFT_DEVICE int element_bytes(MaskKind kind) {
   return kind == MaskKind::kBoolean ? 1 : kind == MaskKind::kAddElement ? 2 : 4;
@@ -17,7 +18,7 @@ template <typename Bits, int Count, typename Element, typename Exists>
 REGRAFT_DEVICE void load_each(std::uint32_t (&bits)[Count], Element element, Exists exists) {
 #pragma unroll
   for (int i = 0; i < Count; ++i) {
-    bits[i] = exists(i) ? __ldg(reinterpret_cast<const Bits*>(element(i))) : 0;
+    bits[i] = exists(i) ? load_read_only(reinterpret_cast<const Bits*>(element(i))) : 0;
   }
 }
 
@@ -72,4 +73,21 @@ struct MaskWindow {
   }
 };
 
-}  // namespace regraft::kernels::attention::fast
+// What a warp's 16 rows of scores are.
+enum class RowsAre { kQueries, kKeys };
+
+// Room for Count strips in a kernel's shared memory, if it takes masks and they need any.
+template <typename Strip, int Count, bool Masked,
+          bool = Masked && !std::is_empty_v<typename Strip::Storage>>
+struct MaskStorage {
+  typename Strip::Storage at[Count];
+
+  REGRAFT_DEVICE typename Strip::Storage& operator[](int i) { return at[i]; }
+};
+
+template <typename Strip, int Count, bool Masked>
+struct MaskStorage<Strip, Count, Masked, false> {
+  REGRAFT_DEVICE typename Strip::Storage operator[](int /*i*/) { return {}; }
+};
+
+}  // namespace regraft::kernels::attention::fast::inline REGRAFT_STEP

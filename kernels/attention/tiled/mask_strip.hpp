@@ -1,5 +1,6 @@
-// Adds the caller's mask to a warp's 16 rows of scores. Each warp fetches its own part into its own
-// piece of shared memory, so a kernel needs no more barriers than it has without a mask.
+// Adds the caller's mask to a warp's 16 rows of scores, on NVIDIA. Each warp fetches its own part
+// into its own piece of shared memory, so a kernel needs no more barriers than it has without a
+// mask.
 //
 // The bias is added, not selected by, so a NaN behind the mask gets through. The passes look for it
 // in their results, and then work those out again the slow way.
@@ -12,9 +13,6 @@
 
 namespace regraft::kernels::attention::fast {
 
-// What the 16 rows of scores are.
-enum class RowsAre { kQueries, kKeys };
-
 // All lanes call together: start(), then await() or finish_fills(), then apply(). A lane has
 // Batch loads in flight on the route of single elements, and needs registers for them.
 template <typename T, RowsAre Rows, int Columns, int Batch = 8>
@@ -26,12 +24,12 @@ class MaskStrip {
 
  public:
   struct Storage {
-    uint4 chunks[(kTransposed ? 2 * Columns * kWarpRows : kPitch * kWarpRows) / sizeof(uint4)];
+    Packet chunks[(kTransposed ? 2 * Columns * kWarpRows : kPitch * kWarpRows) / sizeof(Packet)];
   };
 
   REGRAFT_DEVICE void start(const Mask& mask, MaskRoute route, const MaskWindow& window,
                             Storage& storage) {
-    __syncwarp();
+    sync_warp();
     if (route == MaskRoute::kByKey) {
       load_mask_bits(
           mask.kind, bits_, [&](int i) { return window.element(mask, 0, own_key(i)); },
@@ -42,8 +40,8 @@ class MaskStrip {
   }
 
   static REGRAFT_DEVICE void await() {
-    asm volatile("cp.async.wait_all;" ::: "memory");
-    __syncwarp();
+    finish_async_copies();
+    sync_warp();
   }
 
   // scores = scores * scale + bias. `window()` gives what start() got. Scores outside the window
@@ -65,12 +63,6 @@ class MaskStrip {
 
  private:
   static constexpr int kOwnKeys = kTransposed ? 2 : Columns / kLanes;
-
-  // Keeps what one route derives from `value` out of the registers that the main loop holds.
-  static REGRAFT_DEVICE int unhoisted(int value) {
-    asm volatile("" : "+r"(value));
-    return value;
-  }
 
   static REGRAFT_DEVICE int own_key(int i) {
     return kTransposed ? lane_row(i) : i * kLanes + lane_index();
@@ -96,10 +88,8 @@ class MaskStrip {
     for (int i = 0; i < kQueries * kWideChunks / kLanes; ++i, from += step) {
       if (2 * i == kQueries * kWideChunks / kLanes && narrow != 0) break;
       const int query = first_query + i * at_once;
-      asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
-                       storage + chunk_offset(query, chunk)),
-                   "l"(from), "r"(query < window.queries ? size : 0)
-                   : "memory");
+      start_async_copy(storage + chunk_offset(query, chunk), from,
+                       query < window.queries ? size : 0);
     }
   }
 
@@ -142,17 +132,17 @@ class MaskStrip {
       biases[i] = bias_of<T>(problem.mask.kind, bits_[i]);
       if constexpr (!kTransposed) storage[own_key(i)] = biases[i];
     }
-    __syncwarp();
+    sync_warp();
 #pragma unroll
     for (int i = 0; i < scores.kSize; i += 2) {
-      float2 pair;
+      Vector<float, 2> pair;
       if constexpr (kTransposed) {
-        pair = {biases[half_of(i)], biases[half_of(i)]};
+        pair = {{biases[half_of(i)], biases[half_of(i)]}};
       } else {
-        pair = *reinterpret_cast<const float2*>(storage + column_step(i) + lane_column());
+        pair = *reinterpret_cast<const Vector<float, 2>*>(storage + column_step(i) + lane_column());
       }
-      scores.at[i] = fmaf(scores.at[i], problem.scale, pair.x);
-      scores.at[i + 1] = fmaf(scores.at[i + 1], problem.scale, pair.y);
+      scores.at[i] = fmaf(scores.at[i], problem.scale, pair.at[0]);
+      scores.at[i + 1] = fmaf(scores.at[i + 1], problem.scale, pair.at[1]);
     }
   }
 
@@ -208,26 +198,21 @@ class MaskStrip {
 #pragma unroll 1
     for (int part = 0; part < 2; ++part) {
       stage_half(problem.mask, window, part, storage);
-      __syncwarp();
+      sync_warp();
       if (part == 0) {
         add_half<0>(scores, problem.scale, storage);
       } else {
         add_half<1>(scores, problem.scale, storage);
       }
-      __syncwarp();
+      sync_warp();
     }
   }
 
   std::uint32_t bits_[kOwnKeys];
 };
 
-// Room for Count strips in a kernel's shared memory, if it takes masks.
-template <typename Strip, int Count, bool Masked>
-struct MaskStorage {
-  typename Strip::Storage at[Count];
-};
-
-template <typename Strip, int Count>
-struct MaskStorage<Strip, Count, false> {};
+// With the default batch, for kernels that take their strip as a template.
+template <typename T, RowsAre Rows, int Columns>
+using PlainMaskStrip = MaskStrip<T, Rows, Columns>;
 
 }  // namespace regraft::kernels::attention::fast

@@ -7,15 +7,15 @@
 #include "attention/tiled/fragment.hpp"
 #include "attention/tiled/sequence.hpp"
 
-namespace regraft::kernels::attention::fast {
+namespace regraft::kernels::attention::fast::inline REGRAFT_STEP {
 
 // Hides the keys that each query does not see. It selects, so a hidden NaN is gone too.
 template <int Keys>
 REGRAFT_DEVICE void hide_keys(Accumulator<Keys>& scores, const Sequence& sequence, int first_query,
                               int first_key) {
-  int seen[2];
+  int seen[kLaneRows];
 #pragma unroll
-  for (int half = 0; half < 2; ++half) {
+  for (int half = 0; half < kLaneRows; ++half) {
     seen[half] = sequence.keys_seen_by(first_query + lane_row(half)) - first_key - lane_column();
   }
 #pragma unroll
@@ -36,7 +36,7 @@ class OnlineSoftmax {
   template <int Keys>
   REGRAFT_DEVICE void absorb(Accumulator<Keys>& scores, float scale) {
 #pragma unroll
-    for (int half = 0; half < 2; ++half) {
+    for (int half = 0; half < kLaneRows; ++half) {
       const float peak = fmaxf(peak_[half], row_max(scores, half) * (Biased ? 1 : scale));
       correction_[half] = fast_exp2((peak_[half] - peak) * (Biased ? scale : 1));
       peak_[half] = peak;
@@ -54,56 +54,58 @@ class OnlineSoftmax {
   // Brings sums over earlier blocks to the peak of the block last absorbed. Peaks soon settle.
   template <int Columns>
   REGRAFT_DEVICE void correct(Accumulator<Columns>& out) const {
-    if (__all_sync(kAllLanes, correction_[0] == 1 && correction_[1] == 1)) return;
-    out.scale_rows(correction_[0], correction_[1]);
+    if (in_all_lanes(correction_[0] == 1 && correction_[kLast] == 1)) return;
+    out.scale_rows(correction_[0], correction_[kLast]);
   }
 
   // Ends the rows: divides by their sums. A row without keys becomes zeros.
   template <int Columns>
   REGRAFT_DEVICE void normalize(Accumulator<Columns>& out) {
-    float inverse[2];
+    float inverse[kLaneRows];
 #pragma unroll
-    for (int half = 0; half < 2; ++half) {
-      sum_[half] = reduce_lanes(sum_[half], kQuad, Sum{});
-      inverse[half] = sum_[half] == 0 ? 0 : __fdividef(1, sum_[half]);
+    for (int half = 0; half < kLaneRows; ++half) {
+      sum_[half] = reduce_row(sum_[half], Sum{});
+      inverse[half] = sum_[half] == 0 ? 0 : fast_inverse(sum_[half]);
     }
-    out.scale_rows(inverse[0], inverse[1]);
+    out.scale_rows(inverse[0], inverse[kLast]);
   }
 
   // After normalize().
   [[nodiscard]] REGRAFT_DEVICE float log_sum_exp(int half) const {
     if (sum_[half] == 0) return INFINITY;
-    return Biased ? peak_[half] + __logf(sum_[half]) : (peak_[half] + __log2f(sum_[half])) * kLn2;
+    return Biased ? peak_[half] + fast_log(sum_[half])
+                  : (peak_[half] + fast_log2(sum_[half])) * kLn2;
   }
 
   // In place of normalize(), for a row whose other keys another warp has. All lanes call together.
   [[nodiscard]] REGRAFT_DEVICE float peak(int half) const { return peak_[half]; }
-  [[nodiscard]] REGRAFT_DEVICE float sum(int half) const {
-    return reduce_lanes(sum_[half], kQuad, Sum{});
-  }
+  [[nodiscard]] REGRAFT_DEVICE float sum(int half) const { return reduce_row(sum_[half], Sum{}); }
 
   // False if the row had no finite score, or one too large to trust.
   [[nodiscard]] REGRAFT_DEVICE bool in_range(int half) const { return fabsf(peak_[half]) < kRange; }
 
  private:
+  static constexpr int kLast = kLaneRows - 1;
   static constexpr float kRange = 1 << 22;
   static constexpr float kFloor = Biased ? -FLT_MAX : -kRange;
 
   template <int Keys>
   static REGRAFT_DEVICE float row_max(const Accumulator<Keys>& scores, int half) {
-    float even = scores.at[2 * half];
-    float odd = scores.at[2 * half + 1];
+    float even = scores.at[Step::kRun * half];
+    float odd = scores.at[Step::kRun * half + 1];
 #pragma unroll
-    for (int i = 4 + 2 * half; i < scores.kSize; i += 4) {
+    for (int i = Step::kRun * half + 2; i < scores.kSize; i += 2) {
+      if (half_of(i) != half) continue;
       even = fmaxf(even, scores.at[i]);
       odd = fmaxf(odd, scores.at[i + 1]);
     }
-    return reduce_lanes(fmaxf(even, odd), kQuad, Max{});
+    return reduce_row(fmaxf(even, odd), Max{});
   }
 
+  // For each of this lane's rows, of which there are at most two.
   float peak_[2] = {kFloor, kFloor};  // Finite, so a block of hidden keys needs no special case.
   float sum_[2] = {0, 0};             // This lane's share until normalize().
   float correction_[2] = {1, 1};
 };
 
-}  // namespace regraft::kernels::attention::fast
+}  // namespace regraft::kernels::attention::fast::inline REGRAFT_STEP

@@ -17,8 +17,11 @@ inline constexpr std::size_t kSmallSharedBytes = std::size_t{99} * 1024;
 inline constexpr std::size_t kLargeSharedBytes = std::size_t{163} * 1024;
 inline constexpr std::size_t kHopperSharedBytes = std::size_t{227} * 1024;
 
+inline constexpr std::size_t kAmdSharedBytes = std::size_t{64} * 1024;
+
 // Of the kernels that sum dq in a fixed order, and of Hopper's that take a mask.
 inline constexpr int kMaxNarrowHeadSize = 128;
+inline constexpr int kMaxAmdHeadSize = 128;
 
 [[nodiscard]] inline bool is_narrow(const Problem& problem) {
   return padded_head_size(problem) <= kMaxNarrowHeadSize;
@@ -48,26 +51,35 @@ struct Call {
   Stream stream;
 };
 
-// The loaded_capability() of each generation's kernels.
-Result<int> ampere_capability();
+// The loaded_capability() of Hopper's kernels.
 Result<int> hopper_capability();
 
-Status ampere_forward(const Call& call, const Problem& problem);
 Status hopper_forward(const Call& call, const Problem& problem);
 // For a few queries against many keys. `splits` blocks, a cluster, share each head's keys.
 Status decode(const Call& call, const Problem& problem, int splits);
 
 // How many of a lane's dq sums lie side by side in a slab.
-enum class SumRun : std::uint8_t { kAmpere = 1, kHopper = 4 };
+enum class SumRun : std::uint8_t { kTiled = 1, kHopper = 4 };
 
-// A backward pass fills the scratch, writes dk and dv while it sums dq there, and then writes dq.
-// If it must be deterministic, dq is summed by a launch of its own.
-Status prepare_backward(const Call& call, const BackwardProblem& problem);
-Status ampere_backward(const Call& call, const BackwardProblem& problem);
 Status hopper_backward(const Call& call, const BackwardProblem& problem);
-Status ampere_query_gradient(const Call& call, const BackwardProblem& problem);
 Status hopper_query_gradient(const Call& call, const BackwardProblem& problem);
-Status finish_backward(const Call& call, const BackwardProblem& problem, SumRun run);
+
+// The tiled kernels, as built for one matrix step.
+struct TiledKernels {
+  Result<int> (*capability)();  // Their loaded_capability().
+  Status (*forward)(const Call&, const Problem&);
+  // A backward pass fills the scratch, writes dk and dv while it sums dq there, and then writes dq.
+  // If it must be deterministic, dq is summed by a launch of its own.
+  Status (*prepare)(const Call&, const BackwardProblem&);
+  Status (*backward)(const Call&, const BackwardProblem&);
+  Status (*query_gradient)(const Call&, const BackwardProblem&);
+  Status (*finish)(const Call&, const BackwardProblem&, SumRun);
+  bool always_deterministic;
+};
+
+const TiledKernels& mma_kernels();   // On CUDA and the emulator.
+const TiledKernels& mfma_kernels();  // These two on HIP and the emulator.
+const TiledKernels& wmma_kernels();
 
 // Calls function.template operator()<T>() for the problem's type.
 template <typename Function>

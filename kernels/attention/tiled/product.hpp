@@ -1,52 +1,58 @@
-// Matrix products by one warp, with the mma.sync of sm_80 and later.
+// Matrix products by one warp, a Step at a time.
 #pragma once
+
+#include <algorithm>
 
 #include "attention/tiled/shared_tile.hpp"
 
-namespace regraft::kernels::attention::fast {
+namespace regraft::kernels::attention::fast::inline REGRAFT_STEP {
 
-// d[0..3] += a b, where b is 16 x 8.
-template <typename T>
-REGRAFT_DEVICE void multiply_half_block(float* d, const Fragment& a, std::uint32_t b_top,
-                                        std::uint32_t b_bottom) {
-#define REGRAFT_MMA(TYPE)                                                    \
-  asm("mma.sync.aligned.m16n8k16.row.col.f32." TYPE "." TYPE                 \
-      ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
-      : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])                       \
-      : "r"(a.pair[0]), "r"(a.pair[1]), "r"(a.pair[2]), "r"(a.pair[3]), "r"(b_top), "r"(b_bottom))
-  if constexpr (kIsHalf<T>) {
-    REGRAFT_MMA("f16");
+// The block of a tile at (`row`, `column`) as an operand. Without ldmatrix each lane fetches its
+// own elements: together if the sum runs along a row, and else one by one.
+template <typename S, bool Left, SumOver Axis, typename TileType>
+REGRAFT_DEVICE typename S::Operand load_operand(TileType tile, int row, int column) {
+  if constexpr (S::kNvidia) {
+    constexpr bool kDown = Left == (Axis == SumOver::kColumns);
+    constexpr Quarters kOrder = kDown ? Quarters::kDownFirst : Quarters::kAcrossFirst;
+    return load_matrices < Axis == SumOver::kRows > (tile.template block<kOrder>(row, column));
   } else {
-    REGRAFT_MMA("bf16");
+    const unsigned line = Left ? lane_index() % 16 : S::right_column(lane_index());
+    const unsigned first = S::first_summed(lane_index());
+    if constexpr (Axis == SumOver::kColumns) {
+      constexpr int kRun = std::min(S::kDepth, kChunkColumns);
+      Pairs<kRun / 2> runs[S::kDepth / kRun];
+#pragma unroll
+      for (int i = 0; i < S::kDepth / kRun; ++i) {
+        runs[i] = load_run<Pairs<kRun / 2>>(tile.element(row, column, line, first + i * kRun));
+      }
+      return bits_as<typename S::Operand>(runs);
+    } else {
+      const auto at = [&](int i) -> std::uint32_t {
+        return *shared_pointer<std::uint16_t>(tile.element(row, column, first + i, line));
+      };
+      typename S::Operand operand;
+#pragma unroll
+      for (int i = 0; i < S::kDepth / 2; ++i) operand.pair[i] = at(2 * i) | at(2 * i + 1) << 16;
+      return operand;
+    }
   }
-#undef REGRAFT_MMA
 }
 
 // The operands of a product yield its 16 x 16 blocks. `outer` counts the left operand's rows or the
 // right operand's columns, and `step` the summed positions, both in blocks.
-template <SumOver Axis, typename TileType>
-REGRAFT_DEVICE Fragment left_block(SharedOperand<Axis, TileType> a, int outer, int step) {
+template <bool Left, SumOver Axis, typename TileType>
+REGRAFT_DEVICE Step::Operand block_of(SharedOperand<Axis, TileType> x, int outer, int step) {
   if constexpr (Axis == SumOver::kColumns) {
-    return load_block(a.tile.template block<Quarters::kDownFirst>(16 * outer, 16 * step));
+    return load_operand<Step, Left, Axis>(x.tile, 16 * outer, 16 * step);
   } else {
-    return load_block_transposed(
-        a.tile.template block<Quarters::kAcrossFirst>(16 * step, a.first_column + 16 * outer));
+    return load_operand<Step, Left, Axis>(x.tile, 16 * step, x.first_column + 16 * outer);
   }
 }
 
-template <int Depth>
-REGRAFT_DEVICE Fragment left_block(const Fragments<Depth>* a, int outer, int step) {
-  return a[outer].at[step];
-}
-
-template <SumOver Axis, typename TileType>
-REGRAFT_DEVICE Fragment right_block(SharedOperand<Axis, TileType> b, int outer, int step) {
-  if constexpr (Axis == SumOver::kColumns) {
-    return load_block(b.tile.template block<Quarters::kAcrossFirst>(16 * outer, 16 * step));
-  } else {
-    return load_block_transposed(
-        b.tile.template block<Quarters::kDownFirst>(16 * step, b.first_column + 16 * outer));
-  }
+template <bool Left, int Depth>
+REGRAFT_DEVICE Step::Operand block_of(const Fragments<Depth>* a, int outer, int step) {
+  static_assert(Left);
+  return Step::as_left(a[outer].at[step]);
 }
 
 // d += a b over Depth summed positions, for Strips times 16 rows, which share each load of b.
@@ -55,20 +61,18 @@ template <typename T, int Depth, int Strips = 1, int N, typename Left, typename 
 REGRAFT_DEVICE void add_product(Accumulator<N>* d, Left a, Right b) {
 #pragma unroll
   for (int step = 0; step < Depth / 16; ++step) {
-    Fragment left[Strips];
+    Step::Operand left[Strips];
 #pragma unroll
-    for (int strip = 0; strip < Strips; ++strip) left[strip] = left_block(a, strip, step);
+    for (int strip = 0; strip < Strips; ++strip) left[strip] = block_of<true>(a, strip, step);
 #pragma unroll
     for (int outer = 0; outer < N / 16; ++outer) {
-      const Fragment right = right_block(b, outer, step);
+      const Step::Operand right = block_of<false>(b, outer, step);
 #pragma unroll
       for (int strip = 0; strip < Strips; ++strip) {
-        float* const sums = d[strip].at + 8 * outer;
-        multiply_half_block<T>(sums, left[strip], right.pair[0], right.pair[1]);
-        multiply_half_block<T>(sums + 4, left[strip], right.pair[2], right.pair[3]);
+        Step::multiply<T>(d[strip].at + Step::kElements * outer, left[strip], right);
       }
     }
   }
 }
 
-}  // namespace regraft::kernels::attention::fast
+}  // namespace regraft::kernels::attention::fast::inline REGRAFT_STEP

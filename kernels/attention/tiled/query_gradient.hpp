@@ -1,31 +1,33 @@
-// dq for a deterministic backward pass. A block owns 128 queries and walks their keys in order, so
-// nothing is added atomically. That costs a second computing of the scores and their gradient.
+// dq for a deterministic backward pass, as all are on AMD. A block owns a tile of queries and walks
+// their keys in order, so nothing is added atomically. That costs a second computing of the scores
+// and their gradient.
 //
 // Products says how a generation multiplies: start<T, Adds>(d, a, b), finish<Running>(d), and
 // await_operands(), a finish_fills() after which products may read what was filled.
 #pragma once
 
-#include "attention/tiled/mask_strip.hpp"
+#include "attention/tiled/mask.hpp"
 #include "attention/tiled/online_softmax.hpp"
 #include "attention/tiled/passes.hpp"
 #include "attention/tiled/thread_copy.hpp"
 #include "attention/tiled/tile_grid.hpp"
 #include "runtime/launch.hpp"
 
-namespace regraft::kernels::attention::fast {
+namespace regraft::kernels::attention::fast::inline REGRAFT_STEP {
 
-template <typename T, int HeadSize, typename Products>
+template <typename T, int HeadSize, typename Products,
+          template <typename, RowsAre, int> class AnyStrip>
 class QueryGradient {
-  static constexpr int kWarps = 8;
+  static constexpr int kWarps = Step::kNvidia ? 8 : 4;
   static constexpr int kQueries = kWarps * kWarpRows;
-  static constexpr int kKeys = 64;
+  static constexpr int kKeys = kQueries / 2;
   // Whether q and dout stay in registers, or are loaded for each block. At head size 64,
   // CUDA 13.0's ptxas gives the registers of dout to the score gradient while wgmma still needs
   // them for the next block.
-  static constexpr bool kInRegisters = HeadSize > 64;
+  static constexpr bool kInRegisters = HeadSize > 64 || !Step::kNvidia;
   using QueryTile = SharedTile<kQueries, HeadSize>;
   using KeyTile = SharedTile<kKeys, HeadSize>;
-  using Strip = MaskStrip<T, RowsAre::kQueries, kKeys>;
+  using Strip = AnyStrip<T, RowsAre::kQueries, kKeys>;
 
  public:
   static constexpr int kThreads = kWarps * kLanes;
@@ -35,7 +37,7 @@ class QueryGradient {
   // in shared memory, they take two more.
   struct Memory {
     typename KeyTile::Storage k[kInRegisters ? 2 : 4], v[kInRegisters ? 2 : 4];
-    typename Strip::Storage masks[kWarps];
+    MaskStorage<Strip, kWarps, true> masks;
   };
 
   REGRAFT_DEVICE QueryGradient(const BackwardProblem& problem, const GradientScratch& scratch,
@@ -61,12 +63,13 @@ class QueryGradient {
 #pragma unroll 1
     for (int key = 0; key < end; key += kKeys) {
       Products::await_operands();
-      step(key, key + kKeys<end, key + kKeys> unmasked);
+      const int next = key + kKeys;
+      step(key, (next < end), (next > unmasked));
     }
     if (first_query_ >= sequence.queries.length) return;
     float* const sums = scratch_.sums_of(tile_.head, slab) + lane_index();
 #pragma unroll
-    for (int i = 0; i < dq_.kSize; ++i) sums[i * kLanes] = dq_.at[i];  // As SumRun::kAmpere.
+    for (int i = 0; i < dq_.kSize; ++i) sums[i * kLanes] = dq_.at[i];  // As SumRun::kTiled.
   }
 
  private:
@@ -87,7 +90,7 @@ class QueryGradient {
     start_fill<kThreads>(q, rows(problem_.q, problem_.head_size));
     start_fill<kThreads>(dout, rows(problem_.dout, problem_.value_size));
 #pragma unroll
-    for (int half = 0; half < 2; ++half) {
+    for (int half = 0; half < kLaneRows; ++half) {
       const bool exists = first_query_ + lane_row(half) < tile_.sequence.queries.length;
       statistics_[half] = exists ? statistics[lane_row(half)] : RowStatistics{INFINITY, 0};
     }
@@ -146,7 +149,7 @@ class QueryGradient {
     for (int i = 0; i < scores.kSize; ++i) {
       scores.at[i] *= gradient.at[i] - statistics_[half_of(i)].dot;
     }
-    Fragments<kKeys> dscores = scores.template rounded<T>();
+    Fragments<kKeys> dscores = scores.template rounded<T>(kGradientGain<T>);
     Products::template start<T, true>(dq_, dscores, over_rows(k));
     Products::template finish<0>(dq_);
   }
@@ -158,7 +161,7 @@ class QueryGradient {
   Memory& memory_;
   const int warp_;
   const int first_query_;  // Of this warp.
-  RowStatistics statistics_[2];
+  RowStatistics statistics_[kLaneRows];
   Strip mask_;
   Fragments<HeadSize> q_;
   Fragments<HeadSize> dout_;
@@ -169,23 +172,24 @@ template <typename Block>
 __global__ void __launch_bounds__(Block::kThreads, 1)
     query_gradient_kernel(const __grid_constant__ BackwardProblem problem,
                           const __grid_constant__ GradientScratch scratch, MaskRoute route) {
-  Tile tile = Block::Grid::tile(problem, problem.queries, Block::Grid::Longest::kLastTile);
-  tile.sequence = tile.sequence.without_blind_queries();
-  if (tile.first_row >= tile.sequence.queries.length) return;
-  Block(problem, scratch, route, tile, shared_layout<typename Block::Memory>()).run();
+  if constexpr (Step::kCompiled) {
+    Tile tile = Block::Grid::tile(problem, problem.queries, Block::Grid::Longest::kLastTile);
+    tile.sequence = tile.sequence.without_blind_queries();
+    if (tile.first_row >= tile.sequence.queries.length) return;
+    Block(problem, scratch, route, tile, shared_layout<typename Block::Memory>()).run();
+  } else {
+    trap();
+  }
 }
 
-template <typename Products>
+template <typename Products, template <typename, RowsAre, int> class Strip>
 Status launch_query_gradient(const Call& call, const BackwardProblem& problem) {
   return with_kernel_types<kMaxNarrowHeadSize>(problem, [&]<typename T, int HeadSize>() {
-    using Block = QueryGradient<T, HeadSize, Products>;
+    using Block = QueryGradient<T, HeadSize, Products, Strip>;
     static_assert(sizeof(typename Block::Memory) <= kSmallSharedBytes);
-    const LaunchShape shape{{Block::Grid::blocks(problem, problem.queries)},
-                            {Block::kThreads},
-                            sizeof(typename Block::Memory)};
-    return launch(call.operation, query_gradient_kernel<Block>, shape, call.stream, problem,
-                  GradientScratch::of(problem), route_of(problem.mask));
+    return launch_tiles<Block>(call, query_gradient_kernel<Block>, problem, problem.queries,
+                               GradientScratch::of(problem));
   });
 }
 
-}  // namespace regraft::kernels::attention::fast
+}  // namespace regraft::kernels::attention::fast::inline REGRAFT_STEP

@@ -8,7 +8,7 @@
 #include "attention/tiled/gradient_scratch.hpp"
 #include "attention/tiled/sequence.hpp"
 
-namespace regraft::kernels::attention::fast {
+namespace regraft::kernels::attention::fast::inline REGRAFT_STEP {
 
 static_assert(kSlabRows == kWarpRows);
 
@@ -36,24 +36,24 @@ REGRAFT_DEVICE void restore_weights(Accumulator<Queries>& scores,
                                     const BlockStatistics<Block>& statistics, float scale,
                                     int first = 0) {
 #pragma unroll
-  for (int i = 0; i < scores.kSize; i += 4) {
-    const float2 sums = *reinterpret_cast<const float2*>(statistics.log2_sum + first +
-                                                         column_step(i) + lane_column());
-#pragma unroll
-    for (int j = i; j < i + 4; ++j) {
-      scores.at[j] = fast_exp2(fmaf(scores.at[j], scale, j % 2 == 0 ? -sums.x : -sums.y));
-    }
+  for (int i = 0; i < scores.kSize; i += 2) {
+    const auto sums = load_vector<2>(statistics.log2_sum + first + column_step(i) + lane_column());
+    scores.at[i] = fast_exp2(fmaf(scores.at[i], scale, -sums.at[0]));
+    scores.at[i + 1] = fast_exp2(fmaf(scores.at[i + 1], scale, -sums.at[1]));
   }
 }
 
-// For each of a lane's two keys, the first query that sees it.
+// For each of a lane's keys, the first query that sees it.
 class KeyVisibility {
  public:
   KeyVisibility() = default;
   REGRAFT_DEVICE KeyVisibility(const Sequence& sequence, int first_key)
-      : first_{sequence.first_query_seeing(first_key + lane_row(0)) - lane_column(),
-               sequence.first_query_seeing(first_key + lane_row(1)) - lane_column()},
-        all_seen_from_(uniform(sequence.first_query_seeing(first_key + kWarpRows - 1))) {}
+      : all_seen_from_(uniform(sequence.first_query_seeing(first_key + kWarpRows - 1))) {
+#pragma unroll
+    for (int half = 0; half < kLaneRows; ++half) {
+      first_[half] = sequence.first_query_seeing(first_key + lane_row(half)) - lane_column();
+    }
+  }
 
   template <int Queries>
   REGRAFT_DEVICE void hide(Accumulator<Queries>& scores, int first_query) const {
@@ -65,7 +65,7 @@ class KeyVisibility {
   }
 
  private:
-  int first_[2];
+  int first_[kLaneRows];
   int all_seen_from_;
 };
 
@@ -75,22 +75,20 @@ REGRAFT_DEVICE void differentiate_softmax(Accumulator<Queries>& gradient,
                                           const Accumulator<Queries>& weights,
                                           const BlockStatistics<Block>& statistics, int first = 0) {
 #pragma unroll
-  for (int i = 0; i < gradient.kSize; i += 4) {
-    const float2 dots =
-        *reinterpret_cast<const float2*>(statistics.dot + first + column_step(i) + lane_column());
-#pragma unroll
-    for (int j = i; j < i + 4; ++j) {
-      gradient.at[j] = weights.at[j] * (gradient.at[j] - (j % 2 == 0 ? dots.x : dots.y));
-    }
+  for (int i = 0; i < gradient.kSize; i += 2) {
+    const auto dots = load_vector<2>(statistics.dot + first + column_step(i) + lane_column());
+    gradient.at[i] = weights.at[i] * (gradient.at[i] - dots.at[0]);
+    gradient.at[i + 1] = weights.at[i + 1] * (gradient.at[i + 1] - dots.at[1]);
   }
 }
 
 // A tile multiplies hidden keys by zero, so under any mask a non-finite input can spread to
-// gradients that do not depend on it.
+// gradients that do not depend on it. And kGradientGain can make an infinity of its own.
 template <int Columns>
 REGRAFT_DEVICE void report_non_finite(const Accumulator<Columns>& gradient, const Problem& problem,
                                       const GradientScratch& scratch) {
-  if (problem.causal == Causal::kNone && problem.mask.kind == MaskKind::kNone) return;
+  const bool hides = problem.causal != Causal::kNone || problem.mask.kind != MaskKind::kNone;
+  if (!hides && !(Step::kFlushesSubnormals && problem.dtype == DType::kFloat16)) return;
   if (!gradient.is_finite()) *scratch.spoiled = 1;
 }
 
@@ -106,4 +104,4 @@ struct QueryBlocks {
   }
 };
 
-}  // namespace regraft::kernels::attention::fast
+}  // namespace regraft::kernels::attention::fast::inline REGRAFT_STEP

@@ -4,16 +4,12 @@
 
 #include "attention/tiled/fragment.hpp"
 
-namespace regraft::kernels::attention::fast {
+namespace regraft::kernels::attention::fast::inline REGRAFT_STEP {
 
 inline constexpr int kPanelColumns = 64;
-inline constexpr int kPanelRowBytes = 128;
+inline constexpr int kPanelRowBytes = Step::kNvidia ? 128 : 144;
 inline constexpr int kChunkColumns = 8;  // 16 bytes: the unit of every copy.
-inline constexpr int kTileAlignment = 8 * kPanelRowBytes;
-
-REGRAFT_DEVICE std::uint32_t shared_address(const void* pointer) {
-  return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
-}
+inline constexpr int kTileAlignment = 1024;
 
 // The order in which an instruction takes the four 8 x 8 quarters of a block.
 enum class Quarters { kDownFirst, kAcrossFirst };
@@ -21,6 +17,8 @@ enum class Quarters { kDownFirst, kAcrossFirst };
 // Stored as panels of 64 columns. Within a row of a panel, chunk c sits at c ^ (row % 8), so that
 // eight rows of one chunk fall in different banks. This is the hardware's 128-byte swizzle, which
 // the copy engine and wgmma apply by address: for them a tile is aligned to kTileAlignment.
+// On AMD rows are padded instead, so that all of a lane's loads are constants apart and need only
+// one register for their address.
 template <int Rows, int Columns>
 struct SharedTile {
   static constexpr int kPanels = (Columns + kPanelColumns - 1) / kPanelColumns;
@@ -28,7 +26,7 @@ struct SharedTile {
   static constexpr int kBytes = kPanels * kPanelBytes;
 
   struct Storage {
-    uint4 chunks[kBytes / sizeof(uint4)];
+    Packet chunks[kBytes / sizeof(Packet)];
   };
 
   std::uint32_t address;
@@ -45,7 +43,14 @@ struct SharedTile {
   }
 
   [[nodiscard]] REGRAFT_DEVICE std::uint32_t chunk(unsigned row, unsigned index) const {
-    return address + index / 8 * kPanelBytes + row * kPanelRowBytes + ((index ^ row) % 8) * 16;
+    const unsigned swizzled = Step::kNvidia ? index ^ row : index;
+    return address + index / 8 * kPanelBytes + row * kPanelRowBytes + swizzled % 8 * 16;
+  }
+
+  // On AMD: the element `row` and `column` into the block at (block_row, block_column).
+  [[nodiscard]] REGRAFT_DEVICE std::uint32_t element(unsigned block_row, unsigned block_column,
+                                                     unsigned row, unsigned column) const {
+    return chunk(block_row, block_column / kChunkColumns) + (row * kPanelRowBytes + column * 2);
   }
 
   // What this lane gives ldmatrix or stmatrix for the block at (row, column), multiples of 16.
@@ -81,31 +86,30 @@ REGRAFT_DEVICE SharedOperand<SumOver::kRows, TileType> over_rows(TileType tile,
   return {tile, first_column};
 }
 
-REGRAFT_DEVICE Fragment load_block(std::uint32_t address) {
-  Fragment f;
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-               : "=r"(f.pair[0]), "=r"(f.pair[1]), "=r"(f.pair[2]), "=r"(f.pair[3])
-               : "r"(address)
-               : "memory");
-  return f;
+// ldmatrix, for an address from SharedTile::block().
+REGRAFT_DEVICE Pairs<4> load_block(std::uint32_t address) { return load_matrices<false>(address); }
+
+REGRAFT_DEVICE Pairs<4> load_block_transposed(std::uint32_t address) {
+  return load_matrices<true>(address);
 }
 
-REGRAFT_DEVICE Fragment load_block_transposed(std::uint32_t address) {
-  Fragment f;
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
-               : "=r"(f.pair[0]), "=r"(f.pair[1]), "=r"(f.pair[2]), "=r"(f.pair[3])
-               : "r"(address)
-               : "memory");
-  return f;
+// Adjacent elements, aligned to their whole size.
+template <typename Result>
+REGRAFT_DEVICE Result load_run(std::uint32_t address) {
+  return bits_as<Result>(*shared_pointer<Vector<std::uint32_t, sizeof(Result) / 4>>(address));
 }
 
 // The first 16 rows of a tile.
-template <int Rows, int Columns>
+template <int Rows, int Columns, typename S = Step>
 REGRAFT_DEVICE Fragments<Columns> load_rows(SharedTile<Rows, Columns> tile) {
   Fragments<Columns> rows;
 #pragma unroll
   for (int i = 0; i < Columns / 16; ++i) {
-    rows.at[i] = load_block(tile.template block<Quarters::kDownFirst>(0, 16 * i));
+    if constexpr (S::kNvidia) {
+      rows.at[i] = load_block(tile.template block<Quarters::kDownFirst>(0, 16 * i));
+    } else {
+      rows.at[i] = load_run<Fragment>(tile.element(0, 16 * i, lane_row(0), lane_column()));
+    }
   }
   return rows;
 }
@@ -113,15 +117,18 @@ REGRAFT_DEVICE Fragments<Columns> load_rows(SharedTile<Rows, Columns> tile) {
 template <typename TileType, int Columns>
 REGRAFT_DEVICE void store_rows(TileType tile, const Fragments<Columns>& rows,
                                int first_column = 0) {
+  constexpr int kPairs = Step::kElements / 2;
 #pragma unroll
-  for (int i = 0; i < Columns / 4; ++i) {
-    const std::uint32_t address =
-        tile.chunk(lane_row(i % 2), first_column / kChunkColumns + i / 2) + lane_column() * 2;
-    asm volatile("st.shared.b32 [%0], %1;" ::"r"(address), "r"(rows.at[i / 4].pair[i % 4])
-                 : "memory");
+  for (int i = 0; i < Columns / 16 * kPairs; ++i) {
+    const int step = column_step(2 * i);
+    const int chunk = (first_column + step) / kChunkColumns + lane_column() / kChunkColumns;
+    const int in_chunk = step % kChunkColumns + lane_column() % kChunkColumns;
+    store_shared_word(tile.chunk(lane_row(half_of(2 * i)), chunk) + in_chunk * 2,
+                      rows.at[i / kPairs].pair[i % kPairs]);
   }
 }
 
+#ifdef REGRAFT_CUDA
 // As store_rows, in a quarter of the instructions. Needs sm_90.
 template <typename TileType, int Columns>
 REGRAFT_DEVICE void store_blocks(TileType tile, const Fragments<Columns>& rows,
@@ -135,12 +142,6 @@ REGRAFT_DEVICE void store_blocks(TileType tile, const Fragments<Columns>& rows,
                  : "memory");
   }
 }
+#endif
 
-// The block's dynamic shared memory as a Layout.
-template <typename Layout>
-REGRAFT_DEVICE Layout& shared_layout() {
-  extern __shared__ __align__(kTileAlignment) unsigned char tile_memory[];
-  return *reinterpret_cast<Layout*>(tile_memory);
-}
-
-}  // namespace regraft::kernels::attention::fast
+}  // namespace regraft::kernels::attention::fast::inline REGRAFT_STEP

@@ -4,7 +4,7 @@
 #include "attention/problem.hpp"
 #include "attention/tiled/shared_tile.hpp"
 
-namespace regraft::kernels::attention::fast {
+namespace regraft::kernels::attention::fast::inline REGRAFT_STEP {
 
 // One head of one sequence in global memory.
 template <typename T>
@@ -31,44 +31,55 @@ struct GlobalRows {
     return row < rows && index * kChunkColumns < columns;
   }
 
-  [[nodiscard]] REGRAFT_DEVICE uint4* chunks_of(int row) const {
-    return reinterpret_cast<uint4*>(first + row * stride);
+  [[nodiscard]] REGRAFT_DEVICE Packet* chunks_of(int row) const {
+    return reinterpret_cast<Packet*>(first + row * stride);
   }
 
   // Zeros outside the rows.
-  [[nodiscard]] REGRAFT_DEVICE uint4 chunk(int row, int index) const {
-    return has_chunk(row, index) ? __ldg(chunks_of(row) + index) : uint4{};
+  [[nodiscard]] REGRAFT_DEVICE Packet chunk(int row, int index) const {
+    return has_chunk(row, index) ? load_read_only_packet(chunks_of(row) + index) : Packet{};
   }
 };
 
 // Starts to fill a tile, with zeros where the source has ended. All Threads of the block call.
+// Without cp.async the chunks pass through registers, and are written before this returns.
 template <int Threads, int Rows, int Columns, typename T>
 REGRAFT_DEVICE void start_fill(SharedTile<Rows, Columns> tile, GlobalRows<T> source) {
   constexpr int kChunks = Columns / kChunkColumns;
   constexpr int kRowsAtOnce = Threads / kChunks;
-  static_assert(kRowsAtOnce % 8 == 0 && Rows % kRowsAtOnce == 0);
+  static_assert(Rows % kRowsAtOnce == 0);
   const int row = static_cast<int>(threadIdx.x / kChunks);
   const int chunk = static_cast<int>(threadIdx.x % kChunks);
   const int rows_left = chunk * kChunkColumns < source.columns ? source.rows - row : 0;
-  const std::uint32_t to = tile.chunk(row, chunk);
   const T* from = source.first + row * source.stride + chunk * kChunkColumns;
+  if constexpr (Step::kNvidia) {
+    static_assert(kRowsAtOnce % 8 == 0);
+    const std::uint32_t to = tile.chunk(row, chunk);
 #pragma unroll
-  for (int done = 0; done < Rows; done += kRowsAtOnce) {
-    asm volatile(
-        "{ .reg .pred absent; setp.le.s32 absent, %2, %3;\n"
-        "cp.async.cg.shared.global [%0], [%1], 16, absent; }" ::"r"(to + done * kPanelRowBytes),
-        "l"(from), "r"(rows_left), "r"(done)
-        : "memory");
-    from += kRowsAtOnce * source.stride;
+    for (int done = 0; done < Rows; done += kRowsAtOnce) {
+      start_async_copy(to + done * kPanelRowBytes, from, done, rows_left);
+      from += kRowsAtOnce * source.stride;
+    }
+  } else {
+    Packet chunks[Rows / kRowsAtOnce] = {};
+#pragma unroll
+    for (int i = 0; i < Rows / kRowsAtOnce; ++i, from += kRowsAtOnce * source.stride) {
+      if (i * kRowsAtOnce < rows_left) chunks[i] = load_packet(from);
+    }
+#pragma unroll
+    for (int i = 0; i < Rows / kRowsAtOnce; ++i) {
+      *shared_pointer<Packet>(tile.chunk(row + i * kRowsAtOnce, chunk)) = chunks[i];
+    }
   }
 }
 
 // Waits for all of the block's fills, and so also for every warp to get here.
 REGRAFT_DEVICE void finish_fills() {
-  asm volatile("cp.async.wait_all;" ::: "memory");
+  finish_async_copies();
   __syncthreads();
 }
 
+#ifdef REGRAFT_CUDA
 // The fills started since the last call form a group, which may be empty.
 REGRAFT_DEVICE void end_fill_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
 
@@ -78,26 +89,23 @@ REGRAFT_DEVICE void finish_fill_groups() {
   asm volatile("cp.async.wait_group %0;" ::"n"(Running) : "memory");
   __syncthreads();
 }
+#endif
 
 // Writes a warp's 16 rows in whole chunks, by way of 16 rows of a tile that only it is using.
 template <typename T, int Columns, typename TileType>
 REGRAFT_DEVICE void write_rows(GlobalRows<T> target, const Accumulator<Columns>& values,
                                TileType staging) {
   constexpr int kChunks = Columns / kChunkColumns;
-  __syncwarp();
+  sync_warp();
   store_rows(staging, values.template rounded<T>());
-  __syncwarp();
+  sync_warp();
   const int chunk = lane_index() % kChunks;
 #pragma unroll
   for (int done = 0; done < kWarpRows; done += kLanes / kChunks) {
     const int row = done + lane_index() / kChunks;
-    uint4 bits;
-    asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)
-                 : "r"(staging.chunk(row, chunk))
-                 : "memory");
-    if (target.has_chunk(row, chunk)) target.chunks_of(row)[chunk] = bits;
+    const Packet bits = load_shared_packet(staging.chunk(row, chunk));
+    if (target.has_chunk(row, chunk)) store_packet(target.chunks_of(row) + chunk, bits);
   }
 }
 
-}  // namespace regraft::kernels::attention::fast
+}  // namespace regraft::kernels::attention::fast::inline REGRAFT_STEP

@@ -4,9 +4,11 @@
 #include <cstdint>
 
 #include "attention/tiled/fragment.hpp"
+#include "attention/tiled/passes.hpp"
 #include "attention/tiled/sequence.hpp"
+#include "runtime/launch.hpp"
 
-namespace regraft::kernels::attention::fast {
+namespace regraft::kernels::attention::fast::inline REGRAFT_STEP {
 
 // Blocks start in order. Within a band of a few heads, which share the cache, the tiles that a
 // causal mask leaves longest go first, so that the grid ends on short ones.
@@ -33,4 +35,16 @@ struct TileGrid {
   }
 };
 
-}  // namespace regraft::kernels::attention::fast
+// Launches a kernel whose blocks each run a Block on a tile of `tiled`.
+template <typename Block, typename Kernel, typename AnyProblem, typename... Rest>
+Status launch_tiles(const Call& call, Kernel kernel, const AnyProblem& problem, const Side& tiled,
+                    const Rest&... rest) {
+  const LaunchShape shape{.grid = {Block::Grid::blocks(problem, tiled)},
+                          .block = {Block::kThreads},
+                          .shared_bytes = kLaunchedBytes<typename Block::Memory>,
+                          .nvidia_only = Step::kNvidia};
+  return launch(call.operation, kernel, shape, call.stream, problem, rest...,
+                route_of(problem.mask));
+}
+
+}  // namespace regraft::kernels::attention::fast::inline REGRAFT_STEP

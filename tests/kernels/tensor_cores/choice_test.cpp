@@ -4,10 +4,14 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <tuple>
 
-#include "attention/cuda/tensor_map.hpp"
 #include "attention/fast_path.hpp"
-#include "attention/tiled/passes.hpp"
+#include "attention/tiled/choice.hpp"
+
+#ifdef REGRAFT_CUDA
+#include "attention/cuda/tensor_map.hpp"
+#endif
 
 namespace regraft::kernels::attention::fast {
 namespace {
@@ -21,6 +25,7 @@ constexpr std::array kOperands{
 class TensorCoreChoice : public ::testing::Test {
  protected:
   TensorCoreChoice() {
+    device.backend = Backend::kCuda;
     device.compute_capability = 80;
     device.warp_size = 32;
     device.max_shared_bytes_per_block = std::size_t{163} * 1024;
@@ -116,6 +121,36 @@ TEST_F(TensorCoreChoice, TilesMustBeCountableIn32Bits) {
   EXPECT_EQ(passes_with([](auto& p) { p.batch = 1 << 28; }), 0);
 }
 
+TEST_F(TensorCoreChoice, AmdTargetsHaveAStepOnlyAtItsOwnWidth) {
+  device = {.backend = Backend::kHip, .name = "", .architecture = ""};
+  device.max_shared_bytes_per_block = kAmdSharedBytes;
+  for (const auto& [name, lanes, step] : {std::tuple{"gfx90a", 64, StepKind::kMfma},
+                                          {"gfx942", 64, StepKind::kMfma},
+                                          {"gfx1100", 32, StepKind::kWmma},
+                                          {"gfx1100", 64, StepKind::kNone},
+                                          {"gfx1030", 32, StepKind::kNone},
+                                          {"gfx1201", 32, StepKind::kNone},
+                                          {"gfx908", 64, StepKind::kNone}}) {
+    device.architecture = name;
+    device.warp_size = lanes;
+    EXPECT_EQ(step_of(device), step) << name;
+    EXPECT_EQ(tiles_backward(problem, device), step != StepKind::kNone) << name;
+  }
+}
+
+TEST_F(TensorCoreChoice, AmdTakesNeitherWideHeadsNorGridsOf2To32Threads) {
+  device = {.backend = Backend::kHip, .name = "", .architecture = "gfx942", .warp_size = 64};
+  device.max_shared_bytes_per_block = kAmdSharedBytes;
+  problem.head_size = 128;
+  EXPECT_TRUE(tiles_forward(problem, device));
+  problem.head_size = 136;
+  EXPECT_FALSE(tiles_forward(problem, device));
+  problem.head_size = 64;
+  problem.batch = 1 << 21;
+  EXPECT_FALSE(tiles_forward(problem, device));
+}
+
+#ifdef REGRAFT_CUDA
 TEST_F(TensorCoreChoice, TheCopyEngineTakesNeitherBroadcastAxesNorHugeStrides) {
   const auto mappable = [&](std::int64_t batch, std::int64_t head, std::int64_t row) {
     return is_mappable(problem, problem.keys, {memory.data(), batch, head, row});
@@ -127,6 +162,7 @@ TEST_F(TensorCoreChoice, TheCopyEngineTakesNeitherBroadcastAxesNorHugeStrides) {
   problem.batch = 1;
   EXPECT_TRUE(mappable(0, 6400, 64));
 }
+#endif
 
 }  // namespace
 }  // namespace regraft::kernels::attention::fast

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "attention/dispatch.hpp"
+#include "attention/fast_path.hpp"
 #include "attention/tiled/passes.hpp"
 #include "testing/attention/run.hpp"
 
@@ -14,30 +15,24 @@ using Sizes = std::array<std::int64_t, 4>;
 
 class TensorCoreVariants : public DeviceTest {
  protected:
-  void SetUp() override {
-    DeviceTest::SetUp();
-    if (IsSkipped() || HasFailure()) return;
-    if (device().max_shared_bytes_per_block < std::size_t{163} * 1024) {
-      GTEST_SKIP() << "some of these kernels need the shared memory of sm_80 or sm_90";
-    }
-  }
-
-  // On both generations' kernels, and with so few multiprocessors that a block takes several tiles.
-  // A backward pass that goes wrong with a NaN is redone by the portable kernels, which would hide
+  // On each tuned path, and with so few multiprocessors that a block takes several tiles. A
+  // backward pass that goes wrong with a NaN is redone by the portable kernels, which would hide
   // the fault, so that must not have happened.
   void expect_right(const AttentionCase& problem, const AttentionInputs& inputs) {
     const AttentionResults reference = reference_attention(problem, inputs);
-    for (const int capability : {device().compute_capability, 80}) {
-      DeviceProperties small = device();
-      small.compute_capability = capability;
-      small.multiprocessors = 2;
-      const attention::AssumedDevice assumed(small);
+    for (attention::AttentionPath path : attention::fast::paths_of(device())) {
+      SCOPED_TRACE(describe(problem) + " on " + path.name);
+      if (std::max(problem.head_size, problem.value_columns()) > 128 &&
+          path.device.max_shared_bytes_per_block < attention::fast::kLargeSharedBytes) {
+        continue;
+      }
+      path.device.multiprocessors = 2;
+      const attention::AssumedDevice assumed(path.device);
       AttentionRun run(problem, inputs);
       ASSERT_TRUE(completes(run.forward()));
       ASSERT_TRUE(completes(run.backward()));
-      EXPECT_EQ(describe_mismatch(problem.dtype, run.results(), reference), "")
-          << describe(problem) << " on " << capability;
-      EXPECT_EQ(run.workspace().read<int>()[0], 0) << describe(problem) << " was redone";
+      EXPECT_EQ(describe_mismatch(problem.dtype, run.results(), reference), "");
+      EXPECT_EQ(run.workspace().read<int>()[0], 0) << "it was redone";
     }
   }
 
@@ -210,10 +205,12 @@ TEST_F(TensorCoreVariants, DecodingSplitsLongKeysAmongTheBlocksOfACluster) {
     AttentionInputs inputs = random_inputs(problem);
     const LaunchProbe probe;
     EXPECT_TRUE(matches_reference(problem, inputs));
+#ifdef REGRAFT_CUDA
     if (device().max_blocks_per_cluster > 1 &&
-        require(attention::fast::ampere_capability()) >= 90) {
+        require(attention::fast::mma_kernels().capability()) >= 90) {
       EXPECT_GT(probe.launches().at(0).shape.cluster_blocks, 1);
     }
+#endif
     const HostTensor out = reference_attention(problem, inputs).out;
     inputs.v.fill(keys - 1, keys, NAN);  // Only the third query sees it.
     const HostTensor spoiled = run_attention(problem, inputs).out;

@@ -1,13 +1,14 @@
 // The first and last launches of a backward pass. In both, a warp takes one slab of one head.
+#pragma once
+
 #include "attention/tiled/passes.hpp"
 #include "attention/tiled/score_gradient.hpp"
 #include "attention/tiled/thread_copy.hpp"
 #include "runtime/launch.hpp"
 
-namespace regraft::kernels::attention::fast {
-namespace {
+namespace regraft::kernels::attention::fast::inline REGRAFT_STEP {
 
-constexpr int kSlabsInBlock = 4;
+inline constexpr int kSlabsInBlock = 4;
 
 struct Slab {
   Sequence sequence;
@@ -42,7 +43,7 @@ REGRAFT_DEVICE bool find_slab(const Problem& problem, const GradientScratch& scr
 }
 
 template <typename T>
-REGRAFT_DEVICE float chunk_dot(uint4 left, uint4 right) {
+REGRAFT_DEVICE float chunk_dot(Packet left, Packet right) {
   struct Chunk {
     T at[kChunkColumns];
   };
@@ -60,8 +61,8 @@ REGRAFT_DEVICE float row_dot(GlobalRows<T> left, GlobalRows<T> right) {
   constexpr int kChunks = HeadSize / kChunkColumns;
   constexpr int kRowsAtOnce = kLanes / kChunks;
   constexpr int kLoads = kSlabRows / kRowsAtOnce;
-  uint4 a[kLoads];
-  uint4 b[kLoads];
+  Packet a[kLoads];
+  Packet b[kLoads];
 #pragma unroll
   for (int i = 0; i < kLoads; ++i) {
     a[i] = left.chunk(i * kRowsAtOnce + lane_index() / kChunks, lane_index() % kChunks);
@@ -84,9 +85,7 @@ REGRAFT_DEVICE float to_base_2(float lse) {
 }
 
 template <typename T, int HeadSize>
-__global__ void __launch_bounds__(kSlabsInBlock* kLanes)
-    prepare_backward_kernel(const __grid_constant__ BackwardProblem problem,
-                            const GradientScratch scratch) {
+REGRAFT_DEVICE void prepare_slab(const BackwardProblem& problem, const GradientScratch& scratch) {
   if (blockIdx.x == 0 && threadIdx.x == 0) *scratch.spoiled = 0;
   Slab slab;
   if (!find_slab(problem, scratch, slab)) return;
@@ -103,7 +102,7 @@ __global__ void __launch_bounds__(kSlabsInBlock* kLanes)
   const float dot = row_dot<HeadSize>(rows_of(problem.out), rows_of(problem.dout));
   if (has_row) scratch.statistics_of(slab.head, slab.index)[lane_index()] = {to_base_2(lse), dot};
 
-  auto* const sums = reinterpret_cast<float4*>(scratch.sums_of(slab.head, slab.index));
+  auto* const sums = reinterpret_cast<Vector<float>*>(scratch.sums_of(slab.head, slab.index));
 #pragma unroll
   for (int i = 0; i < kSlabRows * HeadSize / 4; i += kLanes) sums[i + lane_index()] = {};
 }
@@ -111,18 +110,16 @@ __global__ void __launch_bounds__(kSlabsInBlock* kLanes)
 template <int HeadSize>
 REGRAFT_DEVICE Accumulator<HeadSize> load_sums(const float* sums, SumRun run) {
   Accumulator<HeadSize> dq;
-  if (run == SumRun::kAmpere) {
+  if (!Step::kNvidia || run == SumRun::kTiled) {
 #pragma unroll
     for (int i = 0; i < dq.kSize; ++i) dq.at[i] = sums[i * kLanes + lane_index()];
     return dq;
   }
 #pragma unroll
   for (int i = 0; i < dq.kSize; i += 4) {
-    const float4 four = reinterpret_cast<const float4*>(sums + i * kLanes)[lane_index()];
-    dq.at[i] = four.x;
-    dq.at[i + 1] = four.y;
-    dq.at[i + 2] = four.z;
-    dq.at[i + 3] = four.w;
+    const Vector<float> four = load_vector<4>(sums + i * kLanes + 4 * lane_index());
+#pragma unroll
+    for (int j = 0; j < 4; ++j) dq.at[i + j] = four.at[j];
   }
   return dq;
 }
@@ -139,15 +136,18 @@ REGRAFT_DEVICE void report_huge_scores(const Problem& problem, const Slab& slab,
   if (fabsf(log2_sum) > kHuge && !all_hidden) *scratch.spoiled = 1;
 }
 
+template <int HeadSize>
+struct StagingMemory {
+  typename SharedTile<kSlabRows, HeadSize>::Storage of_warp[kSlabsInBlock];
+};
+
 template <typename T, int HeadSize>
-__global__ void __launch_bounds__(kSlabsInBlock* kLanes)
-    finish_backward_kernel(const __grid_constant__ BackwardProblem problem,
-                           const GradientScratch scratch, SumRun run) {
-  using Staging = SharedTile<kSlabRows, HeadSize>;
-  __shared__ typename Staging::Storage memory[kSlabsInBlock];
+REGRAFT_DEVICE void finish_slab(const BackwardProblem& problem, const GradientScratch& scratch,
+                                SumRun run) {
   Slab slab;
   if (!find_slab(problem, scratch, slab)) return;
-  const Staging staging(memory[warp_index()]);
+  const SharedTile<kSlabRows, HeadSize> staging(
+      shared_layout<StagingMemory<HeadSize>>().of_warp[warp_index()]);
   const auto rows_in = [&](Span span) {
     return GlobalRows<T>::of(problem.dq, problem.head_size, slab.sequence.batch, slab.head, span)
         .from_row(slab.first_row);
@@ -156,34 +156,58 @@ __global__ void __launch_bounds__(kSlabsInBlock* kLanes)
   Accumulator<HeadSize> dq = load_sums<HeadSize>(scratch.sums_of(slab.head, slab.index), run);
   report_non_finite(dq, problem, scratch);
   report_huge_scores(problem, slab, scratch);
-  dq.scale_rows(problem.scale, problem.scale);
+  dq.scale(problem.scale / kGradientGain<T>);
   write_rows(rows_in(slab.sequence.without_blind_queries().queries), dq, staging);
 
   const Span blind{slab.sequence.queries.begin, slab.sequence.blind_queries()};
   if (slab.first_row < blind.length) write_rows(rows_in(blind), Accumulator<HeadSize>{}, staging);
 }
 
-LaunchShape warp_for_each_slab(const Problem& problem, const GradientScratch& scratch) {
-  const std::int64_t warps = scratch.slabs * problem.queries.heads;
-  return {{(warps + kSlabsInBlock - 1) / kSlabsInBlock}, {kSlabsInBlock * kLanes}};
+template <typename T, int HeadSize>
+__global__ void __launch_bounds__(kSlabsInBlock* kLanes)
+    prepare_backward_kernel(const __grid_constant__ BackwardProblem problem,
+                            const GradientScratch scratch) {
+  if constexpr (Step::kCompiled) {
+    prepare_slab<T, HeadSize>(problem, scratch);
+  } else {
+    trap();
+  }
 }
 
-}  // namespace
+template <typename T, int HeadSize>
+__global__ void __launch_bounds__(kSlabsInBlock* kLanes)
+    finish_backward_kernel(const __grid_constant__ BackwardProblem problem,
+                           const GradientScratch scratch, SumRun run) {
+  if constexpr (Step::kCompiled) {
+    finish_slab<T, HeadSize>(problem, scratch, run);
+  } else {
+    trap();
+  }
+}
 
-Status prepare_backward(const Call& call, const BackwardProblem& problem) {
+inline LaunchShape warp_for_each_slab(const Problem& problem, const GradientScratch& scratch,
+                                      std::size_t shared_bytes = 0) {
+  const std::int64_t warps = scratch.slabs * problem.queries.heads;
+  return {{(warps + kSlabsInBlock - 1) / kSlabsInBlock}, {kSlabsInBlock * kLanes}, shared_bytes};
+}
+
+template <int MaxHeadSize>
+Status launch_prepare(const Call& call, const BackwardProblem& problem) {
   const auto scratch = GradientScratch::of(problem);
-  return with_kernel_types<kMaxAttentionHeadSize>(problem, [&]<typename T, int HeadSize>() {
+  return with_kernel_types<MaxHeadSize>(problem, [&]<typename T, int HeadSize>() {
     return launch(call.operation, prepare_backward_kernel<T, HeadSize>,
                   warp_for_each_slab(problem, scratch), call.stream, problem, scratch);
   });
 }
 
-Status finish_backward(const Call& call, const BackwardProblem& problem, SumRun run) {
+template <int MaxHeadSize>
+Status launch_finish(const Call& call, const BackwardProblem& problem, SumRun run) {
   const auto scratch = GradientScratch::of(problem);
-  return with_kernel_types<kMaxAttentionHeadSize>(problem, [&]<typename T, int HeadSize>() {
+  return with_kernel_types<MaxHeadSize>(problem, [&]<typename T, int HeadSize>() {
     return launch(call.operation, finish_backward_kernel<T, HeadSize>,
-                  warp_for_each_slab(problem, scratch), call.stream, problem, scratch, run);
+                  warp_for_each_slab(problem, scratch, kLaunchedBytes<StagingMemory<HeadSize>>),
+                  call.stream, problem, scratch, run);
   });
 }
 
-}  // namespace regraft::kernels::attention::fast
+}  // namespace regraft::kernels::attention::fast::inline REGRAFT_STEP
