@@ -23,6 +23,7 @@ Site parse_site(std::string bytes, const std::string& file) {
   site.file = file;
   Table::read(std::move(bytes), file, [&](Table& root) {
     root.get("state_dir", site.state_dir);
+    read_size(root, "max_artifacts", site.max_artifacts);
     root.table("service", [&](Table& table) { site.service = read_site_service(table); });
     root.table_array("repo",
                      [&](Table& table) { add_unique(site.repos, read_site_repo(table), table); });

@@ -1,6 +1,7 @@
 // The site file: where an operator runs things, and with which secrets.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@ namespace regraft::config {
 struct Site {
   std::string file;       // Where it was read from.
   std::string state_dir;  // Empty: under the repository's git directory.
+  std::int64_t max_artifacts = 100'000'000'000;
   std::vector<SiteRepo> repos;
   std::vector<SiteRunner> runners;  // None: this machine, with the labels it detects.
   SiteService service;

@@ -33,9 +33,26 @@ void read_launcher(Table& table, SiteRunner& runner) {
   }
 }
 
-void read_max_disk(Table& table, std::int64_t& bytes) {
-  if (!table.has("max_disk")) return;
-  const std::string text = to_lower(table.required("max_disk"));
+void read_folders(Table& table, SiteRunner& runner) {
+  table.get("work_dir", runner.work_dir);
+  if (table.has("work_dir") && !runner.work_dir.starts_with('/') &&
+      !runner.work_dir.starts_with("~/")) {
+    throw table.error("work_dir", "expected a path that starts with / or ~/");
+  }
+  read_size(table, "max_disk", runner.max_disk);
+  table.get("sandbox_paths", runner.sandbox_paths);
+  for (const std::string& path : runner.sandbox_paths) {
+    if (!path.starts_with('/')) {
+      throw table.error("sandbox_paths", fmt::format("\"{}\" is not an absolute path", path));
+    }
+  }
+}
+
+}  // namespace
+
+void read_size(Table& table, std::string_view key, std::int64_t& bytes) {
+  if (!table.has(key)) return;
+  const std::string text = to_lower(table.required(key));
   const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
   const std::int64_t count = parse_integer(text.substr(0, digits)).value_or(0);
   std::int64_t unit = 1000;
@@ -46,25 +63,8 @@ void read_max_disk(Table& table, std::int64_t& bytes) {
       return;
     }
   }
-  throw table.error("max_disk", "expected a size such as \"500MB\", \"100GB\" or \"2TB\"");
+  throw table.error(key, "expected a size such as \"500MB\", \"100GB\" or \"2TB\"");
 }
-
-void read_folders(Table& table, SiteRunner& runner) {
-  table.get("work_dir", runner.work_dir);
-  if (table.has("work_dir") && !runner.work_dir.starts_with('/') &&
-      !runner.work_dir.starts_with("~/")) {
-    throw table.error("work_dir", "expected a path that starts with / or ~/");
-  }
-  read_max_disk(table, runner.max_disk);
-  table.get("sandbox_paths", runner.sandbox_paths);
-  for (const std::string& path : runner.sandbox_paths) {
-    if (!path.starts_with('/')) {
-      throw table.error("sandbox_paths", fmt::format("\"{}\" is not an absolute path", path));
-    }
-  }
-}
-
-}  // namespace
 
 SiteRunner read_site_runner(Table& table) {
   SiteRunner runner{.name = table.required("name")};

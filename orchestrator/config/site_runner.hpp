@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/time.hpp"
@@ -34,5 +35,8 @@ struct SiteRunner {
 };
 
 [[nodiscard]] SiteRunner read_site_runner(Table& table);
+
+// A size such as "100GB". Leaves `bytes` as it is when the key is absent.
+void read_size(Table& table, std::string_view key, std::int64_t& bytes);
 
 }  // namespace regraft::config

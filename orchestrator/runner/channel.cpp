@@ -52,7 +52,15 @@ Channel::Channel(ChannelEnds ends, Cancel cancel, Cancel on_break)
 
 Channel::~Channel() {
   stop_.write.close();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Channel::without_thread(const std::function<void()>& work) {
+  stop_.write.close();
   thread_.join();
+  work();
+  stop_ = make_pipe();
+  thread_ = std::thread([this] { pump(); });
 }
 
 bool Channel::wait_for_greeting(Duration limit) {

@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -35,6 +36,9 @@ class Channel {
   [[nodiscard]] bool wait_for_greeting(Duration limit);
   // Starts heartbeats, often enough for a peer that gives up after `silence`.
   void keep_alive(Duration silence, bool break_on_silence);
+
+  // Calls `work` while this process has no thread of the channel's. It must be brief.
+  void without_thread(const std::function<void()>& work);
 
   template <class T>
   void send(const T& value) {

@@ -3,13 +3,18 @@
 //
 //     OpenRequest  -> Note...                      Opened
 //     BuildRequest -> (Want <- Chunk...)... Output...  Built
+//     MakeRequest  -> (Lookup <- Found) Output...
+//                     (Offer <- WantBlocks) Chunk...  Made
+//     TakeRequest  -> (WantBlocks <- Chunk...)     Taken
 //     RunRequest   -> Output...                    Ran
 //
+// Want and WantBlocks may come wherever the worker lacks something.
 // The worker may answer any of them with a Fault, and then ends. Closing its input ends it too.
 // A change here needs a new protocol::kProtocolVersion.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +22,7 @@
 #include "model/batch.hpp"
 #include "model/device.hpp"
 #include "model/source.hpp"
+#include "runner/artifact_manifest.hpp"
 
 namespace regraft::runner {
 
@@ -33,6 +39,14 @@ enum class MessageType : std::uint8_t {
   kOutput,
   kNote,
   kFault,
+  kMakeRequest,
+  kLookup,
+  kFound,
+  kOffer,
+  kMade,
+  kTakeRequest,
+  kTaken,
+  kWantBlocks,
 };
 
 // A machine, as its worker sees it.
@@ -96,6 +110,50 @@ struct Built {
   BuildResult result{};  // Without the log, which came as Output.
 };
 
+struct MakeRequest {
+  static constexpr MessageType kType = MessageType::kMakeRequest;
+  BuildRequest build{};
+};
+
+// From its answer until Made, nobody else makes an artifact with this key.
+struct Lookup {
+  static constexpr MessageType kType = MessageType::kLookup;
+  ArtifactKey key{};
+};
+
+struct Found {
+  static constexpr MessageType kType = MessageType::kFound;
+  std::vector<BuildDependencies> artifacts{};
+};
+
+struct Offer {
+  static constexpr MessageType kType = MessageType::kOffer;
+  std::string manifest{};  // Packed.
+};
+
+struct Made {
+  static constexpr MessageType kType = MessageType::kMade;
+  BuildResult result{};
+  std::optional<std::size_t> found{};  // Which of those in Found serves, if one does.
+};
+
+struct TakeRequest {
+  static constexpr MessageType kType = MessageType::kTakeRequest;
+  BuildRequest build{};
+  std::string id{};
+  std::string manifest{};  // Packed.
+};
+
+struct Taken {
+  static constexpr MessageType kType = MessageType::kTaken;
+};
+
+// Blocks of an artifact that either end lacks. Each is answered, in order, by one Chunk.
+struct WantBlocks {
+  static constexpr MessageType kType = MessageType::kWantBlocks;
+  std::vector<std::string> hashes{};
+};
+
 struct RunRequest {
   enum class Purpose { kRun, kPart, kList };  // Session's `run`, `run_part` and `list`.
 
@@ -139,9 +197,16 @@ struct Note {
 };
 
 struct Fault {
+  enum class Cause {
+    kRunner,
+    kSource,  // The commit cannot be checked out anywhere.
+    kCannotTravel,
+    kArtifactLost,
+  };
+
   static constexpr MessageType kType = MessageType::kFault;
   std::string problem{};
-  bool in_source = false;  // The commit cannot be checked out anywhere.
+  Cause cause = Cause::kRunner;
 };
 
 }  // namespace regraft::runner

@@ -31,7 +31,8 @@ RunnerSite::RunnerSite(PoolOptions options, std::unique_ptr<RunnerRecords> recor
       cancel_(std::move(cancel)),
       runners_(options_.site.runners),
       secret_variables_(secret_variables_of(options_.site)),
-      masker_(protocol::secrets_in(current_environment(), secret_variables_)) {
+      masker_(protocol::secrets_in(current_environment(), secret_variables_)),
+      artifacts_(options_.state_dir / "artifacts", options_.site.max_artifacts) {
   if (runners_.empty()) runners_.push_back({.name = "local", .slots = kDefaultSlots});
 }
 

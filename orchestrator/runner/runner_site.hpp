@@ -14,6 +14,7 @@
 #include "model/runner_record.hpp"
 #include "model/source.hpp"
 #include "protocol/mask.hpp"
+#include "runner/artifact_store.hpp"
 #include "runner/labels.hpp"
 #include "runner/launch.hpp"
 #include "runner/messages.hpp"
@@ -43,6 +44,7 @@ class RunnerSite {
   [[nodiscard]] const Path& state_dir() const { return options_.state_dir; }
   [[nodiscard]] const Cancel& cancel() const { return cancel_; }
   [[nodiscard]] Progress& progress() const { return progress_; }
+  [[nodiscard]] const ArtifactStore& artifacts() const { return artifacts_; }
   [[nodiscard]] const protocol::Masker& masker() const { return masker_; }
 
   // The site file's, else this machine.
@@ -72,6 +74,7 @@ class RunnerSite {
   std::vector<config::SiteRunner> runners_;
   std::vector<std::string> secret_variables_;
   protocol::Masker masker_;
+  ArtifactStore artifacts_;
 
   std::mutex inventory_mutex_;
   std::optional<Inventory> inventory_;

@@ -45,7 +45,15 @@ void fields(auto& io, runner::Want& v) { io(v.lineage, v.objects); }
 void fields(auto& io, runner::Chunk& v) { io(v.compressed, v.last); }
 void fields(auto& io, runner::Output& v) { io(v.text); }
 void fields(auto& io, runner::Note& v) { io(v.text); }
-void fields(auto& io, runner::Fault& v) { io(v.problem, v.in_source); }
+void fields(auto& io, runner::Fault& v) { io(v.problem, v.cause); }
+void fields(auto& io, runner::MakeRequest& v) { io(v.build); }
+void fields(auto& io, runner::Lookup& v) { io(v.key); }
+void fields(auto& io, runner::Found& v) { io(v.artifacts); }
+void fields(auto& io, runner::Offer& v) { io(v.manifest); }
+void fields(auto& io, runner::Made& v) { io(v.result, v.found); }
+void fields(auto& io, runner::TakeRequest& v) { io(v.build, v.id, v.manifest); }
+void fields(auto& /*io*/, runner::Taken& /*v*/) {}
+void fields(auto& io, runner::WantBlocks& v) { io(v.hashes); }
 
 }  // namespace regraft::protocol
 
@@ -70,6 +78,12 @@ Reply unpack_reply(const protocol::Message& message) {
   if (holds<Fault>(message)) return unpack<Fault>(message);
   if (holds<Opened>(message)) return unpack<Opened>(message);
   if (holds<Built>(message)) return unpack<Built>(message);
+  if (holds<Lookup>(message)) return unpack<Lookup>(message);
+  if (holds<Offer>(message)) return unpack<Offer>(message);
+  if (holds<Made>(message)) return unpack<Made>(message);
+  if (holds<Taken>(message)) return unpack<Taken>(message);
+  if (holds<WantBlocks>(message)) return unpack<WantBlocks>(message);
+  if (holds<Chunk>(message)) return unpack<Chunk>(message);
   return unpack<Ran>(message);
 }
 
@@ -95,5 +109,21 @@ template std::string pack(const Note&);
 template Note unpack(const protocol::Message&);
 template std::string pack(const Fault&);
 template Fault unpack(const protocol::Message&);
+template std::string pack(const MakeRequest&);
+template MakeRequest unpack(const protocol::Message&);
+template std::string pack(const Lookup&);
+template Lookup unpack(const protocol::Message&);
+template std::string pack(const Found&);
+template Found unpack(const protocol::Message&);
+template std::string pack(const Offer&);
+template Offer unpack(const protocol::Message&);
+template std::string pack(const Made&);
+template Made unpack(const protocol::Message&);
+template std::string pack(const TakeRequest&);
+template TakeRequest unpack(const protocol::Message&);
+template std::string pack(const Taken&);
+template Taken unpack(const protocol::Message&);
+template std::string pack(const WantBlocks&);
+template WantBlocks unpack(const protocol::Message&);
 
 }  // namespace regraft::runner

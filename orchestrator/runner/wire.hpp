@@ -17,7 +17,8 @@ template <class T>
 [[nodiscard]] T unpack(const protocol::Message& message);
 
 // Whatever a worker may say.
-using Reply = std::variant<Output, Want, Note, Fault, Opened, Built, Ran>;
+using Reply = std::variant<Output, Want, Note, Fault, Opened, Built, Ran, Lookup, Offer, Made,
+                           Taken, WantBlocks, Chunk>;
 [[nodiscard]] Reply unpack_reply(const protocol::Message& message);
 
 template <class T>

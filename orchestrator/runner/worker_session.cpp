@@ -28,6 +28,7 @@ void WorkerSession::open(const OpenRequest& request, std::optional<Duration> sta
     fail(error.what());
   }
   read_object_ = site_.options().open_objects(request.trusted);
+  scope_ = ArtifactScope::of(request.repository, request.trusted, request.branch);
   std::string no_log;
   opened_ = ask<Opened>(request, {}, no_log);
   if (!opened_.refusal.empty()) fail(opened_.refusal);
@@ -42,6 +43,7 @@ Labels WorkerSession::labels() const {
 }
 
 BuildResult WorkerSession::build(const BuildRequest& request, const OutputSink& sink) {
+  taken_.erase(request.side);
   std::string log;
   BuildResult result = ask<Built>(request, sink, log).result;
   result.log = std::move(log);
@@ -49,14 +51,61 @@ BuildResult WorkerSession::build(const BuildRequest& request, const OutputSink& 
   return result;
 }
 
-MadeArtifact WorkerSession::make_artifact(const BuildRequest& /*request*/,
-                                          const OutputSink& /*sink*/) {
-  throw CannotTravel("this worker keeps no artifacts");
+MadeArtifact WorkerSession::make_artifact(const BuildRequest& request, const OutputSink& sink) {
+  const ArtifactStore& store = site_.artifacts();
+  ArtifactKey key;
+  Descriptor turn;
+  std::vector<StoredArtifactPtr> found;
+  StoredArtifactPtr artifact;
+  const auto serve = [&](Reply& reply) {
+    if (const auto* lookup = std::get_if<Lookup>(&reply); lookup != nullptr && !turn.is_open()) {
+      key = lookup->key;
+      turn = store.take_turn(scope_, key, cancel_);
+      found = store.find(scope_, key);
+      Found answer;
+      for (const StoredArtifactPtr& some : found) {
+        if (!request.afresh) answer.artifacts.push_back(some->record.dependencies);
+      }
+      on_pipe([&](Channel& channel) { channel.send(answer); });
+    } else if (auto* offer = std::get_if<Offer>(&reply); offer != nullptr && turn.is_open()) {
+      artifact =
+          store.begin(scope_, key, request.platform, runner_.name, std::move(offer->manifest));
+      receive_blocks(*artifact);
+    } else {
+      return false;
+    }
+    return true;
+  };
+  std::string log;
+  Made made = ask<Made>(MakeRequest{request}, sink, log, serve);
+  made.result.log = std::move(log);
+  has_worked_ = true;
+  if (!made.result.ok()) return {std::move(made.result)};
+
+  const bool is_new = artifact != nullptr;
+  if (!is_new && made.found.value_or(found.size()) >= found.size())
+    fail("the worker answered out of turn");
+  if (!is_new) artifact = found[*made.found];
+  store.mark_used(*artifact, request.source);
+  for (const StoredArtifactPtr& old : found) {
+    if (request.afresh && old->record.dependencies.serves(request.platform.name))
+      store.withdraw(old->id);
+  }
+  found.clear();
+  if (is_new) store.finish(*artifact);
+  return {std::move(made.result), artifact};
 }
 
-void WorkerSession::take_artifact(const BuildRequest& /*request*/,
-                                  const ArtifactPtr& /*artifact*/) {
-  throw CannotTravel("this worker takes no artifacts");
+void WorkerSession::take_artifact(const BuildRequest& request, const ArtifactPtr& artifact) {
+  const ArtifactRecord& record = static_cast<const StoredArtifact&>(*artifact).record;
+  if (record.scope.name != scope_.name) {
+    throw CannotTravel("the build was made for another repository or level of trust");
+  }
+  side_in_use_ = request.side;
+  taken_[request.side] = artifact;
+  std::string no_log;
+  static_cast<void>(ask<Taken>(TakeRequest{request, artifact->id, record.manifest}, {}, no_log));
+  has_worked_ = true;
 }
 
 Batch WorkerSession::run(Side side, const config::Suite& suite,
@@ -86,35 +135,55 @@ Batch WorkerSession::ask_to_run(const RunRequest& request, const OutputSink& sin
 }
 
 template <class Answer, class Request>
-Answer WorkerSession::ask(const Request& request, const OutputSink& sink, std::string& log) {
+Answer WorkerSession::ask(const Request& request, const OutputSink& sink, std::string& log,
+                          const std::function<bool(Reply&)>& serve) {
   protocol::Masker masker = site_.masker();
   protocol::ClippedLog clipped;
   const auto emit = [&](const std::string& text) {
     clipped.append(text);
     if (sink && !text.empty()) sink(text);
   };
+  if constexpr (std::is_same_v<Request, RunRequest>) side_in_use_ = request.side;
   on_pipe([&](Channel& channel) { channel.send(request); });
   while (true) {
-    Reply reply;
-    on_pipe([&](Channel& channel) { reply = unpack_reply(channel.receive()); });
+    Reply reply = receive();
     if (const auto* output = std::get_if<Output>(&reply)) {
       emit(masker.feed(output->text));
     } else if (const auto* want = std::get_if<Want>(&reply)) {
       send_objects(*want);
+    } else if (const auto* blocks = std::get_if<WantBlocks>(&reply)) {
+      send_blocks(*blocks);
     } else if (const auto* note = std::get_if<Note>(&reply)) {
       site_.progress().step(fmt::format("{}: {}", runner_.name, note->text));
-    } else if (const auto* fault = std::get_if<Fault>(&reply)) {
-      cancel_.check();
-      if (fault->in_source) throw external_error("{}", fault->problem);
-      fail(fault->problem);
     } else if (auto* answer = std::get_if<Answer>(&reply)) {
       emit(masker.finish());
       log = clipped.text();
       return std::move(*answer);
-    } else {
+    } else if (!serve || !serve(reply)) {
       fail("the worker answered out of turn");
     }
   }
+}
+
+Reply WorkerSession::receive() {
+  Reply reply;
+  on_pipe([&](Channel& channel) { reply = unpack_reply(channel.receive()); });
+  if (const auto* fault = std::get_if<Fault>(&reply)) raise(*fault);
+  return reply;
+}
+
+void WorkerSession::raise(const Fault& fault) {
+  cancel_.check();
+  if (fault.cause == Fault::Cause::kSource) throw external_error("{}", fault.problem);
+  const std::string problem =
+      fmt::format("runner {}: {}", runner_.name, site_.masker().mask(fault.problem));
+  if (fault.cause == Fault::Cause::kCannotTravel) throw CannotTravel(problem);
+  if (fault.cause == Fault::Cause::kArtifactLost && taken_.contains(side_in_use_)) {
+    const std::string& id = taken_.at(side_in_use_)->id;
+    site_.artifacts().withdraw(id);
+    throw ArtifactLost(id, problem);
+  }
+  fail(fault.problem);
 }
 
 void WorkerSession::on_pipe(const std::function<void(Channel&)>& use) {
@@ -143,6 +212,30 @@ void WorkerSession::send_objects(const Want& want) {
       }
     });
     send_pending(true);
+  }
+}
+
+void WorkerSession::send_blocks(const WantBlocks& want) {
+  if (!taken_.contains(side_in_use_)) fail("the worker answered out of turn");
+  for (const std::string& hash : want.hashes) {
+    cancel_.check();
+    std::optional<std::string> block = site_.artifacts().block(scope_, hash);
+    if (!block)
+      throw ArtifactLost(taken_.at(side_in_use_)->id,
+                         "a part of the build is damaged in the cache of artifacts");
+    on_pipe([&](Channel& channel) { channel.send(Chunk{std::move(*block), true}); });
+  }
+}
+
+void WorkerSession::receive_blocks(const StoredArtifact& artifact) {
+  const WantBlocks want{site_.artifacts().lacking(artifact)};
+  on_pipe([&](Channel& channel) { channel.send(want); });
+  for (const std::string& hash : want.hashes) {
+    const Reply reply = receive();
+    const auto* chunk = std::get_if<Chunk>(&reply);
+    if (chunk == nullptr || !site_.artifacts().put_block(scope_, hash, chunk->compressed)) {
+      fail("a part of the build was damaged on its way from there");
+    }
   }
 }
 

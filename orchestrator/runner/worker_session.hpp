@@ -1,6 +1,8 @@
 // A Session with a real worker at the end of a runner's pipe.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
 
 #include "runner/link.hpp"
@@ -39,13 +41,19 @@ class WorkerSession : public Session {
   void report_fault(std::string_view problem) override;
 
  private:
-  // Sends the request, and serves the worker until its answer comes.
+  // Sends the request, and serves the worker until its answer comes. `serve` is offered each reply
+  // that only this request expects, and says whether it was one.
   template <class Answer, class Request>
-  [[nodiscard]] Answer ask(const Request& request, const OutputSink& sink, std::string& log);
+  [[nodiscard]] Answer ask(const Request& request, const OutputSink& sink, std::string& log,
+                           const std::function<bool(Reply&)>& serve = {});
   [[nodiscard]] Batch ask_to_run(const RunRequest& request, const OutputSink& sink);
+  [[nodiscard]] Reply receive();
+  [[noreturn]] void raise(const Fault& fault);
   // Turns a failure of the pipe into a RunnerFault.
   void on_pipe(const std::function<void(Channel&)>& use);
   void send_objects(const Want& want);
+  void send_blocks(const WantBlocks& want);
+  void receive_blocks(const StoredArtifact& artifact);
   [[noreturn]] void fail(std::string_view problem);
   [[nodiscard]] RunnerRecord record() const;
 
@@ -57,6 +65,9 @@ class WorkerSession : public Session {
   std::optional<Link> link_;
   ObjectReader read_object_;
   Opened opened_;
+  ArtifactScope scope_;
+  std::map<Side, ArtifactPtr> taken_;  // A clean start may need their blocks again.
+  Side side_in_use_ = Side::kHead;
   bool has_worked_ = false;
   bool has_faulted_ = false;
 };

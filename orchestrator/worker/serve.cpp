@@ -6,14 +6,18 @@
 #include <unistd.h>
 
 #include <map>
+#include <memory>
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "runner/artifact.hpp"
 #include "runner/channel.hpp"
 #include "runner/detect.hpp"
 #include "runner/labels.hpp"
 #include "runner/masking.hpp"
+#include "worker/artifact/make.hpp"
+#include "worker/artifact/received_side.hpp"
 #include "worker/built_side.hpp"
 #include "worker/suite/run_suite.hpp"
 #include "worker/tree/disk.hpp"
@@ -94,32 +98,48 @@ class Conversation {
 
   void answer(const protocol::Message& message) {
     const TextSink output = [&](std::string_view text) { send_output(masker_.feed(text)); };
+    const auto reply = [&](const auto& value) {
+      send_output(masker_.finish());
+      channel_.send(value);
+    };
     if (runner::holds<runner::BuildRequest>(message)) {
       const auto order = runner::unpack<runner::BuildRequest>(message);
-      sides_.erase(order.side);
-      BuiltSide& side = sides_.try_emplace(order.side, *context_, order).first->second;
-      const runner::Built built{side.build(output)};
-      send_output(masker_.finish());
-      channel_.send(built);
-      return;
-    }
-    const auto request = runner::unpack<runner::RunRequest>(message);
-    const auto side = sides_.find(request.side);
-    if (side == sides_.end()) throw external_error("{} has not been built", name_of(request.side));
-    const PlaceLocks installed = side->second.prepare_attempt();
-    runner::Ran ran;
-    if (request.purpose == runner::RunRequest::Purpose::kList) {
-      ran.listing = list_suite(request.suite, side->second.tree(), *shell_, output);
-      ran.listing.unsplittable = masker_.mask(ran.listing.unsplittable);
+      reply(runner::Built{replace_side<BuiltSide>(order.side, order).build(output)});
+    } else if (runner::holds<runner::MakeRequest>(message)) {
+      reply(make_artifact(*context_, runner::unpack<runner::MakeRequest>(message).build, output));
+    } else if (runner::holds<runner::TakeRequest>(message)) {
+      const auto request = runner::unpack<runner::TakeRequest>(message);
+      replace_side<ReceivedSide>(request.build.side, request);
+      reply(runner::Taken{});
     } else {
-      ran.batch = run_suite(request, side->second.tree(), *shell_, output);
+      reply(run(runner::unpack<runner::RunRequest>(message), output));
     }
-    runner::mask_batch(ran.batch, masker_);
-    send_output(masker_.finish());
-    channel_.send(ran);
   }
 
  private:
+  // The old one gives up its tree first, which the new one may take.
+  template <class Kind, class Request>
+  Kind& replace_side(Side side, const Request& request) {
+    sides_.erase(side);
+    return static_cast<Kind&>(*(sides_[side] = std::make_unique<Kind>(*context_, request)));
+  }
+
+  runner::Ran run(const runner::RunRequest& request, const TextSink& output) {
+    const auto side = sides_.find(request.side);
+    if (side == sides_.end()) throw external_error("{} has not been built", name_of(request.side));
+    runner::Ran ran;
+    side->second->make_attempt([&](const TreeFolder& tree) {
+      if (request.purpose == runner::RunRequest::Purpose::kList) {
+        ran.listing = list_suite(request.suite, tree, *shell_, output);
+        ran.listing.unsplittable = masker_.mask(ran.listing.unsplittable);
+      } else {
+        ran.batch = run_suite(request, tree, *shell_, output);
+      }
+    });
+    runner::mask_batch(ran.batch, masker_);
+    return ran;
+  }
+
   void set_up(runner::Opened& opened) {
     runner::Inventory& inventory = opened.inventory;
     if (request_.gpus.wanted || request_.thorough)
@@ -150,7 +170,7 @@ class Conversation {
   std::optional<GpuHold> gpus_;
   std::optional<SideContext> context_;
   // Destroyed after the shell, which ends stragglers: only then may another session have a tree.
-  std::map<Side, BuiltSide> sides_;
+  std::map<Side, std::unique_ptr<HeldSide>> sides_;
   std::optional<Shell> shell_;
 };
 
@@ -158,8 +178,14 @@ runner::Fault fault_for(const std::exception& problem) {
   if (const int number = Cancel::received_signal(); number != 0) {
     return {"the worker was stopped by " + Exit{.signal = number}.describe()};
   }
+  using Cause = runner::Fault::Cause;
+  if (dynamic_cast<const runner::CannotTravel*>(&problem) != nullptr)
+    return {problem.what(), Cause::kCannotTravel};
+  if (dynamic_cast<const runner::ArtifactLost*>(&problem) != nullptr)
+    return {problem.what(), Cause::kArtifactLost};
   const auto* error = dynamic_cast<const Error*>(&problem);
-  return {problem.what(), error != nullptr && error->kind() == Error::Kind::kInput};
+  const bool is_input = error != nullptr && error->kind() == Error::Kind::kInput;
+  return {problem.what(), is_input ? Cause::kSource : Cause::kRunner};
 }
 
 }  // namespace

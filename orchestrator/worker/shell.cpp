@@ -18,7 +18,7 @@ constexpr std::int64_t kFullDiskBytes = 1 << 20;
 // A tool that ran out of space may have removed what it was writing.
 constexpr std::int64_t kNearlyFullDiskBytes = 2'000'000'000;
 
-Environment job_environment(const runner::OpenRequest& request, const Path& work_root) {
+Environment job_environment(const runner::OpenRequest& request) {
   Environment environment = current_environment();
   if (request.restricted || request.sandbox)
     environment = runner::allow_listed(environment, request.pass_env);
@@ -29,7 +29,6 @@ Environment job_environment(const runner::OpenRequest& request, const Path& work
                        "GIT_NAMESPACE", "GIT_*OBJECT_DIRECTOR*", "GIT_CONFIG_PARAMETERS",
                        "GIT_QUARANTINE_PATH", "GTEST_*", "TESTBRIDGE_*", "REGRAFT_PYTEST_*",
                        "PYTEST_ADDOPTS", "MAKEFLAGS", "MFLAGS", "MAKELEVEL", "OLDPWD"});
-  environment["GIT_CEILING_DIRECTORIES"] = work_root;  // Work trees may lie in a git directory.
   environment["REGRAFT_PLATFORM"] = request.platform.name;
   if (request.sandbox) {
     environment["HOME"] = kSandboxHome;
@@ -49,7 +48,7 @@ bool was_told_to_stop(const Exit& exit) {
 Shell::Shell(const runner::OpenRequest& request, const Path& work_root, const GpuHold& gpus,
              Cancel cancel)
     : cancel_(std::move(cancel)),
-      inherited_(job_environment(request, work_root)),
+      inherited_(job_environment(request)),
       under_scheduler_(request.gpus.allocated) {
   gpus.confine(inherited_);
   environment_ = inherited_;

@@ -12,7 +12,6 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "worker/install/places.hpp"
-#include "worker/install/provenance.hpp"
 #include "worker/tree/disk.hpp"
 #include "worker/tree/record.hpp"
 
@@ -39,6 +38,20 @@ void remove_bytecode(const Path& source) {
 bool is_as_left(const InstalledFiles& files, const std::string& path) {
   const auto found = files.find(path);
   return found != files.end() && found->second.state == state_of(path);
+}
+
+// One that another build installed, and that this one has no copy of.
+bool is_foreign_dependency(const InstalledFiles& ledger, const std::string& path,
+                           const InstallRecord& ours) {
+  return !ledger.at(path).own_code && !ours.files.contains(path) && prefix_of(path) != path &&
+         is_as_left(ledger, path);
+}
+
+// A later build changed a dependency that this one found in place.
+bool has_later_dependency(const InstalledFiles& ledger, const InstallRecord& ours) {
+  return std::ranges::any_of(ledger, [&](const InstalledFiles::value_type& item) {
+    return item.second.built_at > ours.built_at && is_foreign_dependency(ledger, item.first, ours);
+  });
 }
 
 void remove_code_of_others(const InstalledFiles& ledger, const InstalledFiles& ours) {
@@ -78,8 +91,8 @@ std::map<std::string, bool> files_written(const FileStates& before) {
 
 }  // namespace
 
-Installation::Installation(const Path& tree_folder, InstallRegistry registry)
-    : folder_(tree_folder / "installed"),
+Installation::Installation(Path folder, InstallRegistry registry)
+    : folder_(std::move(folder)),
       registry_(std::move(registry)),
       record_(load_record<InstallRecord>(folder_ / "record")) {}
 
@@ -157,9 +170,9 @@ void Installation::note_folder(const std::string& path) {
   if (!state_of(path).exists()) new_folders_.insert(path);
 }
 
-void Installation::finish_build(const Path& root, bool succeeded, const FileStates& programs) {
+void Installation::finish_build(const BuildTraces& build, bool succeeded) {
   const std::map<std::string, bool> written = files_written(std::exchange(before_, {}));
-  const std::set<std::string> own = own_code_among(written, root, programs);
+  const std::set<std::string> own = own_code_among(written, build);
   std::string paths;
   for (const auto& [path, is_new] : written) {
     const bool own_code = own.contains(path);
@@ -188,30 +201,45 @@ void Installation::finish_build(const Path& root, bool succeeded, const FileStat
   save_record(folder_ / "record", record_);
 }
 
+void Installation::add_dependencies(PlaceLocks& locks) {
+  if (record_.sight != Sight::kWatched) return;
+  const InstalledFiles ledger = lock_ledger(locks);
+  for (const auto& [path, file] : ledger) {
+    if (!is_foreign_dependency(ledger, path, record_)) continue;
+    copy_entry(path, copy_of(path));
+    record_.files[path] = file;
+  }
+  save_record(folder_ / "record", record_);
+}
+
 bool Installation::is_outdated(const InstalledFiles& ledger) const {
   if (record_.built_at == 0) return true;
   if (record_.sight == Sight::kUnseen &&
       load_record<std::int64_t>(registry_.folder / kLatestUnseen) != record_.built_at) {
     return true;
   }
-  // A later build changed a dependency that this one found in place, and so has no copy of.
-  const auto is_foreign = [&](const InstalledFiles::value_type& item) {
-    const auto& [path, file] = item;
-    return !file.own_code && file.built_at > record_.built_at && !record_.files.contains(path) &&
-           prefix_of(path) != path && is_as_left(ledger, path);
-  };
   // Our copy would undo what somebody has since done to the file.
   const auto was_edited = [&](const InstalledFiles::value_type& item) {
     const std::string& path = item.first;
     return state_of(path).exists() && !is_as_left(ledger, path) &&
            !have_same_content(path, copy_of(path));
   };
-  return std::ranges::any_of(ledger, is_foreign) || std::ranges::any_of(record_.files, was_edited);
+  return has_later_dependency(ledger, record_) || std::ranges::any_of(record_.files, was_edited);
 }
 
 bool Installation::establish(PlaceLocks& locks) {
   const InstalledFiles ledger = lock_ledger(locks);
-  if (is_outdated(ledger)) return false;
+  return !is_outdated(ledger) && put_in_place(ledger);
+}
+
+bool Installation::establish_received(PlaceLocks& locks) {
+  for (auto& [path, file] : record_.files) file.platform = registry_.platform;
+  const InstalledFiles ledger = lock_ledger(locks);
+  const bool is_spoilt = record_.sight == Sight::kWatched && has_later_dependency(ledger, record_);
+  return !is_spoilt && put_in_place(ledger);
+}
+
+bool Installation::put_in_place(const InstalledFiles& ledger) {
   remove_code_of_others(ledger, record_.files);
   InstalledFiles restored;
   for (auto& [path, file] : record_.files) {

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "worker/install/locks.hpp"
+#include "worker/install/provenance.hpp"
 #include "worker/tree/manifest.hpp"
 
 namespace regraft::worker {
@@ -44,8 +45,8 @@ struct InstallRegistry {
 
 class Installation {
  public:
-  // Its record and its copies lie in `tree_folder`.
-  Installation(const Path& tree_folder, InstallRegistry registry);
+  // Its record and its copies lie in `folder`.
+  Installation(Path folder, InstallRegistry registry);
 
   // Removes the code that the project's earlier builds installed, which this one might take for up
   // to date, or no longer replace.
@@ -53,13 +54,19 @@ class Installation {
   // Call before the build writes `path`, or makes a folder there.
   void note_write(const std::string& path, PlaceLocks& locks);
   void note_folder(const std::string& path);
-  // Lists what the build wrote, and copies it if the build succeeded. `root` is its checkout, and
-  // `programs` are those that it ran.
-  void finish_build(const Path& root, bool succeeded, const FileStates& programs);
+  // Lists what the build wrote, and copies it if the build succeeded.
+  void finish_build(const BuildTraces& build, bool succeeded);
+  // Also copies the dependencies that the project's earlier builds installed, and that this one
+  // found in place: another machine lacks them.
+  void add_dependencies(PlaceLocks& locks);
 
   // Makes this side's files the installed ones. False where only building again can.
   [[nodiscard]] bool establish(PlaceLocks& locks);
+  // The same for a build that came from another runner. It replaces whatever is there, as the build
+  // would have.
+  [[nodiscard]] bool establish_received(PlaceLocks& locks);
 
+  [[nodiscard]] const InstallRecord& record() const { return record_; }
   // A file of the installed paths, one a line; empty where they are not all known.
   [[nodiscard]] Path list_file() const;
   [[nodiscard]] std::int64_t disk_usage() const;
@@ -70,6 +77,7 @@ class Installation {
   [[nodiscard]] InstalledFiles lock_ledger(PlaceLocks& locks) const;
   void update_ledger(const InstalledFiles& files) const;
   [[nodiscard]] bool is_outdated(const InstalledFiles& ledger) const;
+  [[nodiscard]] bool put_in_place(const InstalledFiles& ledger);
 
   Path folder_;
   InstallRegistry registry_;

@@ -25,7 +25,7 @@ std::string start_of(const Path& path) {
 
 class CheckoutFiles {
  public:
-  explicit CheckoutFiles(Path root);
+  CheckoutFiles(Path root, const FileStates& files);
   [[nodiscard]] bool is_origin_of(const std::string& path, bool is_new) const;
 
  private:
@@ -34,8 +34,8 @@ class CheckoutFiles {
   std::set<std::string> names_;
 };
 
-CheckoutFiles::CheckoutFiles(Path root) : root_(std::move(root)) {
-  for (const auto& [path, state] : scan_folder(root_)) {
+CheckoutFiles::CheckoutFiles(Path root, const FileStates& files) : root_(std::move(root)) {
+  for (const auto& [path, state] : files) {
     if (state.is_folder() || state.size == 0) continue;
     by_size_.emplace(state.size, path);
     names_.insert(Path(path).filename());
@@ -79,10 +79,10 @@ bool have_same_content(const Path& one, const Path& other) {
   return left && right && std::equal(Bytes(left), Bytes(), Bytes(right), Bytes());
 }
 
-std::set<std::string> own_code_among(const std::map<std::string, bool>& written, const Path& root,
-                                     const FileStates& programs) {
+std::set<std::string> own_code_among(const std::map<std::string, bool>& written,
+                                     const BuildTraces& build) {
   if (written.empty()) return {};
-  const CheckoutFiles checkout(root);
+  const CheckoutFiles checkout(build.root, build.files);
   std::set<std::string> own;
   bool installs = false;
   for (const auto& [path, is_new] : written) {
@@ -91,7 +91,7 @@ std::set<std::string> own_code_among(const std::map<std::string, bool>& written,
   }
   const auto is_managed = [](const auto& entry) { return shows_package_manager(entry.first); };
   if ((!installs && own.empty()) || std::ranges::any_of(written, is_managed) ||
-      std::ranges::any_of(programs, is_managed)) {
+      std::ranges::any_of(build.programs, is_managed)) {
     return own;
   }
   for (const auto& [path, is_new] : written) {

@@ -82,7 +82,11 @@ void evict_to_fit(const Path& root, std::int64_t max_bytes) {
     if (total <= max_bytes) return;
     if (const auto lock = try_lock_folder(folder)) {
       total -= recorded_usage(folder);
-      remove_tree(folder);
+      for (const Path& child : children_of(folder)) {
+        if (child.filename() != kUsageFile) remove_tree(child);
+      }
+      remove_tree(folder.filename().native().starts_with(kBuilderPrefix) ? folder / kUsageFile
+                                                                         : folder);
     }
   }
 }

@@ -12,6 +12,10 @@
 
 namespace regraft::worker {
 
+// Starts the name of a tree that builds for other runners. Those may have mounted their own on it,
+// so eviction leaves it there, empty.
+inline constexpr const char* kBuilderPrefix = "b";
+
 // `configured` with `~/` expanded; if it is empty, a place in the user's cache folder.
 [[nodiscard]] Path work_root(const std::string& configured);
 

@@ -31,11 +31,10 @@ void Snapshot::reset(Manifest sources) {
   save_record(record_, manifest_);
 }
 
-void Snapshot::take(bool copy_all) {
-  make_directories(root_);
+void Snapshot::take(const FileStates& files, bool copy_all) {
   Manifest built;
   disk_usage_ = 0;
-  for (const auto& [path, state] : scan_folder(root_)) {
+  for (const auto& [path, state] : files) {
     ManifestEntry entry{.state = state};
     disk_usage_ += disk_footprint(state.size);
     if (const auto known = manifest_.find(path);

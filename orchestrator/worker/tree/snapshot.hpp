@@ -21,9 +21,9 @@ class Snapshot {
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
   // The folder now holds exactly this, and no output.
   void reset(Manifest sources);
-  // Records the folder and copies the build's outputs. Large ones and object files, which tests
-  // seldom change, are copied only with `copy_all`.
-  void take(bool copy_all);
+  // Records the folder, which holds `files`, and copies the build's outputs. Large ones and object
+  // files, which tests seldom change, are copied only with `copy_all`.
+  void take(const FileStates& files, bool copy_all);
   // False where an output has changed of which there is no copy.
   [[nodiscard]] bool restore(const SourceWriter& write_sources);
   // Of the folder and the copies.

@@ -15,6 +15,8 @@ class TreeFolder {
   [[nodiscard]] Path root() const { return folder_ / "t"; }
   // A sandboxed job's home folder. It is kept and restored with the checkout.
   [[nodiscard]] Path home() const { return folder_ / "home"; }
+  // Copies of what the build installed elsewhere.
+  [[nodiscard]] Path installed() const { return folder_ / "installed"; }
   // Links that stand in for the compilers.
   [[nodiscard]] Path compilers() const { return folder_ / "compilers"; }
   // An empty folder outside the checkout, for one command's reports.

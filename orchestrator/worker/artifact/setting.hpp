@@ -1,0 +1,20 @@
+// What a build leans on outside its own folder, and whether another machine has that.
+// Both functions throw runner::CannotTravel, saying how to mend it.
+#pragma once
+
+#include "runner/artifact_manifest.hpp"
+#include "worker/side.hpp"
+
+namespace regraft::worker {
+
+// On the builder, while the shell is still that of the build.
+[[nodiscard]] runner::BuildSetting setting_of(const SideContext& context, const TreeFolder& tree,
+                                              const runner::ArtifactEntries& entries,
+                                              const Installation& installation);
+
+// On the runner that tests: before anything is installed, and after.
+void check_setting(const SideContext& context, const runner::BuildSetting& setting,
+                   const Installation& installation);
+void check_links(const runner::BuildSetting& setting);
+
+}  // namespace regraft::worker
