@@ -8,21 +8,14 @@
 #include "cli/print_verification.hpp"
 #include "cli/verify_options.hpp"
 #include "flow/backport/deliver.hpp"
+#include "flow/backport/members.hpp"
 #include "flow/backport/resolve.hpp"
+#include "flow/backport/retire.hpp"
 #include "git/work_tree.hpp"
 #include "report/backport_json.hpp"
 
 namespace regraft::cli {
 namespace {
-
-ExitStatus status_of_backport(const BackportResult& item) {
-  if (item.verify_error) return status_of(item.verify_error->kind());
-  if (item.verification) return status_of(item.verification->conclusion);
-  const BackportStatus status = item.backport.status;
-  return status == BackportStatus::kConflict || status == BackportStatus::kReverted
-             ? ExitStatus::kConflict
-             : ExitStatus::kFine;
-}
 
 std::optional<Error> publishing_problem(const BackportResult& item) {
   std::optional<Error> cause = item.publish_error;
@@ -43,7 +36,9 @@ class BackportCommand : public Command {
             "regraft backport --pr 123 --onto release/1.0 release/1.1 --prove\n"
             "regraft backport --pr 123 --onto release/1.0 --push\n"
             "regraft backport --pr 123 --onto release/1.0 --resolve\n"
-            "regraft backport --continue"};
+            "regraft backport --continue\n"
+            "regraft backport '#123' '#125' --onto release/1.0 --batch 1.0.1\n"
+            "regraft backport --batch 1.0.1 --drop '#125'"};
   }
 
   void declare(Arguments& arguments) override {
@@ -63,9 +58,21 @@ class BackportCommand : public Command {
     arguments.add(
         {"--search-time", "DURATION", "The limit on searching for prerequisites (default: 10s)"},
         search_time_);
+    arguments.add(
+        {"--batch", "NAME", "Add the changes to this batch: one branch that takes what applies"},
+        request_.batch);
+    arguments.add_repeatable({"--drop", "CHANGE", "Take a change out of the batch"},
+                             request_.drops);
+    arguments.flag("--drop-culprits", request_.drop_culprits,
+                   "Drop what causes the batch's regression, and verify the rest");
+    arguments.flag("--retire", retire_,
+                   "Give up the backport or the batch, and with --push close its pull request");
     arguments.flag("--resolve", resolve_, "Open a separate work tree with the conflict in it");
     arguments.flag("--continue", continue_,
                    "Finish the backport with what is staged in that work tree");
+    arguments.flag("--present", present_,
+                   "With --continue and no change: the branch has the commit already");
+    arguments.flag("--skip", skip_, "Go on without the conflicting commit, which stays missing");
     arguments.flag("--abort", abort_, "Remove that work tree");
     verify_.declare(arguments);
   }
@@ -96,11 +103,11 @@ class BackportCommand : public Command {
     flow::VerifyRequest how{};
     verify_.apply(how);
     std::optional<flow::ResolveState> conflict;
-    if (continue_) {
-      conflict = leave_conflict(workspace);
-    } else if (push_) {
-      request_.targets = flow::fetch_targets(workspace.repository(), request_.targets);
-    }
+    if (continue_ || skip_) conflict = leave_conflict(workspace);
+    if (retire_) return retire(workspace, destination ? &destination->forge : nullptr, terminal);
+    flow::BackportRequest& request = conflict ? conflict->request : request_;
+    request = flow::with_batch_defaults(workspace.clone(), workspace.lazy_database(), request);
+    if (push_) request.targets = flow::fetch_targets(workspace.repository(), request.targets);
     const flow::Clone clone = workspace.clone();
     store::LazyDatabase& store = workspace.lazy_database();
     runner::SitePool runners = workspace.pool();
@@ -111,11 +118,29 @@ class BackportCommand : public Command {
       delivery.on_verified = [&](const auto& results) { print_verifications(terminal, results); };
     }
     if (!resolve_ && !conflict) return flow::backport(clone, store, request_, delivery);
+    const flow::Settle settle = skip_      ? flow::Settle::kSkipped
+                                : present_ ? flow::Settle::kPresent
+                                           : flow::Settle::kResolved;
     const flow::Resolving resolving =
-        conflict ? flow::continue_resolving(clone, store, std::move(*conflict))
+        conflict ? flow::continue_resolving(clone, store, std::move(*conflict), settle)
                  : flow::start_resolving(clone, store, request_);
     work_tree_ = resolving.work_tree;
+    if (work_tree_) {  // A batch is verified once, after its last conflict.
+      delivery.verify.reset();
+      delivery.publish.reset();
+    }
     return flow::deliver(clone, store, {resolving.backport}, delivery);
+  }
+
+  std::vector<BackportResult> retire(Workspace& workspace, forge::Forge* forge,
+                                     Terminal& terminal) const {
+    std::vector<BackportResult> results;
+    for (Backport& retired :
+         flow::retire_backports(workspace.clone(), workspace.lazy_database(), request_, forge)) {
+      results.push_back({std::move(retired)});
+    }
+    if (!terminal.wants_json()) print_picks(terminal, results);
+    return results;
   }
 
   void complete_request() {
@@ -123,11 +148,17 @@ class BackportCommand : public Command {
     request_.targets = changes_.targets;
     request_.trunk = changes_.trunk;
     request_.search_budget = search_time_.value_or(request_.search_budget);
-    if (int{resolve_} + int{continue_} + int{abort_} > 1) {
-      throw input_error("choose one of --resolve, --continue and --abort");
+    if (int{resolve_} + int{continue_} + int{skip_} + int{abort_} + int{retire_} > 1) {
+      throw input_error("choose one of --resolve, --continue, --skip, --abort and --retire");
     }
-    if ((continue_ || abort_) && (!request_.changes.empty() || request_.targets.size() > 1)) {
-      throw input_error("--continue and --abort take no change, and at most one branch");
+    if (present_ && !continue_) throw input_error("--present goes with --continue");
+    const bool is_going_on = continue_ || skip_ || abort_;
+    if (is_going_on &&
+        (!request_.changes.empty() || !request_.drops.empty() || request_.targets.size() > 1)) {
+      throw input_error("--continue, --skip and --abort take no change, and at most one branch");
+    }
+    if (request_.drop_culprits && (is_going_on || resolve_ || retire_)) {
+      throw input_error("--drop-culprits needs a command of its own");
     }
   }
 
@@ -136,6 +167,10 @@ class BackportCommand : public Command {
     git::Repository& repository = workspace.repository();
     flow::ResolveState state = flow::find_resolve_state(
         repository, request_.targets.empty() ? "" : request_.targets.front());
+    if (!request_.batch.empty() && request_.batch != state.request.batch) {
+      throw input_error("the conflict that is being resolved is not one of batch {}",
+                        request_.batch);
+    }
     if (repository.work_tree() == state.work_tree) workspace.move_to(git::main_folder(repository));
     return state;
   }
@@ -154,7 +189,13 @@ class BackportCommand : public Command {
 
   // What a suggested command must repeat to mean the same backport.
   [[nodiscard]] report::BackportArguments repeated_arguments() const {
-    if (work_tree_ || continue_) return {};
+    if (work_tree_ || continue_ || skip_ || retire_) return {};
+    if (!request_.batch.empty()) {  // It remembers its changes, and their switches.
+      report::BackportArguments again{{"--batch", request_.batch}};
+      if (skip_verify_) again.flags.emplace_back("--no-verify");
+      if (push_) again.flags.emplace_back("--push");
+      return again;
+    }
     report::BackportArguments again{request_.changes, request_.trunk};
     for (const auto& [given, flag] : {std::pair{skip_verify_, "--no-verify"},
                                       {push_, "--push"},
@@ -174,20 +215,18 @@ class BackportCommand : public Command {
       print_backport(terminal, item.backport, repeated_arguments());
     }
     if (!work_tree_) return;
-    terminal.line("\nThe conflict is checked out in a work tree of its own:");
-    terminal.line("  " + shell_quote(work_tree_->string()), Colour::kBold);
-    terminal.line(fmt::format(
-        "Edit the files there and `git add` them; `git rm` any that the branch is not to have.\n"
-        "Then run `regraft backport --continue{}{}`, or `--abort`.",
-        push_ ? " --push" : "", skip_verify_ ? " --no-verify" : ""));
+    print_resolving(
+        terminal, results.front().backport, *work_tree_,
+        fmt::format("{}{}", push_ ? " --push" : "", skip_verify_ ? " --no-verify" : ""));
   }
 
-  static void print_verifications(Terminal& terminal, const std::vector<BackportResult>& results) {
+  void print_verifications(Terminal& terminal, const std::vector<BackportResult>& results) const {
     for (const BackportResult& item : results) {
       if (!item.verification && !item.verify_error) continue;
       terminal.line();
       if (results.size() > 1) terminal.line(item.backport.onto + ":", Colour::kBold);
       if (item.verification) print_verification(terminal, *item.verification);
+      print_culprits(terminal, item, request_.drop_culprits);
       if (item.verify_error)
         terminal.error(
             fmt::format("{} is not verified: {}", item.backport.branch, item.verify_error->what()));
@@ -227,7 +266,10 @@ class BackportCommand : public Command {
   bool push_ = false;
   bool resolve_ = false;
   bool continue_ = false;
+  bool present_ = false;
+  bool skip_ = false;
   bool abort_ = false;
+  bool retire_ = false;
   std::optional<Path> work_tree_;
 };
 

@@ -62,7 +62,14 @@ void print_prerequisites(Terminal& terminal, const Backport& backport) {
     return;
   }
   print_commit_list(terminal, "It applies after " + size + ":", needed.commits);
-  if (needed.out_of_time) {
+  if (!needed.failure.empty() || !backport.conflicting) return;
+  if (!backport.waits_for.empty()) {
+    std::vector<std::string> awaited;
+    for (const OpenBackport& other : backport.waits_for) awaited.push_back(describe(other));
+    terminal.line(
+        fmt::format("  It waits for {}: ask again once that has landed.", join(awaited, " and ")),
+        Colour::kYellow);
+  } else if (needed.out_of_time) {
     terminal.line("  The search for prerequisites ran out of time; --search-time gives it more.");
   } else if (needed.commits.empty()) {
     terminal.line("  No set of earlier commits was found that makes it apply.");
@@ -81,11 +88,38 @@ void print_next_steps(Terminal& terminal, const Backport& backport,
   }
   if (backport.status != BackportStatus::kConflict) return;
   if (!backport.prerequisites.commits.empty())
-    suggest("To take the prerequisites", "--with-prerequisites");
+    suggest(backport.waits_for.empty() ? "To take the prerequisites" : "To stack it on them now",
+            "--with-prerequisites");
   if (!backport.resolved_for.empty()) {
     suggest("To resolve it as was done for " + backport.resolved_for, "--with-resolutions");
   }
   suggest("To resolve it by hand", "--resolve");
+}
+
+void print_items(Terminal& terminal, const Backport& batch) {
+  for (const BackportItem& item : batch.items) {
+    terminal.line_of({Cell(fmt::format("  {:9}", name_of(item.status)), status_cell(item).colour),
+                      commit_line(item.commit)});
+    const std::string& note = item.blame.what.empty() ? item.reason : item.blame.what;
+    if (!note.empty()) terminal.line(std::string(22, ' ') + note, Colour::kDim);
+  }
+}
+
+void print_batch_steps(Terminal& terminal, const Backport& batch,
+                       const report::BackportArguments& again) {
+  const auto suggest = [&](std::string_view purpose, const std::vector<std::string>& words) {
+    terminal.line_of({fmt::format("  {}: ", purpose),
+                      Cell(report::backport_command(again, batch.onto, words), Colour::kBold)});
+  };
+  if (!batch.follow_ups.empty()) suggest("To take them", {"--with-follow-ups"});
+  const auto stuck = std::ranges::find(batch.items, ItemStatus::kConflict, &BackportItem::status);
+  if (stuck == batch.items.end()) return;
+  if (batch.prerequisites.out_of_time) {
+    terminal.line("  A search for prerequisites ran out of time; --search-time gives it more.");
+  }
+  suggest("To take the prerequisites that were found", {"--with-prerequisites"});
+  suggest("To resolve the conflicts by hand", {"--resolve"});
+  suggest("To go without one", {"--drop", std::string(short_id(stuck->commit.id))});
 }
 
 }  // namespace
@@ -119,6 +153,16 @@ void print_backport(Terminal& terminal, const Backport& backport,
   if (!backport.branch.empty()) {
     heading.emplace_back(fmt::format(" onto {} ({})", backport.branch, short_id(backport.commit)));
   }
+  if (backport.is_batch() && !backport.items.empty()) {
+    heading.emplace_back(": " + describe(backport.items));
+    terminal.line_of(heading);
+    print_items(terminal, backport);
+    print_conflicts(terminal, backport.conflicts);
+    print_pick_warnings(terminal, backport.warnings);
+    print_commit_list(terminal, "Trunk has later fixes of these:", backport.follow_ups);
+    if (!again.changes.empty()) print_batch_steps(terminal, backport, again);
+    return;
+  }
   terminal.line_of(heading);
   print_sources(terminal, backport);
   print_conflicts(terminal, backport.conflicts);
@@ -129,6 +173,96 @@ void print_backport(Terminal& terminal, const Backport& backport,
   if (!again.changes.empty()) print_next_steps(terminal, backport, again);
 }
 
+void print_culprits(Terminal& terminal, const BackportResult& result, bool will_drop) {
+  const Culprits& found = result.culprits;
+  const Backport& batch = result.backport;
+  if (!found.commits.empty()) {
+    terminal.line(fmt::format("\nCulprits, found in {}:", count_of(found.trials, "more build")),
+                  Colour::kBold);
+  }
+  for (const CommitId& id : found.commits) {
+    const auto item =
+        std::ranges::find(batch.items, id, [](const auto& each) { return each.commit.id; });
+    if (item == batch.items.end()) {
+      terminal.line(fmt::format("  {}, which was added to the branch by hand", short_id(id)));
+      continue;
+    }
+    terminal.line("  " + commit_line(item->commit));
+    terminal.line("    " + item->blame.what, Colour::kRed);
+  }
+  if (!found.problem.empty()) {
+    terminal.line("\nThe search for culprits is incomplete: " + found.problem + ".",
+                  Colour::kYellow);
+  }
+  for (const CommitId& id : found.suspects)
+    terminal.line(fmt::format("  suspect: {}", short_id(id)));
+  if (found.commits.empty()) return;
+  if (will_drop) return terminal.line();
+  const report::BackportArguments again{report::names_of_change(batch.change, {})};
+  terminal.line_of(
+      {"To verify the rest: ",
+       Cell(report::backport_command(again, batch.onto, {"--drop-culprits"}), Colour::kBold)});
+}
+
+void print_resolving(Terminal& terminal, const Backport& backport, const Path& work_tree,
+                     const std::string& flags) {
+  terminal.line("\nThe conflict is checked out in a work tree of its own:");
+  terminal.line("  " + shell_quote(work_tree.string()), Colour::kBold);
+  bool has_files = false;
+  for (const Conflict& conflict : backport.conflicts) {
+    has_files |= !conflict.submodule;
+    if (!conflict.submodule) continue;
+    terminal.line(fmt::format("Choose the commit of the submodule {} there:", conflict.path));
+    for (const auto& [whose, id] : {std::pair{"the change's", conflict.submodule->change},
+                                    {"the branch's", conflict.submodule->branch}}) {
+      terminal.line(fmt::format(
+          "  {}  # {}",
+          id.empty() ? shell_join({"git", "update-index", "--force-remove", "--", conflict.path})
+                     : shell_join({"git", "update-index", "--add", "--cacheinfo",
+                                   fmt::format("160000,{},{}", id, conflict.path)}),
+          whose));
+    }
+  }
+  if (has_files) {
+    terminal.line(
+        "Edit the files there and `git add` them; `git rm` any that the branch is not to have.");
+  }
+  terminal.line(
+      fmt::format("Then run `regraft backport --continue{}`, or `--skip`, or `--abort`.", flags));
+}
+
+ExitStatus status_of_backport(const BackportResult& result) {
+  if (result.verify_error) return status_of(result.verify_error->kind());
+  if (result.verification && result.verification->conclusion != Conclusion::kPassed) {
+    return status_of(result.verification->conclusion);
+  }
+  const Backport& backport = result.backport;
+  const auto is_stuck = [](const BackportItem& item) {
+    return item.status == ItemStatus::kConflict || item.status == ItemStatus::kReverted;
+  };
+  return backport.status == BackportStatus::kConflict ||
+                 backport.status == BackportStatus::kReverted ||
+                 std::ranges::any_of(backport.items, is_stuck)
+             ? ExitStatus::kConflict
+             : ExitStatus::kFine;
+}
+
+Cell status_cell(const BackportItem& item) {
+  if (item.blame.is_culprit) return {"culprit", Colour::kRed};
+  if (!item.blame.what.empty()) return {"suspect", Colour::kYellow};
+  const std::string_view name =
+      item.status == ItemStatus::kWontFix ? "won't fix" : name_of(item.status);
+  if (item.status == ItemStatus::kPicked || item.status == ItemStatus::kPresent) {
+    return {name, Colour::kGreen};
+  }
+  if (item.status == ItemStatus::kConflict || item.status == ItemStatus::kReverted) {
+    return {name, Colour::kRed};
+  }
+  const bool needs_a_look =
+      item.status == ItemStatus::kAdapted || item.status == ItemStatus::kSkipped;
+  return {name, needs_a_look ? Colour::kYellow : Colour::kDim};
+}
+
 std::string commit_line(const CommitSummary& commit) {
   return fmt::format("{} {}", short_id(commit.id), commit.subject);
 }
@@ -136,8 +270,10 @@ std::string commit_line(const CommitSummary& commit) {
 Colour colour_of(BackportStatus status) {
   if (status == BackportStatus::kConflict || status == BackportStatus::kReverted)
     return Colour::kRed;
-  return status == BackportStatus::kWontFix || status == BackportStatus::kClosed ? Colour::kDim
-                                                                                 : Colour::kGreen;
+  return status == BackportStatus::kWontFix || status == BackportStatus::kClosed ||
+                 status == BackportStatus::kRetired
+             ? Colour::kDim
+             : Colour::kGreen;
 }
 
 }  // namespace regraft::cli

@@ -1,3 +1,4 @@
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -21,6 +22,10 @@ Cell title_cell(const std::string& title) {
 Cell backport_cell(const store::StoredBackport& stored) {
   const BackportStatus status = stored.backport.status;
   if (status == BackportStatus::kWontFix) return {"won't fix", colour_of(status)};
+  if (const std::size_t left_out = stored.backport.left_out();
+      status == BackportStatus::kLanded && left_out > 0) {
+    return {fmt::format("landed, {} left out", left_out), Colour::kYellow};
+  }
   if (status != BackportStatus::kPicked) return {name_of(status), colour_of(status)};
   if (!stored.conclusion) return {"picked, not verified", Colour::kYellow};
   const Conclusion conclusion = *stored.conclusion;
@@ -38,14 +43,30 @@ void print_status_table(Terminal& terminal, const std::vector<store::StoredBackp
   heading.insert(heading.end(), branches.begin(), branches.end());
 
   std::vector<Row> rows;
-  for (const store::StoredBackport& stored : backports) {
-    const Change& change = stored.backport.change;
-    if (rows.empty() || rows.back().front().text != change.key) {
-      rows.push_back({change.key, title_cell(change.title)});
+  std::map<std::pair<std::string, std::string>, std::size_t> places;  // By change and commit.
+  const auto row_of = [&](const std::string& change, const std::string& commit,
+                          const std::string& title) -> Row& {
+    const auto [place, is_new] = places.try_emplace({change, commit}, rows.size());
+    if (is_new) {
+      rows.push_back({commit.empty() ? change : "  " + commit, title_cell(title)});
       rows.back().resize(heading.size(), Cell("-", Colour::kDim));
     }
-    const auto column = std::distance(branches.begin(), branches.find(stored.backport.onto));
-    rows.back()[first_branch + column] = backport_cell(stored);
+    return rows[place->second];
+  };
+  for (const store::StoredBackport& stored : backports) {
+    const Backport& backport = stored.backport;
+    const std::size_t column =
+        first_branch + std::distance(branches.begin(), branches.find(backport.onto));
+    row_of(backport.change.key, "", backport.change.title)[column] = backport_cell(stored);
+    if (backport.status == BackportStatus::kRetired) continue;
+    // A row for each change of a batch, and for what any other backport went without.
+    for (const BackportItem& item : backport.items) {
+      if (!backport.is_batch() && item.status != ItemStatus::kSkipped) continue;
+      const bool has_landed = item.is_taken() && backport.status == BackportStatus::kLanded;
+      row_of(backport.change.key, std::string(short_id(item.commit.id)),
+             item.commit.subject)[column] =
+          has_landed ? Cell("landed", Colour::kGreen) : status_cell(item);
+    }
   }
   terminal.table(heading, rows);
 }

@@ -80,7 +80,7 @@ store::FailureFilter Request::failure_filter() const {
 }
 
 store::BackportFilter Request::backport_filter() const {
-  return {repository.id, url.get("onto"), search(), chosen(url, "status", BackportStatus::kClosed),
+  return {repository.id, url.get("onto"), search(), chosen(url, "status", BackportStatus::kRetired),
           cursor(store::kNewest)};
 }
 

@@ -41,6 +41,8 @@ State state_of(const store::BackportRow& backport) {
       return {"skipped", "won't fix"};
     case BackportStatus::kClosed:
       return {"skipped", "closed"};
+    case BackportStatus::kRetired:
+      return {"skipped", "retired"};
     default:
       return named(name_of(backport.status));
   }

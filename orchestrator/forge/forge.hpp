@@ -67,6 +67,8 @@ class Forge {
                                                            const std::string& label) = 0;
   [[nodiscard]] virtual std::vector<Comment> comments(Number number) = 0;
   [[nodiscard]] virtual std::vector<Comment> comments_since(UnixTime time) = 0;
+  // Open or closed. Pull requests may be among them.
+  [[nodiscard]] virtual std::vector<Issue> issues_updated_since(UnixTime time) = 0;
   // Nothing unless the branch is a merge queue's. Asks nobody.
   [[nodiscard]] virtual std::optional<MergeGroup> merge_group_at(const std::string& /*branch*/,
                                                                  const CommitId& /*tip*/) const {
@@ -79,6 +81,11 @@ class Forge {
   [[nodiscard]] virtual std::int64_t create_comment(Number number, const std::string& body) = 0;
   // False when somebody has deleted it.
   [[nodiscard]] virtual bool edit_comment(std::int64_t id, const std::string& body) = 0;
+  // Never repeated either.
+  [[nodiscard]] virtual Number create_issue(const Issue& issue) = 0;
+  // Sets its body and its state. False when somebody has deleted it.
+  [[nodiscard]] virtual bool edit_issue(const Issue& issue) = 0;
+  virtual void close_pull_request(Number number) = 0;
   virtual void add_labels(Number number, const std::vector<std::string>& labels) = 0;
   // A check run under a GitHub App, else a commit status.
   virtual void set_status(const CommitId& commit, const CommitStatus& status) = 0;

@@ -122,6 +122,36 @@ bool RestForge::edit_comment(std::int64_t id, const std::string& body) {
   return reply.ok();
 }
 
+std::vector<Issue> RestForge::issues_at(const std::string& tail) {
+  std::vector<Issue> found;
+  rest_.for_each(path(tail), [&](const Json& item) {
+    found.push_back({integer_at(item, "number"), text_at(item, "title"), text_at(item, "body"),
+                     text_at(item, "state") == "open", text_at(item, "user.login")});
+    return true;
+  });
+  return found;
+}
+
+Number RestForge::create_issue(const Issue& issue) {
+  const Call call{"POST", path("/issues"),
+                  dump_json({{"title", issue.title}, {"body", issue.body}}), false};
+  const Number number = integer_at(rest_.call(call), "number");
+  if (number <= 0) throw external_error("the forge gave the new issue no number");
+  return number;
+}
+
+bool RestForge::edit_issue(const Issue& issue) {
+  const Call call{"PATCH", path(fmt::format("/issues/{}", issue.number)),
+                  dump_json({{"body", issue.body}, {"state", issue.is_open ? "open" : "closed"}})};
+  const HttpReply reply = rest_.send(call);
+  if (!reply.ok() && reply.status != 404 && reply.status != 410) throw rest_.refusal(call, reply);
+  return reply.ok();
+}
+
+void RestForge::close_pull_request(Number number) {
+  rest_.call({"PATCH", path(fmt::format("/pulls/{}", number)), dump_json({{"state", "closed"}})});
+}
+
 void RestForge::add_labels(Number number, const std::vector<std::string>& labels) {
   rest_.call(
       {"POST", path(fmt::format("/issues/{}/labels", number)), dump_json({{"labels", labels}})});

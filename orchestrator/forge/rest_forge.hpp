@@ -25,6 +25,9 @@ class RestForge : public Forge {
   [[nodiscard]] PullRequest create_pull_request(const NewPullRequest& request) override;
   [[nodiscard]] std::int64_t create_comment(Number number, const std::string& body) override;
   [[nodiscard]] bool edit_comment(std::int64_t id, const std::string& body) override;
+  [[nodiscard]] Number create_issue(const Issue& issue) override;
+  [[nodiscard]] bool edit_issue(const Issue& issue) override;
+  void close_pull_request(Number number) override;
   void add_labels(Number number, const std::vector<std::string>& labels) override;
   void set_status(const CommitId& commit, const CommitStatus& status) override;
 
@@ -43,6 +46,7 @@ class RestForge : public Forge {
                                                          const std::string& base_branch);
   [[nodiscard]] std::vector<PullRequest> newest_until(const std::string& tail, UnixTime time);
   [[nodiscard]] std::vector<Comment> comments_at(const std::string& tail, Paging paging = {});
+  [[nodiscard]] std::vector<Issue> issues_at(const std::string& tail);
 
  private:
   std::string name_;

@@ -53,6 +53,14 @@ struct NewPullRequest {
   std::string head_branch;  // In the same repository.
 };
 
+struct Issue {
+  Number number = 0;  // 0 for a new one.
+  std::string title{};
+  std::string body{};
+  bool is_open = true;
+  std::string author{};
+};
+
 struct Comment {
   std::int64_t id = 0;
   Number number = 0;  // Of the pull request or issue that it is on.

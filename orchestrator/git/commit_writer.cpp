@@ -28,6 +28,18 @@ std::string committer_name(Repository& repository) {
   return name_and_email(ask_committer(repository));
 }
 
+CommitId write_trial_commit(Repository& repository, const ObjectId& tree,
+                            std::vector<CommitId> parents, const std::string& subject) {
+  // git walks history by date, so it must not be older than its parent.
+  const std::string who =
+      fmt::format("Regraft <{}> {} +0000", kFallbackEmail,
+                  parse_identity(repository.commit(parents.at(0)).committer).time);
+  CommitId id(repository.objects().add(
+      "commit", format_commit({{}, tree, std::move(parents), who, who, "", subject + "\n"})));
+  repository.objects().keep(id);
+  return id;
+}
+
 const Identity& CommitWriter::committer() {
   if (!committer_ || since_asked_.elapsed() > kIdentityLifetime) {
     committer_ = ask_committer(repository_);
@@ -39,8 +51,6 @@ const Identity& CommitWriter::committer() {
 CommitId CommitWriter::write_pick(const Commit& source, const ObjectId& tree,
                                   const CommitId& parent) {
   Commit commit = source;
-  commit.tree = tree;
-  commit.parents = {parent};
   commit.message = with_origin_line(source.message, source.id);
   if (sign_off_ || repository_.is_enabled("format.signoff")) {
     if (committer().email == kFallbackEmail) {
@@ -48,6 +58,12 @@ CommitId CommitWriter::write_pick(const Commit& source, const ObjectId& tree,
     }
     commit.message = with_sign_off(commit.message, name_and_email(committer()));
   }
+  return write_copy(std::move(commit), tree, parent);
+}
+
+CommitId CommitWriter::write_copy(Commit commit, const ObjectId& tree, const CommitId& parent) {
+  commit.tree = tree;
+  commit.parents = {parent};
   if (repository_.is_enabled("commit.gpgsign")) return write_signed(commit);
   const Identity& who = committer();
   commit.committer = fmt::format("{} {} {}", name_and_email(who), who.time, who.zone);

@@ -19,6 +19,8 @@ class CommitWriter {
   // A stored commit with the source's author, date, encoding and message, and git's origin line.
   [[nodiscard]] CommitId write_pick(const Commit& source, const ObjectId& tree,
                                     const CommitId& parent);
+  // The same commit in another place: it gains no origin line.
+  [[nodiscard]] CommitId write_copy(Commit commit, const ObjectId& tree, const CommitId& parent);
 
  private:
   [[nodiscard]] const Identity& committer();
@@ -29,5 +31,10 @@ class CommitWriter {
   std::optional<Identity> committer_;
   Stopwatch since_asked_;
 };
+
+// A stored commit that no branch will hold, for a trial. The same arguments give the same id.
+[[nodiscard]] CommitId write_trial_commit(Repository& repository, const ObjectId& tree,
+                                          std::vector<CommitId> parents,
+                                          const std::string& subject);
 
 }  // namespace regraft::git

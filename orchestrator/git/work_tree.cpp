@@ -33,6 +33,15 @@ void refuse_loose_ends(Repository& repository, const Path& folder) {
                             unmerged        ? "not resolved"
                             : state == "??" ? "not tracked"
                                             : "changed but not staged");
+    if (const std::string path(entry.substr(3));
+        unmerged &&
+        contains(repository.run({"--literal-pathspecs", "ls-files", "--unmerged", "--", path},
+                                {.directory = folder}),
+                 "160000 ")) {
+      problems +=
+          fmt::format(": choose the submodule's commit with `git update-index --cacheinfo {}`",
+                      shell_quote("160000,COMMIT," + path));
+    }
   }
   if (problems.empty()) return;
   throw input_error("in {}, `git add` or remove these first:{}", folder.string(), problems);

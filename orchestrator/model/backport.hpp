@@ -21,7 +21,20 @@ enum class BackportStatus {
   kReverted = 3,  // Trunk took the change back.
   kLanded = 4,    // Asked for, and since seen on the branch.
   kWontFix = 5,
-  kClosed = 6,  // Picked, but its pull request was closed unmerged.
+  kClosed = 6,   // Picked, but its pull request was closed unmerged.
+  kRetired = 7,  // Nobody wants it any more.
+};
+
+// What became of one commit of a backport. Stored by name.
+enum class ItemStatus {
+  kPicked,
+  kAdapted,  // Picked, with a conflict that Regraft settled.
+  kPresent,
+  kConflict,
+  kReverted,
+  kSkipped,  // A person passed over its conflict. The branch still lacks it.
+  kWontFix,
+  kDropped,  // Taken out of its batch.
 };
 
 enum class MissingReason { kFollowUp = 0, kRevert = 1, kRequested = 2 };
@@ -29,6 +42,8 @@ enum class MissingReason { kFollowUp = 0, kRevert = 1, kRequested = 2 };
 enum class Mark { kPresent = 0, kWontFix = 1 };
 
 [[nodiscard]] std::string_view name_of(BackportStatus status);
+[[nodiscard]] std::string_view name_of(ItemStatus status);
+[[nodiscard]] ItemStatus parse_item_status(std::string_view name);
 [[nodiscard]] std::string_view name_of(MissingReason reason);
 [[nodiscard]] std::string_view name_of(Mark mark);
 
@@ -46,11 +61,18 @@ struct ConflictHunk {
   std::string change_text{};
 };
 
+// The commits that each side wants a submodule at. Empty: that side has none there.
+struct SubmoduleChoice {
+  std::string branch{};
+  std::string change{};
+};
+
 struct Conflict {
   std::string path;
   std::string kind{};    // "content", "modify/delete", "ambiguous rename" and the like.
   std::string detail{};  // A sentence, unless the hunks say it all.
   std::vector<ConflictHunk> hunks{};
+  std::optional<SubmoduleChoice> submodule{};
 };
 
 // How a commit was found on a branch.
@@ -60,7 +82,7 @@ enum class MatchKind {
   kPatchId,
   kPullRequest,  // A commit names the same pull request.
   kContent,      // Picking it changes nothing.
-  kResolution,   // A person resolved its conflict to no change.
+  kResolution,   // A person's resolution of its conflict is there.
   kMark,         // A maintainer said so.
   kSubject,      // Only a guess.
 };
@@ -81,11 +103,66 @@ struct Change {
   std::string pull_request_repo{};  // OWNER/NAME, where that is not this repository.
 };
 
+inline constexpr std::string_view kBatchKey = "batch/";  // No other key has a slash.
+
+// A named batch is a change whose commits are added over time. A bad name is an input error.
+[[nodiscard]] Change batch_change(const std::string& name);
+// Empty unless the key is a batch's.
+[[nodiscard]] std::string batch_name(std::string_view key);
+
+// The switches that a batch remembers for each commit.
+struct PickOptions {
+  bool force = false;
+  bool with_resolutions = false;
+  bool adapt = false;
+};
+
+// What a search for the cause of a regression found against a commit.
+struct Blame {
+  std::string what{};  // "breaks softmax on rocm". Empty: nothing.
+  // Of changes that only fail together, the last is the culprit: without it the rest may stay.
+  bool is_culprit = false;
+};
+
+struct BackportItem {
+  CommitSummary commit;  // Trunk's.
+  std::string change{};  // Its key. Commits that share one are taken, or set aside, together.
+  ItemStatus status = ItemStatus::kPicked;
+  std::string reason{};  // A clause.
+  CommitId picked_as{};  // Its reland, where that stands in.
+  PickOptions options{};
+  Blame blame{};
+  bool is_named = false;  // By the request that is being answered. Not stored.
+
+  [[nodiscard]] const CommitId& source() const { return picked_as.empty() ? commit.id : picked_as; }
+  [[nodiscard]] bool is_taken() const {
+    return status == ItemStatus::kPicked || status == ItemStatus::kAdapted;
+  }
+  // It is wanted, and neither the target nor the backport's branch has it.
+  [[nodiscard]] bool is_left_out() const {
+    return status == ItemStatus::kConflict || status == ItemStatus::kSkipped;
+  }
+};
+
+// "3 picked, 1 conflict".
+[[nodiscard]] std::string describe(const std::vector<BackportItem>& items);
+
+// Another backport to the same branch, which has yet to land.
+struct OpenBackport {
+  std::string change{};  // Its key.
+  std::string branch{};  // Empty while it conflicts.
+  std::int64_t pull_request = 0;
+};
+
+// "#901", else its branch, else its change.
+[[nodiscard]] std::string describe(const OpenBackport& backport);
+
 // Commits that make a conflicting change apply, proven by applying them.
 struct Prerequisites {
   std::vector<CommitSummary> commits{};  // Oldest first; none can be left out.
   std::size_t lines = 0;                 // Added and removed by them all.
   bool out_of_time = false;              // The search was cut short.
+  std::string failure{};                 // Why there could be no search.
 };
 
 struct Backport {
@@ -107,6 +184,14 @@ struct Backport {
   std::vector<CommitSummary> follow_ups{};  // Later fixes on trunk that were not taken.
   std::vector<std::string> warnings{};
   std::int64_t id = 0;  // Its row in the table `backports`.
+  // Every commit that was asked for. `sources` leaves out those that a pick goes without.
+  std::vector<BackportItem> items{};
+  std::vector<OpenBackport> waits_for{};  // They hold what a conflicting change needs first.
+  CommitId tip{};  // The target's, where the branch could not be moved onto it.
+
+  // How many items are wanted, and are not among the sources.
+  [[nodiscard]] std::size_t left_out() const;
+  [[nodiscard]] bool is_batch() const { return !batch_name(change.key).empty(); }
 };
 
 struct Pick {
@@ -126,12 +211,21 @@ struct Publication {
   bool holds_pick = true;
 };
 
+// Which of a batch's changes cause its regression.
+struct Culprits {
+  std::vector<CommitId> commits{};   // By trunk's ids, oldest first.
+  std::vector<CommitId> suspects{};  // More blame lies among these, which could not be told apart.
+  std::string problem{};             // Why the search is incomplete.
+  int trials = 0;                    // Each was one build of a part of the batch.
+};
+
 struct BackportResult {
   Backport backport;
   std::optional<Verification> verification{};
   std::optional<Error> verify_error{};  // Why one that was picked has no verification.
   std::optional<Publication> publication{};
   std::optional<Error> publish_error{};
+  Culprits culprits{};  // Those that were dropped for it too.
 };
 
 struct Missing {

@@ -14,6 +14,10 @@ namespace {
 constexpr std::string_view kPullRequestKey = "pull request #";
 constexpr std::string_view kBranchKey = "branch ";
 constexpr std::string_view kMergeGroupKey = "merge group ";
+constexpr std::string_view kBatchWord = "--batch=";
+constexpr std::string_view kDropWord = "--drop=";
+constexpr std::string_view kDropCulpritsWord = "--drop-culprits";
+constexpr std::string_view kRetireWord = "--retire";
 
 JobHeading job_heading(const job::CatchUp& /*job*/) {
   return {"catch_up", "", "Ask the forge what was missed"};
@@ -49,8 +53,14 @@ JobHeading job_heading(const job::Rerun& job) {
 JobHeading job_heading(const job::Backport& job) {
   const std::vector<std::string>& changes = job.order.changes;
   const std::string what = changes.size() == 1 ? changes[0] : count_of(changes.size(), "change");
-  return {"backport",   key_of(job.order), fmt::format("Backport {} to {}", what, job.order.target),
-          job.asked_on, job.order.target,  job.requested_by};
+  const std::string& batch = job.order.batch;
+  const std::string summary =
+      batch.empty()
+          ? fmt::format("{} {} to {}", job.order.retire ? "Retire the backport of" : "Backport",
+                        what, job.order.target)
+          : fmt::format("{} batch {} for {}", job.order.retire ? "Retire" : "Update", batch,
+                        job.order.target);
+  return {"backport", key_of(job.order), summary, job.asked_on, job.order.target, job.requested_by};
 }
 
 JobHeading job_heading(const job::Verify& job) {
@@ -63,6 +73,16 @@ JobHeading job_heading(const job::Verify& job) {
     heading.summary = fmt::format("Verify {} in the merge queue", short_id(group->head));
   }
   return heading;
+}
+
+JobHeading job_heading(const job::FindCulprits& job) {
+  const PullNumber number = job.pull_request.number;
+  return {"culprits", std::to_string(number), fmt::format("Find the culprits in #{}", number),
+          number};
+}
+
+JobHeading job_heading(const job::SendTracker& job) {
+  return {"tracker", std::to_string(job.backport), "Update a batch's tracker issue"};
 }
 
 JobHeading job_heading(const job::SendComment& job) {
@@ -102,9 +122,32 @@ Subject parse_subject(std::string_view key) {
   throw input_error("\"{}\" is not a pull request, a branch or a merge group", key);
 }
 
-std::string key_of(const BackportOrder& order) {
-  return order.target + " " + join(order.changes, " ");
+std::string words_of(const BackportOrder& order) {
+  std::vector<std::string> words = order.changes;
+  if (!order.batch.empty()) words.push_back(std::string(kBatchWord) + order.batch);
+  for (const std::string& change : order.drops) words.push_back(std::string(kDropWord) + change);
+  if (order.drop_culprits) words.emplace_back(kDropCulpritsWord);
+  if (order.retire) words.emplace_back(kRetireWord);
+  return join(words, " ");
 }
+
+BackportOrder parse_order(const std::string& target, std::string_view words) {
+  BackportOrder order{target};
+  for (const std::string_view word : split_words(words)) {
+    if (word.starts_with(kBatchWord)) {
+      order.batch = word.substr(kBatchWord.size());
+    } else if (word.starts_with(kDropWord)) {
+      order.drops.emplace_back(word.substr(kDropWord.size()));
+    } else if (word == kDropCulpritsWord || word == kRetireWord) {
+      (word == kRetireWord ? order.retire : order.drop_culprits) = true;
+    } else {
+      order.changes.emplace_back(word);
+    }
+  }
+  return order;
+}
+
+std::string key_of(const BackportOrder& order) { return order.target + " " + words_of(order); }
 
 std::string_view name_of(Lane lane) {
   constexpr std::array kNames = {"git", "api", "verify"};
@@ -112,10 +155,14 @@ std::string_view name_of(Lane lane) {
 }
 
 Lane lane_of(const JobPayload& payload) {
-  if (std::holds_alternative<job::Verify>(payload)) return Lane::kVerify;
+  if (std::holds_alternative<job::Verify>(payload) ||
+      std::holds_alternative<job::FindCulprits>(payload)) {
+    return Lane::kVerify;
+  }
   const bool needs_no_git = std::holds_alternative<job::Command>(payload) ||
                             std::holds_alternative<job::Rerun>(payload) ||
                             std::holds_alternative<job::SendComment>(payload) ||
+                            std::holds_alternative<job::SendTracker>(payload) ||
                             std::holds_alternative<job::SendStatuses>(payload);
   return needs_no_git ? Lane::kApi : Lane::kGit;
 }

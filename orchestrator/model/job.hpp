@@ -69,9 +69,17 @@ struct BackportOrder {
   std::vector<std::string> changes{};  // Commit ids and "#123". In a comment, none means this one.
   bool with_prerequisites = false;
   bool with_follow_ups = false;
+  std::string batch{};  // The changes, which may then be none, are added to it.
+  std::vector<std::string> drops{};
+  bool drop_culprits = false;
+  bool retire = false;
   bool operator==(const BackportOrder&) const = default;
 };
 
+// What is asked for, without the target and the `with_` options: "#7 #9 --batch=1.0.1". It is
+// stored.
+[[nodiscard]] std::string words_of(const BackportOrder& order);
+[[nodiscard]] BackportOrder parse_order(const std::string& target, std::string_view words);
 // "release/1 #7": the same for one change and target, whatever the options. It is stored.
 [[nodiscard]] std::string key_of(const BackportOrder& order);
 
@@ -119,6 +127,17 @@ struct Verify {
   std::optional<RunId> previous{};
 };
 
+// Looks for the changes that cause the regression of a batch's pull request.
+struct FindCulprits {
+  PullRequestHead pull_request;
+  RunId run = 0;
+};
+
+// Makes a batch's tracker issue say what the outbox holds, opening it if need be.
+struct SendTracker {
+  std::int64_t backport = 0;
+};
+
 // Makes a comment of ours on the forge say what the outbox holds.
 struct SendComment {
   PullNumber number = 0;
@@ -131,9 +150,10 @@ struct SendStatuses {
 
 }  // namespace job
 
-using JobPayload = std::variant<job::CatchUp, job::LookAtBranch, job::LookAtPullRequest,
-                                job::LookAtMergeGroup, job::Command, job::Rerun, job::Backport,
-                                job::Verify, job::SendComment, job::SendStatuses>;
+using JobPayload =
+    std::variant<job::CatchUp, job::LookAtBranch, job::LookAtPullRequest, job::LookAtMergeGroup,
+                 job::Command, job::Rerun, job::Backport, job::Verify, job::FindCulprits,
+                 job::SendTracker, job::SendComment, job::SendStatuses>;
 
 // Which threads run a job. Within a repository, each of the first two runs one job at a time.
 enum class Lane {

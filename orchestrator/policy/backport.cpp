@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/markdown.hpp"
+#include "base/text.hpp"
 #include "policy/notices.hpp"
 
 namespace regraft::policy {
@@ -34,7 +35,7 @@ std::set<PullNumber> places_of(const WantedBackport& wanted, Predicate chosen) {
 
 void answer(BackportDecision& decision, const std::set<PullNumber>& places,
             const std::string& markdown) {
-  const std::string key = key_of(BackportOrder{decision.state.target, decision.state.changes});
+  const std::string key = key_of(order_of(decision.state));
   for (const PullNumber place : places) {
     decision.actions.emplace_back(Say{place, Section::kBackport, markdown, key});
   }
@@ -51,7 +52,7 @@ void queue_backport(BackportDecision& decision) {
   WantedBackport& wanted = decision.state;
   const auto first = std::ranges::find_if(wanted.requests, is_open);
   if (first == wanted.requests.end()) return;
-  job::Backport job{{wanted.target, wanted.changes}, ++wanted.ticket, first->user, first->asked_on};
+  job::Backport job{order_of(wanted), ++wanted.ticket, first->user, first->asked_on};
   for (const Request& request : wanted.requests) {
     job.order.with_prerequisites |= is_open(request) && request.with_prerequisites;
     job.order.with_follow_ups |= is_open(request) && request.with_follow_ups;
@@ -76,7 +77,7 @@ void withdraw(BackportDecision& decision, Predicate chosen, const std::string& w
     answer(decision, places, notices::still_wanted(wanted.target, why, others));
     return queue_backport(decision);  // Without the options that only those requests had.
   }
-  decision.actions.emplace_back(CancelJob{job::Backport{{wanted.target, wanted.changes}}});
+  decision.actions.emplace_back(CancelJob{job::Backport{order_of(wanted)}});
   answer(decision, places,
          wanted.published.empty() ? notices::not_backported(wanted.target, why) : wanted.published);
 }
@@ -158,7 +159,7 @@ void on_event(BackportDecision& decision, const BackportTried& tried) {
   if (is_current(wanted, tried.ticket)) {
     answer(decision, places_of(wanted, is_standing),
            tried.published ? tried.answer : tried.answer + notices::earlier(wanted.published));
-    close_requests(wanted);
+    if (!tried.waits) close_requests(wanted);
   } else if (tried.published && !is_wanted(wanted)) {
     // The withdrawal came too late, and "not backported" would be untrue.
     answer(decision, places_of(wanted, [](const Request&) { return true; }), tried.answer);
@@ -178,6 +179,9 @@ void on_event(BackportDecision& decision, const ConflictResolved& resolved) {
   WantedBackport& wanted = decision.state;
   wanted.published = notices::resolved(wanted.target, resolved.number);
   answer(decision, places_of(wanted, is_standing), wanted.published);
+  if (!resolved.was_waiting) return;
+  close_requests(wanted);
+  decision.actions.emplace_back(CancelJob{job::Backport{order_of(wanted)}});
 }
 
 }  // namespace
@@ -190,6 +194,17 @@ RequestState parse_request_state(std::string_view name) {
   const auto* found = std::ranges::find(kRequestStateNames, name);
   if (found == kRequestStateNames.end()) throw input_error("\"{}\" is no state of a request", name);
   return static_cast<RequestState>(found - kRequestStateNames.begin());
+}
+
+WantedBackport wanted_for(const BackportOrder& order) {
+  WantedBackport wanted{order.target};
+  const std::string words = words_of(order);
+  for (const std::string_view word : split_words(words)) wanted.changes.emplace_back(word);
+  return wanted;
+}
+
+BackportOrder order_of(const WantedBackport& wanted) {
+  return parse_order(wanted.target, join(wanted.changes, " "));
 }
 
 bool is_current(const WantedBackport& wanted, Ticket ticket) {

@@ -36,14 +36,19 @@ struct Request {
 
 struct WantedBackport {
   std::string target;
-  std::vector<std::string> changes{};  // Sorted.
-  std::vector<Request> requests{};     // The job is active for as long as one is open.
+  std::vector<std::string>
+      changes{};                    // The words of its order: sorted changes, then any of a batch.
+  std::vector<Request> requests{};  // The job is active for as long as one is open.
   Ticket ticket = 0;
   std::optional<std::int64_t> record{};  // Its row in `backports`, once it has been tried.
   std::string published{};               // What was said when it last got a pull request. Markdown.
 
   bool operator==(const WantedBackport&) const = default;
 };
+
+// One with no requests. The order's `with_` options belong to a request, and do not count.
+[[nodiscard]] WantedBackport wanted_for(const BackportOrder& order);
+[[nodiscard]] BackportOrder order_of(const WantedBackport& wanted);
 
 // Whether the job with this ticket is still wanted.
 [[nodiscard]] bool is_current(const WantedBackport& wanted, Ticket ticket);
@@ -88,6 +93,7 @@ struct BackportTried {
   std::int64_t record = 0;
   std::string answer{};  // Markdown.
   bool published = false;
+  bool waits = false;  // For another backport to land. The requests stay open.
 };
 
 struct BackportFailed {
@@ -98,6 +104,7 @@ struct BackportFailed {
 // Somebody opened a pull request that settles its conflict.
 struct ConflictResolved {
   PullNumber number = 0;
+  bool was_waiting = false;  // Its job, which is then no longer needed.
 };
 
 using BackportEvent = std::variant<BackportAsked, LabelSeen, LabelRemoved, BackportCancelled,

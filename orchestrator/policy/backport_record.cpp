@@ -22,7 +22,7 @@ bool resolves_conflict(const BackportRecord& record, const TargetPullRequestSeen
   const bool has_its_name =
       replace_all(seen.branch, "/", "-") ==
       replace_all(fmt::format("backport/{}/{}", record.onto, record.change), "/", "-");
-  return record.status == BackportStatus::kConflict &&
+  return record.status == BackportStatus::kConflict && batch_name(record.change).empty() &&
          (seen.state == PullState::kMerged || (seen.state == PullState::kOpen && seen.trusted)) &&
          (has_its_name ||
           (!record.sources.empty() && std::ranges::all_of(record.sources, is_picked)));

@@ -39,6 +39,30 @@ Json matches_json(const std::vector<Match>& matches) {
   return list;
 }
 
+// Those that were dropped, or all the others.
+Json items_json(const std::vector<BackportItem>& items, bool dropped) {
+  Json list = Json::array();
+  for (const BackportItem& item : items) {
+    if ((item.status == ItemStatus::kDropped) != dropped) continue;
+    list.push_back({{"commit", item.commit.id},
+                    {"subject", item.commit.subject},
+                    {"status", name_of(item.status)},
+                    {"reason", text_unless_empty(item.reason)},
+                    {"blame", text_unless_empty(item.blame.what)}});
+  }
+  return list;
+}
+
+Json awaited_json(const std::vector<OpenBackport>& awaited) {
+  Json list = Json::array();
+  for (const OpenBackport& other : awaited) {
+    list.push_back({{"change", other.change},
+                    {"branch", text_unless_empty(other.branch)},
+                    {"pull_request", other.pull_request == 0 ? Json() : Json(other.pull_request)}});
+  }
+  return list;
+}
+
 // The keys that a pick and a backport share.
 template <class Result>
 Json merge_result_json(const Result& result) {
@@ -61,7 +85,7 @@ Json pick_json(const Pick& pick) {
 
 Json backport_json(const BackportResult& result) {
   const Backport& backport = result.backport;
-  const bool is_present = backport.status == BackportStatus::kPresent;
+  const bool is_present = backport.status == BackportStatus::kPresent && !backport.present.empty();
   Json json = merge_result_json(backport);
   json.update(
       {{"onto", backport.onto},
@@ -75,6 +99,15 @@ Json backport_json(const BackportResult& result) {
        {"prerequisites", ids_of(backport.prerequisites.commits)},
        {"prerequisite_lines", backport.prerequisites.lines},
        {"search_timed_out", backport.prerequisites.out_of_time},
+       {"search_error", text_unless_empty(backport.prerequisites.failure)},
+       {"waits_for", awaited_json(backport.waits_for)},
+       {"batch", text_unless_empty(batch_name(backport.change.key))},
+       {"changes", items_json(backport.items, false)},
+       {"dropped", items_json(backport.items, true)},
+       {"culprits", result.culprits.commits},
+       {"suspects", result.culprits.suspects},
+       {"culprit_trials", result.culprits.trials},
+       {"culprit_problem", text_unless_empty(result.culprits.problem)},
        {"resolved_for", text_unless_empty(backport.resolved_for)},
        {"reverted_by", ids_of(backport.reverted_by)},
        {"follow_ups", ids_of(backport.follow_ups)},
@@ -115,6 +148,8 @@ Json backport_status_json(const std::vector<store::StoredBackport>& backports) {
          {"commit", text_unless_empty(backport.commit)},
          {"run", stored.run ? Json(*stored.run) : Json()},
          {"conclusion", stored.conclusion ? Json(name_of(*stored.conclusion)) : Json()},
+         {"changes", items_json(backport.items, false)},
+         {"dropped", items_json(backport.items, true)},
          {"url", text_unless_empty(stored.url)}});
   }
   return {{"changes", std::move(changes)}};

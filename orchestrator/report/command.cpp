@@ -8,6 +8,7 @@ namespace regraft::report {
 
 std::vector<std::string> names_of_change(const Change& change,
                                          const std::vector<CommitSummary>& sources) {
+  if (std::string name = batch_name(change.key); !name.empty()) return {"--batch", std::move(name)};
   if (change.pull_request != 0) return {fmt::format("#{}", change.pull_request)};
   // One part of a key, as flow/backport/changes.cpp spells it.
   static const RE2 kPart(R"((?:pr-(\d+)|([0-9a-f]{10})(?:-to-([0-9a-f]{10}))?)(?:-|$))");

@@ -8,6 +8,7 @@
 #include "base/encoding.hpp"
 #include "base/markdown.hpp"
 #include "base/text.hpp"
+#include "report/batch_text.hpp"
 #include "report/verification.hpp"
 
 namespace regraft::report {
@@ -66,6 +67,7 @@ std::string pick_remarks(const Backport& backport) {
 }
 
 std::string origin_text(const Backport& backport) {
+  if (backport.is_batch()) return "batch " + code_span(batch_name(backport.change.key));
   if (backport.change.pull_request != 0) {
     return fmt::format("{}#{}", backport.change.pull_request_repo, backport.change.pull_request);
   }
@@ -109,7 +111,9 @@ std::string conflict_markdown(const Backport& backport, const BackportArguments&
   std::string text = fmt::format("**The backport to {} conflicts**", code_span(backport.onto));
   if (backport.conflicting) text += " at " + backport.conflicting->id;
   text += ", in:\n\n" + bullet_list(files);
-  if (const Prerequisites& needed = backport.prerequisites; !needed.commits.empty()) {
+  if (const Prerequisites& needed = backport.prerequisites; !needed.failure.empty()) {
+    text += "\nThe search for prerequisites failed: " + code_span(needed.failure) + "\n";
+  } else if (!needed.commits.empty()) {
     text += fmt::format(
         "\nIt applies after {} ({} changed). To take them too, ask again with "
         "`--with-prerequisites`.\n\n{}",
@@ -123,6 +127,20 @@ std::string conflict_markdown(const Backport& backport, const BackportArguments&
          command_block(again, backport.onto, {"--push", "--no-verify", "--resolve"}) +
          "\nThen, in the work tree that it names:\n\n" +
          command_block({}, "", {"--continue", "--push", "--no-verify"});
+}
+
+std::string waiting_markdown(const Backport& backport) {
+  std::vector<std::string> awaited;
+  for (const OpenBackport& other : backport.waits_for) {
+    awaited.push_back(other.pull_request != 0 ? describe(other) : code_span(describe(other)));
+  }
+  return fmt::format(
+      "**The backport to {} waits for {}**, without which it conflicts. It will be made once that "
+      "has landed.{}",
+      code_span(backport.onto), join(awaited, " and "),
+      backport.prerequisites.commits.empty() ? ""
+                                             : " To have it now, with its prerequisites in it, ask "
+                                               "again with `--with-prerequisites`.");
 }
 
 std::string present_markdown(const Backport& backport) {
@@ -185,7 +203,9 @@ forge::NewPullRequest describe_pull_request(const config::PullRequestStyle& styl
   for (const char* name : {"branch", "title", "author", "requested_by"}) {
     if (!values[name].empty()) values[name] = code_span(values[name]);
   }
-  values["commits"] = trim(commit_bullets(backport.sources) + pick_remarks(backport));
+  values["commits"] = backport.is_batch()
+                          ? "Its changes are listed in a comment below, which is kept up to date."
+                          : trim(commit_bullets(backport.sources) + pick_remarks(backport));
   if (source) {
     const std::size_t used = fill_template(style.body, values).size();
     values["body"] = "x";
@@ -202,6 +222,11 @@ forge::NewPullRequest describe_pull_request(const config::PullRequestStyle& styl
 std::string backport_markdown(const BackportResult& result, const BackportArguments& again) {
   const Backport& backport = result.backport;
   const std::string onto = code_span(backport.onto);
+  if (backport.is_batch()) return batch_answer(result);
+  if (backport.status == BackportStatus::kRetired) {
+    return fmt::format("**The backport to {} is retired.**", onto);
+  }
+  if (!backport.waits_for.empty()) return waiting_markdown(backport);
   if (backport.status == BackportStatus::kConflict) return conflict_markdown(backport, again);
   if (backport.status == BackportStatus::kPicked) {
     const Publication& pull = result.publication.value();

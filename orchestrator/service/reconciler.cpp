@@ -1,6 +1,7 @@
 #include "service/reconciler.hpp"
 
 #include "store/checks.hpp"
+#include "store/jobs.hpp"
 #include "store/wanted_backports.hpp"
 
 namespace regraft::service {
@@ -41,7 +42,9 @@ void Reconciler::submit(const std::string& target, const policy::TargetPullReque
     executor_.execute(actions);
     if (after.pull_request == before.pull_request) continue;
     for (const BackportOrder& order : store::orders_behind(database_, after.id)) {
-      submit(order, policy::ConflictResolved{seen.head.number});
+      const auto job = store::find_job(database_, repo_, job::Backport{order});
+      submit(order, policy::ConflictResolved{seen.head.number,
+                                             job && job->state == store::JobState::kWaiting});
     }
   }
   transaction.commit();

@@ -28,6 +28,7 @@ class Reconciler {
 
   // For what needs no decision: a job that only looks, and the reply to a comment.
   void queue(const JobPayload& job) { executor_.execute({policy::QueueJob{job}}); }
+  void cancel(const JobPayload& job) { executor_.execute({policy::CancelJob{job}}); }
   void reply(PullNumber number, const std::string& markdown) {
     executor_.execute({policy::Say{number, policy::Section::kReply, markdown}});
   }

@@ -51,6 +51,61 @@ std::vector<CommitSummary> load_backport_sources(Database& database, std::int64_
   return sources;
 }
 
+std::vector<BackportItem> load_backport_items(Database& database, std::int64_t id) {
+  std::vector<BackportItem> items;
+  Query rows = database.query(R"(
+      SELECT commit_id, subject, change, status, reason, picked_as, force, with_resolutions, adapt,
+             blame, is_culprit
+      FROM backport_items WHERE backport_id = ? ORDER BY position)",
+                              id);
+  while (rows.next()) {
+    items.push_back({{rows.commit(0), rows.text(1)},
+                     rows.text(2),
+                     parse_item_status(rows.text(3)),
+                     rows.text(4),
+                     rows.commit(5),
+                     {rows.as<bool>(6), rows.as<bool>(7), rows.as<bool>(8)},
+                     {rows.text(9), rows.as<bool>(10)}});
+  }
+  return items;
+}
+
+void save_backport_items(Database& database, std::int64_t id,
+                         const std::vector<BackportItem>& items) {
+  Transaction transaction(database);
+  database.execute("DELETE FROM backport_items WHERE backport_id = ?", id);
+  int position = 0;
+  for (const BackportItem& item : items) {
+    database.execute(R"(
+        INSERT INTO backport_items (backport_id, position, commit_id, subject, change, status,
+            reason, picked_as, force, with_resolutions, adapt, blame, is_culprit)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
+                     id, position++, item.commit.id, item.commit.subject, item.change,
+                     name_of(item.status), to_valid_utf8(item.reason), item.picked_as,
+                     item.options.force, item.options.with_resolutions, item.options.adapt,
+                     to_valid_utf8(item.blame.what), item.blame.is_culprit);
+  }
+  transaction.commit();
+}
+
+void save_blames(Database& database, std::int64_t id, const std::map<CommitId, Blame>& blames) {
+  Transaction transaction(database);
+  database.execute("UPDATE backport_items SET blame = '', is_culprit = 0 WHERE backport_id = ?",
+                   id);
+  for (const auto& [commit, blame] : blames) {
+    database.execute(
+        "UPDATE backport_items SET blame = ?, is_culprit = ? "
+        "WHERE backport_id = ? AND commit_id = ? AND status != ?",
+        to_valid_utf8(blame.what), blame.is_culprit, id, commit, name_of(ItemStatus::kDropped));
+  }
+  transaction.commit();
+}
+
+void save_batch_settings(Database& database, std::int64_t id, const BatchSettings& settings) {
+  database.execute("REPLACE INTO backport_batches (backport_id, trunk, sign_off) VALUES (?, ?, ?)",
+                   id, settings.trunk, settings.sign_off);
+}
+
 std::int64_t save_backport(Database& database, const std::string& repository,
                            const Backport& backport, const std::string& requested_by) {
   Transaction transaction(database);
@@ -76,6 +131,7 @@ std::int64_t save_backport(Database& database, const std::string& repository,
                                        backport.branch, backport.commit, requested_by, now())
                               .value();
   save_backport_details(database, id, backport);
+  save_backport_items(database, id, backport.items);
   transaction.commit();
   return id;
 }
@@ -97,13 +153,22 @@ void set_backport_status(Database& database, std::int64_t backport, BackportStat
 }
 
 std::vector<StoredBackport> load_backports(Database& database, const std::string& repository) {
+  return load_backports(database, repository, "*");
+}
+
+std::vector<StoredBackport> load_backports(Database& database, const std::string& repository,
+                                           const std::string& keys) {
   Query rows = database.query(R"(
     SELECT c.key, c.title, c.pull_request, b.onto, b.status, b.base_commit, b.branch, b.head_commit,
            b.id, b.run_id, IIF(r.finished_at IS NULL, NULL, r.conclusion), b.pull_request_url,
-           b.requested_by, b.updated_at
+           b.requested_by, b.updated_at, p.pull_request, s.trunk, s.sign_off,
+           EXISTS (SELECT 1 FROM pushed_commits u
+                   WHERE (u.repo, u.branch, u.commit_id) = (p.repo, b.branch, b.head_commit))
     FROM backports b JOIN changes c ON c.id = b.change_id LEFT JOIN runs r ON r.id = b.run_id
-    WHERE c.repository_id = ? ORDER BY c.id DESC, b.onto)",
-                              find_repository(database, repository));
+    LEFT JOIN publications p ON p.backport_id = b.id
+    LEFT JOIN backport_batches s ON s.backport_id = b.id
+    WHERE c.repository_id = ? AND c.key GLOB ? ORDER BY c.id DESC, b.onto)",
+                              find_repository(database, repository), keys);
   std::vector<StoredBackport> found;
   while (rows.next()) {
     StoredBackport& row = found.emplace_back(
@@ -114,14 +179,45 @@ std::vector<StoredBackport> load_backports(Database& database, const std::string
                                     .base = rows.commit(5),
                                     .branch = rows.text(6),
                                     .commit = rows.commit(7),
-                                    .id = rows.integer(8)},
+                                    .id = rows.integer(8),
+                                    .items = load_backport_items(database, rows.integer(8))},
                        .url = rows.text(11),
                        .requested_by = rows.text(12),
-                       .updated_at = rows.integer(13)});
+                       .updated_at = rows.integer(13),
+                       .pull_request = rows.integer(14),
+                       .batch = {rows.text(15), rows.as<bool>(16)},
+                       .is_published = rows.as<bool>(17)});
     if (!rows.is_null(9)) row.run = rows.integer(9);
     if (!rows.is_null(10)) row.conclusion = rows.as<Conclusion>(10);
   }
   return found;
+}
+
+std::vector<StoredBackport> load_batches(Database& database, const std::string& repository) {
+  return load_backports(database, repository, std::string(kBatchKey) + "*");
+}
+
+std::vector<StoredBackport> open_backports(Database& database, const std::string& repository,
+                                           const std::string& onto) {
+  std::vector<StoredBackport> all = load_backports(database, repository);
+  std::erase_if(all, [&](const StoredBackport& stored) {
+    const Backport& backport = stored.backport;
+    const bool is_open = backport.status == BackportStatus::kPicked ||
+                         backport.status == BackportStatus::kConflict ||
+                         backport.status == BackportStatus::kClosed ||
+                         (backport.status == BackportStatus::kLanded && backport.left_out() > 0);
+    return backport.onto != onto || !is_open;
+  });
+  return all;
+}
+
+std::optional<StoredBackport> find_backport(Database& database, const std::string& repository,
+                                            const std::string& key, const std::string& onto) {
+  // A key is part of a branch's name, so it holds no wildcard.
+  for (StoredBackport& stored : load_backports(database, repository, key)) {
+    if (stored.backport.onto == onto) return std::move(stored);
+  }
+  return std::nullopt;
 }
 
 void save_mark(Database& database, const std::string& repository, const std::string& onto,

@@ -25,18 +25,52 @@ void set_backport_status(Database& database, std::int64_t backport, BackportStat
 
 [[nodiscard]] std::vector<CommitSummary> load_backport_sources(Database& database, std::int64_t id);
 
+[[nodiscard]] std::vector<BackportItem> load_backport_items(Database& database, std::int64_t id);
+void save_backport_items(Database& database, std::int64_t id,
+                         const std::vector<BackportItem>& items);
+
+// Every other item's blame is cleared.
+void save_blames(Database& database, std::int64_t id, const std::map<CommitId, Blame>& blames);
+
+// What holds for all of a batch's changes, whichever request added them.
+struct BatchSettings {
+  std::string trunk{};
+  bool sign_off = false;
+};
+
+void save_batch_settings(Database& database, std::int64_t id, const BatchSettings& settings);
+
 struct StoredBackport {
-  Backport backport;  // Its id, change, target, status, sources, base, branch and commit.
+  Backport backport;  // Its id, change, target, status, sources, items, base, branch and commit.
   std::optional<RunId> run{};
   std::optional<Conclusion> conclusion{};  // Once that run has finished.
   std::string url{};
   std::string requested_by{};
   UnixTime updated_at = 0;
+  std::int64_t pull_request = 0;  // Its own, once it is published.
+  BatchSettings batch{};
+  bool is_published = false;  // We have pushed its commit, and it has a pull request.
 };
 
 // The newest change first, and each change's branches by name.
 [[nodiscard]] std::vector<StoredBackport> load_backports(Database& database,
                                                          const std::string& repository);
+
+// Only those whose change's key fits this GLOB.
+[[nodiscard]] std::vector<StoredBackport> load_backports(Database& database,
+                                                         const std::string& repository,
+                                                         const std::string& keys);
+[[nodiscard]] std::vector<StoredBackport> load_batches(Database& database,
+                                                       const std::string& repository);
+// Those that were picked or conflicted, and that the branch was last seen without some of. Closing
+// a pull request settles nothing: the fix may land another way, or be forgotten.
+[[nodiscard]] std::vector<StoredBackport> open_backports(Database& database,
+                                                         const std::string& repository,
+                                                         const std::string& onto);
+[[nodiscard]] std::optional<StoredBackport> find_backport(Database& database,
+                                                          const std::string& repository,
+                                                          const std::string& key,
+                                                          const std::string& onto);
 
 struct StoredMark {
   Mark mark = Mark::kPresent;

@@ -39,7 +39,7 @@ Json payload_json(const job::Rerun& job) {
 
 Json payload_json(const job::Backport& job) {
   return {{"target", job.order.target},
-          {"changes", join(job.order.changes, " ")},
+          {"changes", words_of(job.order)},
           {"with_prerequisites", job.order.with_prerequisites},
           {"with_follow_ups", job.order.with_follow_ups},
           {"ticket", job.ticket},
@@ -64,6 +64,14 @@ Json payload_json(const job::Verify& job) {
           {"previous", payload_number(job.previous)}};
 }
 
+Json payload_json(const job::FindCulprits& job) {
+  return {{"number", job.pull_request.number},
+          {"head", job.pull_request.commit.hex()},
+          {"run", job.run}};
+}
+
+Json payload_json(const job::SendTracker& job) { return {{"backport", job.backport}}; }
+
 Json payload_json(const job::SendComment& job) {
   return {{"number", job.number}, {"name", job.name}};
 }
@@ -84,6 +92,9 @@ JobPayload payload_from(std::string_view kind, const Json& json) {
   if (kind == "rerun") return job::Rerun{text("delivery"), commit("commit"), text("user")};
   if (kind == "comment") return job::SendComment{number("number"), text("name")};
   if (kind == "statuses") return job::SendStatuses{commit("commit")};
+  if (kind == "tracker") return job::SendTracker{number("backport")};
+  if (kind == "culprits")
+    return job::FindCulprits{{number("number"), commit("head")}, number("run")};
   if (kind == "command") {
     return job::Command{{number("id"), number("number"), text("author"), text("body")}};
   }
@@ -92,9 +103,9 @@ JobPayload payload_from(std::string_view kind, const Json& json) {
         {text("branch"), commit("head"), text("base_branch"), commit("base"), number("number")}};
   }
   if (kind == "backport") {
-    BackportOrder order{text("target"), {}, flag("with_prerequisites"), flag("with_follow_ups")};
-    const std::string changes = text("changes");
-    for (const std::string_view change : split_words(changes)) order.changes.emplace_back(change);
+    BackportOrder order = parse_order(text("target"), text("changes"));
+    order.with_prerequisites = flag("with_prerequisites");
+    order.with_follow_ups = flag("with_follow_ups");
     return job::Backport{order, number("ticket"), text("requested_by"), maybe("asked_on")};
   }
   if (kind != "verify") throw input_error("\"{}\" is not a kind of job", kind);

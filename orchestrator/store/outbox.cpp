@@ -31,4 +31,30 @@ std::vector<std::string> Outbox::sections(std::int64_t number, const std::string
   return found;
 }
 
+void Outbox::set_tracker(std::int64_t backport, const Tracker& wanted) {
+  Transaction transaction(database_);
+  const std::optional<Tracker> old = tracker(backport);
+  if (old ? old->body != wanted.body || old->is_open != wanted.is_open : wanted.is_open) {
+    database_.execute(R"(
+        INSERT INTO trackers (backport_id, repo, title, body, is_open, created_at)
+        VALUES (?, ?, ?, ?4, ?5, ?) ON CONFLICT DO UPDATE SET (body, is_open) = (?4, ?5))",
+                      backport, repo_, wanted.title, wanted.body, wanted.is_open, now());
+    enqueue(database_, repo_, job::SendTracker{backport});
+  }
+  transaction.commit();
+}
+
+void Outbox::set_tracker_issue(std::int64_t backport, std::int64_t issue) {
+  database_.execute("UPDATE trackers SET issue = NULLIF(?, 0) WHERE backport_id = ?", issue,
+                    backport);
+}
+
+std::optional<Tracker> Outbox::tracker(std::int64_t backport) {
+  Query row = database_.query(
+      "SELECT title, body, is_open, issue, created_at FROM trackers WHERE backport_id = ?",
+      backport);
+  if (!row.next()) return std::nullopt;
+  return Tracker{row.text(0), row.text(1), row.as<bool>(2), row.integer(3), row.integer(4)};
+}
+
 }  // namespace regraft::store

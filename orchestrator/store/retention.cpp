@@ -28,7 +28,8 @@ void prune_service_records(Database& database, const Retention& retention) {
         SELECT o.name, b.branch FROM backports b JOIN changes c ON c.id = b.change_id
         JOIN repositories o ON o.id = c.repository_id
         WHERE b.updated_at < ? AND b.status IN
-          (BackportStatus::kLanded, BackportStatus::kWontFix, BackportStatus::kReverted)))",
+          (BackportStatus::kLanded, BackportStatus::kWontFix, BackportStatus::kReverted,
+           BackportStatus::kRetired)))",
                    retention.record_before);
   transaction.commit();
 }

@@ -10,11 +10,7 @@ namespace {
 
 std::vector<BackportOrder> read_orders(Query rows) {
   std::vector<BackportOrder> orders;
-  while (rows.next()) {
-    const std::string changes = rows.text(1);
-    const std::vector<std::string_view> words = split_words(changes);
-    orders.push_back({rows.text(0), std::vector<std::string>(words.begin(), words.end())});
-  }
+  while (rows.next()) orders.push_back(parse_order(rows.text(0), rows.text(1)));
   return orders;
 }
 
@@ -22,13 +18,13 @@ std::vector<BackportOrder> read_orders(Query rows) {
 
 policy::WantedBackport load_wanted(Database& database, const std::string& repo,
                                    const BackportOrder& order) {
-  policy::WantedBackport wanted{order.target, order.changes};
+  policy::WantedBackport wanted = policy::wanted_for(order);
   Query rows = database.query(R"(
       SELECT ticket, backport_id, state, asked_on, label, user, asked_at, with_prerequisites,
              with_follow_ups, published
       FROM wanted_backports LEFT JOIN backport_requests ON wanted_id = id
       WHERE (repo, target, changes) = (?, ?, ?) ORDER BY position)",
-                              repo, order.target, join(order.changes, " "));
+                              repo, order.target, words_of(order));
   while (rows.next()) {
     wanted.ticket = rows.integer(0);
     wanted.record = rows.optional_integer(1);
@@ -48,7 +44,7 @@ void save_wanted(Database& database, const std::string& repo,
       INSERT INTO wanted_backports (repo, target, changes, ticket, backport_id, published)
       VALUES (?, ?, ?, ?4, ?5, ?6)
       ON CONFLICT DO UPDATE SET (ticket, backport_id, published) = (?4, ?5, ?6) RETURNING id)",
-                                   repo, wanted.target, join(wanted.changes, " "), wanted.ticket,
+                                   repo, wanted.target, words_of(order_of(wanted)), wanted.ticket,
                                    wanted.record, wanted.published);
   database.execute("DELETE FROM backport_requests WHERE wanted_id = ?", id);
   int position = 0;

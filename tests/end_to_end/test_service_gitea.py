@@ -1,5 +1,7 @@
 """The service and `backport --push` against a real Gitea."""
 
+import sqlite3
+
 import pytest
 from support.dashboard import Page
 from support.gitea import GiteaRepo, running_gitea
@@ -180,3 +182,27 @@ def test_push_from_a_laptop_needs_only_the_remote_and_a_token(forge):
         [result] = reply.json()["backports"]
         backport = assert_backported_once(forge, None)
         assert result["published"] == {"number": backport["number"], "url": backport["html_url"]}
+
+
+def test_a_batch_is_tracked_and_retired(box, forge):
+    service = Service(box, forge)
+    service.start().settle()
+    forge.add_hook()
+    source = forge.propose("Fix the value", [{"value.txt": "two\n"}])
+    forge.merge(source)
+
+    def ask(number, more, condition):
+        body = f"/backport --onto rel --batch 1.0.1 {more}"
+        forge.call("POST", f"/issues/{number}/comments", {"body": body})
+        service.wait_for(lambda: any(map(condition, trackers())), "the tracker")
+
+    def trackers():
+        return forge.call("GET", "/issues?type=issues&state=all")
+
+    ask(source, "", lambda issue: "**passed**" in issue["body"])
+    service.settle()
+    with sqlite3.connect(service.state / "regraft.db", timeout=30) as database:
+        database.execute("UPDATE trackers SET issue = NULL")  # As after a crash.
+    ask(trackers()[0]["number"], "--retire", lambda issue: issue["state"] == "closed")
+    assert [issue["title"] for issue in trackers()] == ["[rel] Tracker of batch 1.0.1"]
+    assert [pull["state"] for pull in forge.backports()] == ["closed"]

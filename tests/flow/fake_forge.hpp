@@ -65,6 +65,10 @@ struct FakeForge : forge::Forge {
   std::vector<PullRequest> pull_requests_updated_since(UnixTime) override { return {}; }
   std::optional<forge::Labelling> labelling(Number, const std::string&) override { return {}; }
   std::vector<forge::Comment> comments_since(UnixTime) override { return {}; }
+  std::vector<forge::Issue> issues_updated_since(UnixTime) override { return {}; }
+  Number create_issue(const forge::Issue&) override { return 0; }
+  bool edit_issue(const forge::Issue&) override { return false; }
+  void close_pull_request(Number) override {}
   void add_labels(Number, const std::vector<std::string>&) override {}
 };
 

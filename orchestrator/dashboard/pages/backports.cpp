@@ -52,6 +52,33 @@ void add_commits(View& page, std::string_view heading, const std::vector<CommitS
   page.add("commit_lists", std::move(list));
 }
 
+State state_of_item(const BackportItem& item) {
+  if (item.blame.is_culprit) return {"regression", "culprit"};
+  if (!item.blame.what.empty()) return {"undecided", "suspect"};
+  if (item.status == ItemStatus::kAdapted) return {"undecided", "adapted"};
+  if (item.status == ItemStatus::kWontFix) return {"skipped", "won't fix"};
+  const std::string_view name = name_of(item.status);
+  if (item.status == ItemStatus::kPicked) return {"present", name};
+  return {item.status == ItemStatus::kDropped ? "skipped" : name, name};
+}
+
+// Those that need a person come first, since a long list is cut short.
+void add_items(View& page, std::vector<BackportItem> items) {
+  constexpr std::size_t kListedItems = 1000;
+  std::ranges::stable_partition(items, [](const BackportItem& item) {
+    return item.is_left_out() || !item.blame.what.empty();
+  });
+  page.set("summary", describe(items));
+  for (const BackportItem& item : items | std::views::take(kListedItems)) {
+    page.add("items",
+             View()
+                 .set("commit", short_id(item.commit.id))
+                 .set("subject", clip(item.commit.subject))
+                 .set("state", state_view(state_of_item(item)))
+                 .set("why", clip(item.blame.what.empty() ? item.reason : item.blame.what)));
+  }
+}
+
 std::string backport_command(const store::BackportRow& backport, bool with_prerequisites) {
   const report::BackportArguments again{report::names_of_change(
       {.key = backport.change_key, .pull_request = backport.pull_request.value_or(0)},
@@ -68,7 +95,7 @@ View backports_page(Request& request) {
   page.set("title", "Backports").set("filtered", !filter.text.empty()).set("live", kIdleSeconds);
   add_filter(page, request, "onto", "Branch",
              store::list_branches(request.database, request.repository.id));
-  add_filter(page, request, "status", "Status", names_up_to(BackportStatus::kClosed));
+  add_filter(page, request, "status", "Status", names_up_to(BackportStatus::kRetired));
   auto changes = store::list_changes(request.database, filter, kChangesShown + 1);
   const bool more = trim_to_page(changes, kChangesShown);
   add_pager(page, request, more ? std::to_string(changes.back().front().change) : "");
@@ -117,7 +144,14 @@ View backport_page(Request& request) {
   add_commits(page, "Prerequisites, oldest first", backport.prerequisites);
   add_commits(page, "Reverted on trunk by", backport.reverts);
   add_commits(page, "Follow-ups not taken", backport.follow_ups);
-  add_commits(page, "Commits of the change", backport.sources);
+  const auto is_skipped = [](const BackportItem& item) {
+    return item.status == ItemStatus::kSkipped;
+  };
+  if (!batch_name(backport.change_key).empty() || std::ranges::any_of(backport.items, is_skipped)) {
+    add_items(page, backport.items);
+  } else {
+    add_commits(page, "Commits of the change", backport.sources);
+  }
   return page;
 }
 

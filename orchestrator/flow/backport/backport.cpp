@@ -1,6 +1,8 @@
 #include "flow/backport/backport.hpp"
 
 #include "flow/backport/finish.hpp"
+#include "flow/backport/members.hpp"
+#include "flow/backport/planning.hpp"
 #include "git/project_file.hpp"
 
 namespace regraft::flow {
@@ -24,14 +26,14 @@ void check_planned_project(const Clone& clone, const BackportPlan& plan) {
 }  // namespace
 
 std::vector<Backport> pick_backports(const Clone& clone, store::LazyDatabase& store,
-                                     const BackportRequest& request) {
+                                     const BackportRequest& asked) {
+  const BackportRequest request = with_batch_defaults(clone, store, asked);
   const NamedChange named = resolve_change(clone, request);
+  const auto lock = lock_batch(clone.repository, request.batch);
   git::Picker picker(clone.repository);
   std::vector<BackportPlan> plans;
   for (const git::Branch& branch : named.targets) {
-    clone.progress.step("Reading the history of " + branch.name);
-    Target target(clone, store, picker, branch, named.trunk, named.commits);
-    plans.push_back(plan_backport(clone.progress, target, named, request));
+    plans.push_back(plan_for_target(clone, store, picker, named, branch, request));
     if (request.will_verify) check_planned_project(clone, plans.back());
   }
   return finish_backports(clone, store, std::move(plans), request);

@@ -35,11 +35,16 @@ struct BackportRequest {
   Duration search_budget = std::chrono::seconds(10);  // For prerequisites, on each target.
   std::string requested_by{};
   forge::Forge* forge = nullptr;  // This repository's. Null: found from the remote when needed.
+  // Adds `changes`, which may then be none, to the batch of this name. `force` and the other
+  // switches concern those changes, or all of the batch's where none is named.
+  std::string batch{};
+  std::vector<std::string> drops{};  // Changes to take out of it.
+  bool drop_culprits = false;        // Also those that are, or come to be, blamed for a regression.
 };
 
 // One result for each target, in order. Bad input is refused before any branch is made.
 // Asking again gives the same branch, and the same commit while the target stands still.
 [[nodiscard]] std::vector<Backport> pick_backports(const Clone& clone, store::LazyDatabase& store,
-                                                   const BackportRequest& request);
+                                                   const BackportRequest& asked);
 
 }  // namespace regraft::flow

@@ -106,22 +106,6 @@ Change combined_change(const std::map<std::string, ChangePart>& parts) {
   return {key, fmt::format("{} (and {} more)", first.title, parts.size() - 1)};
 }
 
-// A fix that only the upstream has is reverted, and followed up, there.
-void prefer_upstream_trunk(const Clone& clone, NamedChange& named) {
-  git::Repository& repository = clone.repository;
-  const auto holds_all = [&](const git::Branch& trunk) {
-    std::vector<std::string> revisions(named.commits.begin(), named.commits.end());
-    revisions.push_back("^" + trunk.commit);
-    return repository.rev_list({"--max-count=1"}, revisions).empty();
-  };
-  const std::optional<Upstream> upstream = find_upstream(clone);
-  if (!upstream || holds_all(named.trunk)) return;
-  try_fetch(clone, [&] {
-    const git::Branch theirs = fetch_upstream(clone, *upstream, named.trunk.name);
-    if (holds_all(theirs)) named.trunk = theirs;
-  });
-}
-
 std::vector<git::Branch> distinct_targets(const Clone& clone,
                                           const std::vector<std::string>& names) {
   if (names.empty()) throw input_error("name a branch with --onto");
@@ -142,8 +126,23 @@ std::vector<git::Branch> distinct_targets(const Clone& clone,
 
 }  // namespace
 
+void prefer_upstream_trunk(const Clone& clone, NamedChange& named) {
+  git::Repository& repository = clone.repository;
+  const auto holds_all = [&](const git::Branch& trunk) {
+    std::vector<std::string> revisions(named.commits.begin(), named.commits.end());
+    revisions.push_back("^" + trunk.commit);
+    return repository.rev_list({"--max-count=1"}, revisions).empty();
+  };
+  const std::optional<Upstream> upstream = find_upstream(clone);
+  if (!upstream || holds_all(named.trunk)) return;
+  try_fetch(clone, [&] {
+    const git::Branch theirs = fetch_upstream(clone, *upstream, named.trunk.name);
+    if (holds_all(theirs)) named.trunk = theirs;
+  });
+}
+
 NamedChange resolve_change(const Clone& clone, const BackportRequest& request) {
-  if (request.changes.empty()) {
+  if (request.changes.empty() && request.batch.empty()) {
     throw input_error("name a commit, a range or a pull request, before --onto and its branches");
   }
   if (request.changes.size() > kMaxNamedChanges) {
@@ -170,11 +169,14 @@ NamedChange resolve_change(const Clone& clone, const BackportRequest& request) {
       return pull_request_part(clone, finder, *pull);
     }();
     named.commits.insert(named.commits.end(), part.commits.begin(), part.commits.end());
+    for (const CommitId& id : part.commits) {
+      if (pull) named.pull_requests[id] = part.change.key;
+    }
     parts.emplace(std::string(part.change.key), std::move(part));
   }
-  named.change = combined_change(parts);
+  named.change = request.batch.empty() ? combined_change(parts) : batch_change(request.batch);
   if (!trunk) {
-    trunk = {named.change.key, named.commits.back()};
+    trunk = {named.change.key, named.commits.empty() ? tips.front() : named.commits.back()};
     named.warnings.emplace_back(
         "no trunk was found, so reverts and follow-ups were not looked for: pass --from BRANCH");
   }
@@ -184,7 +186,7 @@ NamedChange resolve_change(const Clone& clone, const BackportRequest& request) {
     throw input_error("more than {} commits to pick", git::kMaxSources);
   }
   named.trunk = *trunk;
-  if (request.trunk.empty()) prefer_upstream_trunk(clone, named);
+  if (request.trunk.empty() && request.batch.empty()) prefer_upstream_trunk(clone, named);
   return named;
 }
 

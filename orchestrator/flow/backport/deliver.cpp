@@ -4,6 +4,10 @@
 #include <atomic>
 #include <future>
 
+#include "flow/backport/members.hpp"
+#include "git/commit_writer.hpp"
+#include "git/picker.hpp"
+#include "report/batch_text.hpp"
 #include "store/backports.hpp"
 
 namespace regraft::flow {
@@ -24,10 +28,25 @@ class TargetProgress : public Progress {
   std::string prefix_;
 };
 
+// A branch that could not be moved is verified as it would be merged today.
+void merge_into_tip(git::Repository& repository, const Backport& backport, VerifyRequest& request) {
+  const git::Merged merged = git::Picker(repository)
+                                 .apply(git::change_between(backport.base, backport.tree),
+                                        repository.commit(backport.tip).tree);
+  if (!merged.clean()) {
+    throw input_error("it conflicts with {} as that stands today, in {}: rebase it", backport.onto,
+                      merged.conflicts.front().path);
+  }
+  request.base = backport.tip;
+  request.merged = backport.commit;
+  request.head = git::write_trial_commit(repository, merged.tree, {backport.tip, backport.commit},
+                                         "Trial merge of " + backport.branch);
+}
+
 // On a thread of its own.
 void verify_backport(const Clone& shared, const std::string& database_file, const VerifyStep& step,
                      BackportResult& result) {
-  const Backport& backport = result.backport;
+  Backport& backport = result.backport;
   TargetProgress progress(shared.progress, backport.onto);
   const auto repository = shared.repository.reopen();
   store::LazyDatabase store(database_file);
@@ -37,12 +56,22 @@ void verify_backport(const Clone& shared, const std::string& database_file, cons
   request.branch = backport.branch;
   request.target = backport.onto;
   request.on_started = [&](RunId run) { store::set_backport_run(store.open(), backport.id, run); };
+  const Clone clone{*repository, shared.name, progress, shared.config_file};
   try {
-    result.verification = verify({*repository, shared.name, progress, shared.config_file}, store,
-                                 step.runners, step.cancel, request);
+    if (!backport.tip.empty()) merge_into_tip(*repository, backport, request);
+    result.verification = verify(clone, store, step.runners, step.cancel, request);
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::kCancelled) throw;
     result.verify_error = error;
+  }
+  if (!backport.is_batch() || !result.verification) return;
+  const Verification& run = *result.verification;
+  if (run.conclusion == Conclusion::kRegression) {
+    progress.warn(fmt::format("run {} found a regression; looking for its culprits", run.run));
+    result.culprits = find_culprits(clone, store, step, backport, run);
+  } else if (run.conclusion == Conclusion::kPassed && !run.header.narrowed) {
+    store::save_blames(store.open(), backport.id, {});
+    for (BackportItem& item : backport.items) item.blame = {};
   }
 }
 
@@ -62,10 +91,24 @@ void verify_backports(const Clone& clone, const std::string& database_file, cons
 
 void publish_backport(const Clone& clone, store::Database& database, const Delivery& delivery,
                       BackportResult& result) {
+  const Backport& backport = result.backport;
+  const Destination& to = *delivery.publish;
   try {
-    result.publication = publish(clone, database, *delivery.publish, result.backport);
-    if (result.verification && result.publication->holds_pick) {
-      publish_verdict(delivery.publish->forge, clone.progress, result.publication->number,
+    if (backport.status != BackportStatus::kPicked) {
+      // Its pull request would go on holding what the batch no longer does.
+      if (backport.is_batch() && backport.status != BackportStatus::kPresent) {
+        close_publication(clone, database, to.forge, backport);
+      }
+      return;
+    }
+    result.publication = publish(clone, database, to, backport);
+    if (!result.publication->holds_pick) return;
+    if (backport.is_batch() && to.lists_changes) {
+      post_comment(to.forge, result.publication->number, report::kBatchComment,
+                   report::batch_table(backport));
+    }
+    if (result.verification) {
+      publish_verdict(to.forge, clone.progress, result.publication->number, backport.commit,
                       *result.verification);
     }
   } catch (const Error& error) {
@@ -74,27 +117,71 @@ void publish_backport(const Clone& clone, store::Database& database, const Deliv
   }
 }
 
-}  // namespace
-
-std::vector<BackportResult> backport(const Clone& clone, store::LazyDatabase& store,
-                                     BackportRequest request, const Delivery& delivery) {
-  request.will_verify = delivery.verify.has_value();
-  return deliver(clone, store, pick_backports(clone, store, request), delivery);
-}
-
-std::vector<BackportResult> deliver(const Clone& clone, store::LazyDatabase& store,
-                                    std::vector<Backport> picked, const Delivery& delivery) {
+std::vector<BackportResult> check_picks(const Clone& clone, store::LazyDatabase& store,
+                                        std::vector<Backport> picked, const Delivery& delivery) {
   std::vector<BackportResult> results;
   for (Backport& backport : picked) results.push_back({std::move(backport)});
   if (delivery.on_picked) delivery.on_picked(results);
   if (delivery.verify) verify_backports(clone, store.file(), *delivery.verify, results);
   if (delivery.on_verified) delivery.on_verified(results);
+  return results;
+}
+
+std::vector<BackportResult> publish_all(const Clone& clone, store::LazyDatabase& store,
+                                        std::vector<BackportResult> results,
+                                        const Delivery& delivery) {
   for (BackportResult& result : results) {
-    if (delivery.publish && result.backport.status == BackportStatus::kPicked) {
-      publish_backport(clone, store.open(), delivery, result);
-    }
+    if (delivery.publish) publish_backport(clone, store.open(), delivery, result);
   }
   return results;
+}
+
+// Each round drops a change, so this ends.
+void verify_without_culprits(const Clone& clone, store::LazyDatabase& store,
+                             const BackportRequest& asked, const Delivery& delivery,
+                             BackportResult& result) {
+  const auto is_culprit = [](const BackportItem& item) { return item.blame.is_culprit; };
+  const BackportRequest request{.changes = {},
+                                .targets = {name_of_target(asked, result.backport.onto)},
+                                .trunk = asked.trunk,
+                                .will_verify = true,
+                                .search_budget = asked.search_budget,
+                                .requested_by = asked.requested_by,
+                                .forge = asked.forge,
+                                .batch = asked.batch,
+                                .drop_culprits = true};
+  while (std::ranges::any_of(result.backport.items, is_culprit)) {
+    BackportResult next =
+        check_picks(clone, store, pick_backports(clone, store, request), delivery).at(0);
+    // With nothing left to verify, the regression is the last word.
+    if (next.backport.status != BackportStatus::kPicked) next.verification = result.verification;
+    std::vector<CommitId> commits = result.culprits.commits;
+    for (const CommitId& id : next.culprits.commits) {
+      if (std::ranges::count(commits, id) == 0) commits.push_back(id);
+    }
+    next.culprits.commits = std::move(commits);
+    next.culprits.trials += result.culprits.trials;
+    result = std::move(next);
+  }
+}
+
+}  // namespace
+
+std::vector<BackportResult> backport(const Clone& clone, store::LazyDatabase& store,
+                                     BackportRequest request, const Delivery& delivery) {
+  request.will_verify = delivery.verify.has_value();
+  std::vector<BackportResult> results =
+      check_picks(clone, store, pick_backports(clone, store, request), delivery);
+  for (BackportResult& result : results) {
+    if (request.drop_culprits) verify_without_culprits(clone, store, request, delivery, result);
+  }
+  return publish_all(clone, store, std::move(results), delivery);
+}
+
+std::vector<BackportResult> deliver(const Clone& clone, store::LazyDatabase& store,
+                                    std::vector<Backport> picked, const Delivery& delivery) {
+  return publish_all(clone, store, check_picks(clone, store, std::move(picked), delivery),
+                     delivery);
 }
 
 }  // namespace regraft::flow

@@ -6,20 +6,16 @@
 #include <vector>
 
 #include "flow/backport/backport.hpp"
+#include "flow/backport/culprits.hpp"
 #include "flow/backport/publish.hpp"
 #include "flow/verify/verify.hpp"
 
 namespace regraft::flow {
 
-struct VerifyStep {
-  runner::Pool& runners;
-  Cancel cancel{};
-  VerifyRequest how{};  // Supplies all but the commits and the branches.
-};
-
 // What follows the pick. Only backports that were picked go through these.
 struct Delivery {
-  // Each against the commit that it was picked onto, side by side. One's failure is in its result.
+  // Each against its target's tip, side by side. One's failure is in its result. After a batch's
+  // regression its culprits are looked for.
   // The service leaves this out, since it verifies the pull request.
   std::optional<VerifyStep> verify{};
   std::optional<Destination> publish{};
@@ -30,7 +26,9 @@ struct Delivery {
   std::function<void(const std::vector<BackportResult>&)> on_verified{};
 };
 
-// One result for each target, in order. May be repeated after a crash at any point.
+// With `drop_culprits`, a batch is picked and verified again, and the callbacks are called again,
+// for as long as culprits are found. One result for each target, in order. May be repeated after a
+// crash at any point.
 [[nodiscard]] std::vector<BackportResult> backport(const Clone& clone, store::LazyDatabase& store,
                                                    BackportRequest request,
                                                    const Delivery& delivery);

@@ -8,13 +8,15 @@
 namespace regraft::flow {
 namespace {
 
-// Where each branch stood when Regraft last moved it. Anywhere else, a person has worked on it.
+// The last commit that Regraft made for each branch. Anywhere else, a person has worked on it.
 constexpr std::string_view kMadeRefs = "refs/regraft/made/";
 
 struct BranchState {
   std::string name;
   CommitId tip{};  // Empty: there is no such branch.
-  bool untouched = false;
+  CommitId made{};
+
+  [[nodiscard]] bool untouched() const { return made == tip; }
 };
 
 BranchState state_of_branch(git::Repository& repository, const Backport& backport) {
@@ -32,7 +34,7 @@ BranchState state_of_branch(git::Repository& repository, const Backport& backpor
   const auto tip = refs.find("refs/heads/" + name);
   if (tip == refs.end()) return {name};
   const auto made = refs.find(std::string(kMadeRefs) + name);
-  return {name, tip->second, made != refs.end() && made->second == tip->second};
+  return {name, tip->second, made == refs.end() ? CommitId() : made->second};
 }
 
 // The source that each commit of the branch was picked from; empty for a person's own.
@@ -60,6 +62,7 @@ void adopt_branch(git::Repository& repository, const BranchState& branch, Backpo
   backport.tree = repository.commit(branch.tip).tree;
   const CommitId base = repository.merge_base(branch.tip, backport.base).value_or(backport.base);
   if (base != backport.base) {
+    backport.tip = backport.base;
     backport.warnings.push_back(
         fmt::format("{} has moved since {} was made: rebase it", backport.onto, branch.name));
   }
@@ -67,6 +70,11 @@ void adopt_branch(git::Repository& repository, const BranchState& branch, Backpo
   backport.conflicting.reset();
   backport.conflicts.clear();
   backport.resolved_for.clear();
+  backport.waits_for.clear();
+  if (backport.is_batch()) return;
+  for (BackportItem& item : backport.items) {  // A person has settled these on the branch.
+    if (item.status == ItemStatus::kConflict) item = {item.commit, item.change};
+  }
 }
 
 // True if the existing branch serves as this backport. Otherwise it may be replaced.
@@ -84,7 +92,7 @@ bool keep_existing(git::Repository& repository, const BranchState& branch, Backp
     adopt_branch(repository, branch, backport);
     return true;
   }
-  const bool has_own_work = !branch.untouched && !picked.empty();
+  const bool has_own_work = !branch.untouched() && !picked.empty();
   if (!has_own_work && (!is_clean || !git::is_checked_out(repository, branch.name))) return false;
   const char* why = has_own_work ? "holds commits that Regraft did not make" : "is checked out";
   if (has_every_source(backport, picked)) {
@@ -98,15 +106,132 @@ bool keep_existing(git::Repository& repository, const BranchState& branch, Backp
                     branch.name, why);
 }
 
+// The commits that a person has put on top of Regraft's, oldest first. Nothing where they have
+// rewritten Regraft's, or merged.
+std::optional<std::vector<git::Commit>> own_commits(git::Repository& repository,
+                                                    const BranchState& branch) {
+  std::vector<git::Commit> own;
+  if (branch.untouched()) return own;
+  if (branch.made.empty() || !repository.is_ancestor(branch.made, branch.tip)) return std::nullopt;
+  for (const CommitId& id : repository.rev_list({"--reverse"}, {branch.tip, "^" + branch.made})) {
+    own.push_back(repository.commit(id));
+    if (own.back().parents.size() != 1) return std::nullopt;
+  }
+  return own;
+}
+
+// Writes only the steps from the first that differs from the branch's, so that a batch which grows
+// at its end moves forward, and the reviews of its commits hold.
+CommitId write_new_steps(git::Repository& repository, const BranchState& branch,
+                         const BackportPlan& plan, bool sign_off) {
+  CommitId tip = plan.result.base;
+  std::span<const PlanStep> steps = plan.steps;
+  const std::string signature = sign_off ? "Signed-off-by: " : "";
+  for (const git::LoggedCommit& old : branch.made.empty()
+                                          ? std::vector<git::LoggedCommit>()
+                                          : git::read_log(repository, {branch.made, "^" + tip})) {
+    const std::vector<std::string> origins = git::origins_of(old.message);
+    if (steps.empty() || old.parents != std::vector{tip} || origins.empty() ||
+        origins.back() != steps.front().source.hex() || !contains(old.message, signature) ||
+        repository.commit(old.id).tree != steps.front().tree) {
+      break;
+    }
+    tip = old.id;
+    steps = steps.subspan(1);
+  }
+  return write_steps(repository, tip, steps, sign_off);
+}
+
+// The commands for `git update-ref` that put the backport's commit on its branch.
+std::string move_branch(const BranchState& branch, const Backport& backport, const CommitId& made) {
+  return (branch.tip.empty()
+              ? fmt::format("create refs/heads/{} {}\n", branch.name, backport.commit)
+              : fmt::format("update refs/heads/{} {} {}\n", branch.name, backport.commit,
+                            branch.tip)) +
+         fmt::format("update {}{} {}\n", kMadeRefs, branch.name, made);
+}
+
+std::string finish_change(git::Repository& repository, BackportPlan& plan, bool sign_off) {
+  Backport& backport = plan.result;
+  if (backport.status != BackportStatus::kPicked && backport.status != BackportStatus::kConflict) {
+    return "";
+  }
+  const BranchState branch = state_of_branch(repository, backport);
+  if (keep_existing(repository, branch, plan, sign_off)) return "";
+  if (backport.status != BackportStatus::kPicked) return "";
+  backport.branch = branch.name;
+  backport.commit = write_steps(repository, backport.base, plan.steps, sign_off);
+  backport.tree = plan.steps.back().tree;
+  return move_branch(branch, backport, backport.commit);
+}
+
+// A batch's branch holds exactly its picks, and then what a person added, such as a version bump.
+std::string finish_batch(git::Repository& repository, BackportPlan& plan) {
+  Backport& backport = plan.result;
+  if (backport.status != BackportStatus::kPicked) return "";
+  BranchState branch = state_of_branch(repository, backport);
+  const bool is_merged = !branch.tip.empty() && repository.is_ancestor(branch.tip, backport.base);
+  if (is_merged) branch.made = branch.tip;
+  const auto own = own_commits(repository, branch);
+  if (!own) {
+    std::vector<CommitId> picked = picked_sources(repository, branch.tip, backport.base);
+    std::erase(picked, CommitId());
+    if (!std::ranges::is_permutation(picked, plan.steps, {}, {}, &PlanStep::source)) {
+      throw input_error(
+          "the branch {} was rewritten by hand, so changes cannot be added or dropped: rename it "
+          "and ask again",
+          branch.name);
+    }
+    backport.warnings.push_back(branch.name + " was rewritten by hand, so it is left as it is");
+    adopt_branch(repository, branch, backport);
+    return "";
+  }
+  const CommitId made = write_new_steps(repository, branch, plan, plan.settings.sign_off);
+  backport.branch = branch.name;
+  backport.commit = made == branch.made ? branch.tip : made;
+  git::Picker picker(repository);
+  git::CommitWriter writer(repository, false);
+  for (const git::Commit& commit : made == branch.made ? std::vector<git::Commit>() : *own) {
+    const git::ObjectId onto = repository.commit(backport.commit).tree;
+    const git::Merged merged = picker.apply(commit, onto);
+    if (!merged.clean()) {
+      throw input_error(
+          "{} ({}), which was added to {} by hand, would conflict in {}: take it off the branch "
+          "and ask again",
+          short_id(commit.id), commit.subject(), branch.name, merged.conflicts.front().path);
+    }
+    if (merged.tree != onto)
+      backport.commit = writer.write_copy(commit, merged.tree, backport.commit);
+  }
+  backport.tree = repository.commit(backport.commit).tree;
+  if (backport.commit == branch.tip) return "";
+  if (!branch.tip.empty() && git::is_checked_out(repository, branch.name)) {
+    throw input_error("the branch {} is checked out: switch to another and ask again", branch.name);
+  }
+  return move_branch(branch, backport, made);
+}
+
 }  // namespace
 
-CommitId write_steps(git::Repository& repository, const BackportPlan& plan, bool sign_off) {
+CommitId write_steps(git::Repository& repository, const CommitId& base,
+                     std::span<const PlanStep> steps, bool sign_off) {
   git::CommitWriter writer(repository, sign_off);
-  CommitId tip = plan.result.base;
-  for (const PlanStep& step : plan.steps) {
+  CommitId tip = base;
+  for (const PlanStep& step : steps) {
     tip = writer.write_pick(repository.commit(step.source), step.tree, tip);
   }
   return tip;
+}
+
+std::string remove_branch(git::Repository& repository, const Backport& backport) {
+  const BranchState branch = state_of_branch(repository, backport);
+  if (branch.tip.empty()) return "";
+  if (!branch.untouched())
+    return branch.name + " holds commits that Regraft did not make, so it stays";
+  if (git::is_checked_out(repository, branch.name))
+    return branch.name + " is checked out, so it stays";
+  git::delete_refs(repository, {"refs/heads/" + branch.name, std::string(kMadeRefs) + branch.name});
+  return fmt::format("{} is deleted; it was at {}", branch.name, short_id(branch.tip));
 }
 
 std::vector<Backport> finish_backports(const Clone& clone, store::LazyDatabase& store,
@@ -118,22 +243,8 @@ std::vector<Backport> finish_backports(const Clone& clone, store::LazyDatabase& 
 
   std::string updates;  // One transaction, which fails if a branch has moved meanwhile.
   for (BackportPlan& plan : plans) {
-    Backport& backport = plan.result;
-    if (backport.status == BackportStatus::kPresent ||
-        backport.status == BackportStatus::kReverted) {
-      continue;
-    }
-    const BranchState branch = state_of_branch(repository, backport);
-    if (keep_existing(repository, branch, plan, request.sign_off)) continue;
-    if (backport.status != BackportStatus::kPicked) continue;
-    backport.branch = branch.name;
-    backport.commit = write_steps(repository, plan, request.sign_off);
-    backport.tree = plan.steps.back().tree;
-    updates +=
-        branch.tip.empty()
-            ? fmt::format("create refs/heads/{} {}\n", branch.name, backport.commit)
-            : fmt::format("update refs/heads/{} {} {}\n", branch.name, backport.commit, branch.tip);
-    updates += fmt::format("update {}{} {}\n", kMadeRefs, branch.name, backport.commit);
+    updates += plan.result.is_batch() ? finish_batch(repository, plan)
+                                      : finish_change(repository, plan, request.sign_off);
   }
   if (!updates.empty()) {
     repository.run({"update-ref", "-m", "regraft backport", "--stdin"}, {.input = updates});
@@ -143,7 +254,16 @@ std::vector<Backport> finish_backports(const Clone& clone, store::LazyDatabase& 
       request.requested_by.empty() ? git::committer_name(repository) : request.requested_by;
   std::vector<Backport> backports;
   for (BackportPlan& plan : plans) {
-    plan.result.id = store::save_backport(database, clone.name, plan.result, requester);
+    Backport& backport = plan.result;
+    if (backport.is_batch() && plan.steps.empty() && backport.status != BackportStatus::kPresent) {
+      // The branch would go on holding what the batch no longer does.
+      const std::string fate = remove_branch(repository, backport);
+      if (!fate.empty()) backport.warnings.push_back(fate);
+    }
+    store::Transaction transaction(database);
+    backport.id = store::save_backport(database, clone.name, backport, requester);
+    if (backport.is_batch()) store::save_batch_settings(database, backport.id, plan.settings);
+    transaction.commit();
     backports.push_back(std::move(plan.result));
   }
   return backports;

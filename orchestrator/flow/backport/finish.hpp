@@ -1,15 +1,21 @@
 // Turning plans into branches and records. A person's commits are never overwritten.
 #pragma once
 
+#include <span>
+#include <string>
 #include <vector>
 
 #include "flow/backport/plan.hpp"
 
 namespace regraft::flow {
 
-// One commit for each step, on top of the target. Returns the last, or the target's.
-[[nodiscard]] CommitId write_steps(git::Repository& repository, const BackportPlan& plan,
-                                   bool sign_off);
+// One commit for each step, on top of `base`. Returns the last, or `base`.
+[[nodiscard]] CommitId write_steps(git::Repository& repository, const CommitId& base,
+                                   std::span<const PlanStep> steps, bool sign_off);
+
+// Deletes a backport's branch if it holds only what Regraft made, and says what became of it.
+// Empty where there is none.
+[[nodiscard]] std::string remove_branch(git::Repository& repository, const Backport& backport);
 
 // A branch that is in the way is an input error, and then none is moved.
 [[nodiscard]] std::vector<Backport> finish_backports(const Clone& clone, store::LazyDatabase& store,

@@ -1,9 +1,13 @@
 #include "flow/backport/plan.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.hpp"
+#include "flow/backport/items.hpp"
 #include "flow/backport/resolutions.hpp"
+#include "flow/backport/waiting.hpp"
+#include "git/commit_writer.hpp"
 #include "git/history/lineage.hpp"
 #include "git/history/prerequisites.hpp"
 
@@ -15,14 +19,48 @@ using SourceSet = std::set<const git::Entry*>;  // In the order of ancestry.
 class BackportPlanner {
  public:
   BackportPlanner(Progress& progress, Target& target, const BackportRequest& request,
-                  const std::optional<std::set<CommitId>>& only_resolved)
+                  const Decisions& decisions, const PlaceInBatch& place)
       : progress_(progress),
         target_(target),
         picker_(target.picker()),
         request_(request),
-        only_resolved_(only_resolved) {}
+        decisions_(decisions),
+        place_(place),
+        start_tree_(place.tree.empty() ? target.tree() : place.tree) {}
 
   BackportPlan plan(const NamedChange& named) {
+    BackportPlan plan = plan_steps(named);
+    Backport& result = plan.result;
+    list_items(plan, decisions_.skipped, relands_);
+    if (!plan.stop || !searches()) return plan;
+    advise("open backports", result, [&] {
+      result.waits_for = awaited_backports(target_, start_tree_, result, target_.open_backports());
+    });
+    for (BackportItem& item : result.items) {
+      if (item.source() == plan.stop->source.id) item.reason = conflict_reason(result);
+    }
+    return plan;
+  }
+
+ private:
+  [[nodiscard]] bool searches() const {
+    return place_.members.empty() || request_.search_budget > Duration::zero();
+  }
+
+  // What only informs must not cost the answer. Returns why it failed, if it did.
+  template <class Look>
+  static std::string advise(std::string_view what, Backport& result, Look look) {
+    try {
+      look();
+      return "";
+    } catch (const Error& error) {
+      if (error.kind() == Error::Kind::kCancelled) throw;
+      result.warnings.push_back(fmt::format("the search for {} failed: {}", what, error.what()));
+      return error.what();
+    }
+  }
+
+  BackportPlan plan_steps(const NamedChange& named) {
     Backport start{.change = named.change,
                    .onto = target_.branch().name,
                    .base = target_.branch().commit,
@@ -34,13 +72,21 @@ class BackportPlanner {
     }
     SourceSet sources = effective_sources(named.commits, start);
     if (!start.reverted_by.empty()) return {start};
-    note_follow_ups(sources, start);
+    if (request_.with_follow_ups) {
+      note_follow_ups(sources, start);
+    } else {
+      advise("follow-ups", start, [&] { note_follow_ups(sources, start); });
+    }
 
     BackportPlan plan = apply(sources, start);
-    if (plan.result.status != BackportStatus::kPresent)
-      warn_of_absent_originals(sources, plan.result);
-    if (plan.result.status != BackportStatus::kConflict) return plan;
-    const std::vector<const git::Entry*> needed = search_prerequisites(sources, plan.result);
+    if (plan.result.status != BackportStatus::kPresent) {
+      advise("what it follows up", plan.result,
+             [&] { warn_of_absent_originals(sources, plan.result); });
+    }
+    if (!plan.stop || !searches()) return plan;
+    std::vector<const git::Entry*> needed;
+    plan.result.prerequisites.failure = advise(
+        "prerequisites", plan.result, [&] { needed = search_prerequisites(sources, plan.result); });
     if (needed.empty() || !request_.with_prerequisites) return plan;
 
     start.prerequisites = plan.result.prerequisites;
@@ -54,7 +100,6 @@ class BackportPlanner {
     return apply(sources, start);
   }
 
- private:
   // Each commit, or its reland if trunk reverted it. One that is asked for with its revert is kept.
   SourceSet effective_sources(const std::vector<CommitId>& commits, Backport& result) {
     SourceSet asked;
@@ -63,8 +108,9 @@ class BackportPlanner {
     SourceSet reverts;
     for (const git::Entry* commit : asked) {
       const git::Fate fate = git::fate_of(target_.history(), picker_, *commit);
-      const bool with_its_revert = std::ranges::any_of(
-          commit->reverts, [&](const git::Link& link) { return asked.contains(link.commit); });
+      const bool with_its_revert = std::ranges::any_of(commit->reverts, [&](const git::Link& link) {
+        return asked.contains(link.commit) || place_.members.contains(link.commit->id);
+      });
       if (fate.revert == nullptr || with_its_revert) {
         sources.insert(commit);
         continue;
@@ -76,8 +122,10 @@ class BackportPlanner {
           fmt::format("{} was reverted on trunk by {}", short_id(commit->id),
                       short_id(fate.revert->commit->id));
       if (request_.force) {
+        if (forced != commit) relands_[commit->id] = forced->id;
         result.warnings.push_back(revert_note);
       } else if (fate.current != nullptr) {
+        relands_[commit->id] = fate.current->id;
         result.warnings.push_back(
             fmt::format("{}, so its reland {} stands in", revert_note, short_id(fate.current->id)));
       } else if (reverts.insert(fate.revert->commit).second) {
@@ -100,6 +148,7 @@ class BackportPlanner {
     result.follow_ups.clear();
     for (const git::Entry* later :
          git::follow_ups_of(target_.history(), picker_, {sources.begin(), sources.end()})) {
+      if (place_.members.contains(later->id)) continue;
       const store::StoredMark* mark = target_.mark_of(*later);
       if (mark != nullptr || target_.attempt(*later, target_.tree()).presence.match) continue;
       if (request_.with_follow_ups) {
@@ -114,6 +163,7 @@ class BackportPlanner {
   void warn_of_absent_originals(const SourceSet& sources, Backport& result) {
     for (const git::Entry& cause : target_.history().entries()) {
       if (!cause.on_trunk || cause.is_merge || sources.contains(&cause)) continue;
+      if (place_.taken.contains(cause.id)) continue;
       for (const git::Link& link : cause.follow_ups) {
         if (!sources.contains(link.commit) || target_.holds(cause) || target_.guess(cause))
           continue;
@@ -126,13 +176,18 @@ class BackportPlanner {
 
   BackportPlan apply(const SourceSet& sources, const Backport& start) {
     BackportPlan plan{start};
-    plan.result.sources.clear();
-    for (const git::Entry* source : sources) plan.result.sources.push_back(source->summary());
+    std::vector<CommitSummary> summaries;
+    for (const git::Entry* source : sources) summaries.push_back(source->summary());
+    plan.result.sources = summaries;
     for (const git::Entry* source : sources) {
+      if (decisions_.skipped.contains(source->id)) continue;
       progress_.step(fmt::format("Picking {} onto {}", short_id(source->id), start.onto));
       if (apply_one(*source, plan)) continue;
-      if (!is_present_as_squash(sources)) return plan;
+      bool is_squashed = false;
+      advise("a squash of it", plan.result, [&] { is_squashed = is_present_as_squash(sources); });
+      if (!is_squashed) return plan;
       plan = {start};
+      plan.result.sources = summaries;
       for (const git::Entry* each : sources)
         plan.result.present.push_back({MatchKind::kContent, each->id});
       break;
@@ -141,13 +196,21 @@ class BackportPlanner {
     return plan;
   }
 
+  // By the person who is resolving this very backport, whose word even --force must take.
+  bool is_declared_present(const git::Entry& source) const {
+    const store::StoredMark* mark = target_.mark_of(source);
+    return decisions_.resolved.contains(source.id) && mark != nullptr &&
+           mark->mark == Mark::kPresent;
+  }
+
   // False after a conflict.
   bool apply_one(const git::Entry& source, BackportPlan& plan) {
     Backport& result = plan.result;
     const git::Commit commit = picker_.repository().commit(source.id);
-    const git::ObjectId onto = plan.steps.empty() ? target_.tree() : plan.steps.back().tree;
-    auto [merged, presence] =
-        request_.force ? Target::Trial{picker_.apply(commit, onto)} : target_.attempt(source, onto);
+    const git::ObjectId onto = plan.steps.empty() ? start_tree_ : plan.steps.back().tree;
+    auto [merged, presence] = request_.force && !is_declared_present(source)
+                                  ? Target::Trial{picker_.apply(commit, onto)}
+                                  : target_.attempt(source, onto);
     if (!presence.warning.empty()) result.warnings.push_back(presence.warning);
     if (presence.guess) result.guesses.push_back(*presence.guess);
     if (const auto* mark = target_.mark_of(source);
@@ -170,6 +233,7 @@ class BackportPlanner {
     result.status = BackportStatus::kConflict;
     result.conflicting = source.summary();
     result.conflicts = std::move(merged.conflicts);
+    plan.stop = {source.summary(), result.conflicts, plan.steps};
     return false;
   }
 
@@ -180,8 +244,12 @@ class BackportPlanner {
     std::vector<std::pair<std::string, CommitId>> in_turn(known.begin(), known.end());
     std::ranges::stable_partition(in_turn, [&](const auto& entry) { return entry.first == own; });
     for (const auto& [branch, id] : in_turn) {
-      if (branch == own && only_resolved_ && !only_resolved_->contains(source.id)) continue;
-      const git::Merged merged = picker_.apply(repository.commit(id), onto);
+      const bool afresh = decisions_.all_afresh || decisions_.afresh.contains(source.id);
+      if (branch == own && afresh && !decisions_.resolved.contains(source.id)) continue;
+      const git::Commit resolution = repository.commit(id);
+      // An empty one does not say whether the branch has the change or goes without.
+      if (resolution.tree == picker_.base_tree(resolution)) continue;
+      const git::Merged merged = picker_.apply(resolution, onto);
       if (!merged.clean() || (merged.tree == onto && branch != own)) continue;
       if (branch != own && !request_.with_resolutions) {
         plan.result.resolved_for = branch;
@@ -231,14 +299,18 @@ class BackportPlanner {
 
   std::vector<const git::Entry*> search_prerequisites(const SourceSet& sources, Backport& result) {
     progress_.step("Looking for prerequisites on " + result.onto);
+    const CommitId onto = start_tree_ == target_.tree()
+                              ? result.base
+                              : git::write_trial_commit(picker_.repository(), start_tree_,
+                                                        {result.base}, "A batch so far");
     git::PrerequisiteQuestion question{
-        {}, result.base, request_.search_budget, [this](const git::Entry& commit) {
-          return target_.holds(commit);
+        {}, onto, request_.search_budget, [this](const git::Entry& commit) {
+          return place_.taken.contains(commit.id) || target_.holds(commit);
         }};
     for (const git::Entry* source : sources) {
       const bool present =
           std::ranges::find(result.present, source->id, &Match::source) != result.present.end();
-      if (!present) question.sources.push_back(source);
+      if (!present && !decisions_.skipped.contains(source->id)) question.sources.push_back(source);
     }
     const git::PrerequisiteAnswer answer =
         git::find_prerequisites(target_.history(), picker_, question);
@@ -254,15 +326,18 @@ class BackportPlanner {
   Target& target_;
   git::Picker& picker_;
   const BackportRequest& request_;
-  const std::optional<std::set<CommitId>>& only_resolved_;
+  const Decisions& decisions_;
+  const PlaceInBatch& place_;
+  git::ObjectId start_tree_;
+  std::map<CommitId, CommitId> relands_;  // What stands in for a commit that was named.
 };
 
 }  // namespace
 
 BackportPlan plan_backport(Progress& progress, Target& target, const NamedChange& named,
-                           const BackportRequest& request,
-                           const std::optional<std::set<CommitId>>& only_resolved) {
-  return BackportPlanner(progress, target, request, only_resolved).plan(named);
+                           const BackportRequest& request, const Decisions& decisions,
+                           const PlaceInBatch& place) {
+  return BackportPlanner(progress, target, request, decisions, place).plan(named);
 }
 
 }  // namespace regraft::flow

@@ -130,15 +130,26 @@ Publication publish(const Clone& clone, store::Database& database, const Destina
   return {pull.number, pull.url, holds_pick};
 }
 
+void close_publication(const Clone& clone, store::Database& database, forge::Forge& forge,
+                       const Backport& backport) {
+  const auto stored =
+      store::find_backport(database, clone.name, backport.change.key, backport.onto);
+  if (!stored || stored->pull_request == 0) return;
+  const auto pull = forge.pull_request(stored->pull_request);
+  if (!pull || pull->state != forge::PullRequest::State::kOpen) return;
+  clone.progress.step(fmt::format("Closing #{}", pull->number));
+  forge.close_pull_request(pull->number);
+}
+
 void publish_verdict(forge::Forge& forge, Progress& progress, forge::Number number,
-                     const Verification& verification) {
+                     const CommitId& head, const Verification& verification) {
   // A required check must not turn green on some of the tests.
   if (verification.header.narrowed) {
     progress.warn("the run was narrowed, so it sets no status");
   } else {
     for (const CommitStatus& status :
          report::statuses_of(verification, report::kPullRequestContext, "")) {
-      forge.set_status(verification.header.head, status);
+      forge.set_status(head, status);
     }
   }
   post_comment(forge, number, "", report::verification_markdown(verification));

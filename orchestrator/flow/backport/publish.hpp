@@ -23,6 +23,7 @@ struct Destination {
   forge::Forge& forge;  // Behind the remote `origin`.
   config::PullRequestStyle style{};
   std::string requested_by{};
+  bool lists_changes = true;  // In a comment on a batch's pull request. The service's outbox does.
 };
 
 // Fetches these branches, and returns their names on `origin`. Picking onto a local branch would
@@ -34,9 +35,13 @@ struct Destination {
 [[nodiscard]] Publication publish(const Clone& clone, store::Database& database,
                                   const Destination& to, const Backport& backport);
 
-// Sets the statuses of the run's head, and writes the main comment.
+// Closes the backport's pull request, if it has one that is open.
+void close_publication(const Clone& clone, store::Database& database, forge::Forge& forge,
+                       const Backport& backport);
+
+// Sets the statuses of the pull request's head, and writes the main comment.
 void publish_verdict(forge::Forge& forge, Progress& progress, forge::Number number,
-                     const Verification& verification);
+                     const CommitId& head, const Verification& verification);
 
 // Makes our comment of this name say `markdown`, creating it if need be. The main one's name is
 // empty.

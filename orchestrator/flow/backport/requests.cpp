@@ -1,64 +1,152 @@
 #include "flow/backport/requests.hpp"
 
+#include <algorithm>
+
 #include "git/history/lineage.hpp"
+#include "git/tree_diff.hpp"
 
 namespace regraft::flow {
 namespace {
 
-// A forge's squash keeps neither ids nor origin lines, and a resolved conflict no patch id.
-bool branch_has_landed(Target& target, const Backport& request) {
-  git::Repository& repository = target.picker().repository();
-  if (request.commit.empty() || !repository.find_commit(request.commit)) return false;
-  const git::Merged merged = target.picker().apply(
-      git::change_between(request.base, repository.commit(request.commit).tree), target.tree());
-  return merged.clean() && merged.tree == target.tree();
+// Looks for a request on its branch. A merge that conflicts costs a run of git, and most open
+// requests conflict or are untouched, so none is tried where the files show that nothing happened.
+class RequestCheck {
+ public:
+  RequestCheck(Target& target, const Backport& request)
+      : target_(target), repository_(target.picker().repository()), request_(request) {
+    if (!repository_.objects().find_at_hand(request.base)) return;
+    base_tree_ = repository_.commit(request.base).tree;
+    if (!request.commit.empty() && repository_.objects().find_at_hand(request.commit)) {
+      picked_tree_ = repository_.commit(request.commit).tree;
+    }
+  }
+
+  // A forge's squash keeps neither ids nor origin lines, and a resolved conflict no patch id.
+  bool branch_has_landed() {
+    if (picked_tree_.empty()) return false;
+    const auto files = git::diff_trees(repository_.objects(), base_tree_, picked_tree_);
+    if (!std::ranges::all_of(files, [&](const auto& file) { return has_moved(file.path); })) {
+      return false;
+    }
+    const git::Merged merged =
+        target_.picker().apply(git::change_between(request_.base, picked_tree_), target_.tree());
+    return merged.clean() && merged.tree == target_.tree();
+  }
+
+  // kConflict stands for one that is still lacking, and is added to `state`.
+  ItemStatus look_for(const git::Entry& commit, bool was_present, RequestState& state) {
+    if ((was_present || target_.holds(commit) || may_have_arrived(commit)) &&
+        target_.attempt(commit, target_.tree()).presence.match) {
+      return ItemStatus::kPresent;
+    }
+    if (target_.mark_of(commit) != nullptr) return ItemStatus::kWontFix;
+    const git::Entry* current = git::fate_of(target_.history(), target_.picker(), commit).current;
+    if (current == nullptr) return ItemStatus::kReverted;
+    if (current != &commit && target_.holds(*current)) return ItemStatus::kPresent;
+    state.lacking.push_back(current);
+    return ItemStatus::kConflict;
+  }
+
+ private:
+  bool has_moved(const std::string& path) {
+    git::ObjectStore& objects = repository_.objects();
+    return objects.lookup(base_tree_, path) != objects.lookup(target_.tree(), path);
+  }
+
+  // A file that the branch knows by another name could be any that has changed.
+  bool may_have_arrived(const git::Entry& entry) {
+    if (base_tree_ == target_.tree()) return false;
+    if (base_tree_.empty()) return true;
+    git::ObjectStore& objects = repository_.objects();
+    const git::Commit commit = repository_.commit(entry.id);
+    return std::ranges::any_of(
+        git::diff_trees(objects, target_.picker().base_tree(commit), commit.tree),
+        [&](const git::FileChange& file) {
+          return has_moved(file.path) ||
+                 (file.before.exists() && !objects.lookup(base_tree_, file.path).exists());
+        });
+  }
+
+  Target& target_;
+  git::Repository& repository_;
+  const Backport& request_;
+  git::ObjectId base_tree_;  // These two are empty where the repository lacks them.
+  git::ObjectId picked_tree_;
+};
+
+bool is_source(const Backport& request, const CommitId& id) {
+  return std::ranges::count(request.sources, id, &CommitSummary::id) > 0;
 }
 
 }  // namespace
-
-std::vector<store::StoredBackport> open_requests_for(store::Database& database,
-                                                     const std::string& repository,
-                                                     const std::string& onto) {
-  auto requests = store::load_backports(database, repository);
-  std::erase_if(requests, [&](const store::StoredBackport& request) {
-    const BackportStatus status = request.backport.status;
-    const bool is_open = status == BackportStatus::kPicked || status == BackportStatus::kConflict ||
-                         status == BackportStatus::kClosed;
-    return request.backport.onto != onto || !is_open;
-  });
-  return requests;
-}
 
 std::vector<CommitId> known_sources(git::Repository& repository,
                                     const std::vector<store::StoredBackport>& requests) {
   std::vector<CommitId> commits;
   for (const store::StoredBackport& request : requests) {
-    for (const CommitSummary& source : request.backport.sources) {
-      if (repository.objects().find_at_hand(source.id)) commits.push_back(source.id);
+    std::ranges::copy(ids_of(request.backport.sources), std::back_inserter(commits));
+    for (const BackportItem& item : request.backport.items) {
+      if (item.is_left_out()) commits.push_back(item.source());
     }
   }
+  std::ranges::sort(commits);
+  commits.erase(std::ranges::unique(commits).begin(), commits.end());
+  std::erase_if(commits,
+                [&](const CommitId& id) { return !repository.objects().find_at_hand(id); });
   return commits;
 }
 
 RequestState state_of_request(Target& target, const Backport& request) {
-  if (branch_has_landed(target, request)) return {BackportStatus::kLanded};
-  RequestState state{BackportStatus::kLanded};
-  bool unknown = false;
-  for (const CommitSummary& source : request.sources) {
-    const git::Entry* commit = target.history().find(source.id);
-    unknown = unknown || commit == nullptr;
-    if (commit == nullptr || target.attempt(*commit, target.tree()).presence.match) continue;
-    const git::Entry* current = git::fate_of(target.history(), target.picker(), *commit).current;
-    if (target.mark_of(*commit) != nullptr) {
-      state.status = BackportStatus::kWontFix;
-    } else if (current == nullptr) {
-      state.status = BackportStatus::kReverted;
-    } else if (current == commit || !target.holds(*current)) {
-      state.lacking.push_back(current);
+  RequestCheck check(target, request);
+  RequestState state{.status = BackportStatus::kLanded, .items = request.items};
+  const auto was_present = [&](const CommitId& id) {
+    const auto item = std::ranges::find(request.items, id, &BackportItem::source);
+    if (item == request.items.end()) return request.sources.size() > 1;  // An older record.
+    // After a conflict, the commits behind it were not tried.
+    return item->status == ItemStatus::kPresent ||
+           (!item->is_taken() && request.sources.size() > 1);
+  };
+  bool is_open = false;
+  const auto note = [&](ItemStatus found) {
+    is_open = is_open || found == ItemStatus::kConflict;
+    if (found == ItemStatus::kWontFix) state.status = BackportStatus::kWontFix;
+    if (found == ItemStatus::kReverted) state.status = BackportStatus::kReverted;
+  };
+  if (request.status != BackportStatus::kLanded && !check.branch_has_landed()) {
+    for (const CommitSummary& source : request.sources) {
+      const git::Entry* commit = target.history().find(source.id);
+      note(commit == nullptr ? ItemStatus::kConflict
+                             : check.look_for(*commit, was_present(source.id), state));
     }
   }
-  if (unknown || !state.lacking.empty()) state.status = request.status;
+  // What a branch went without is looked for even after the branch has landed.
+  for (BackportItem& item : state.items) {
+    if (!item.is_left_out() || is_source(request, item.source())) continue;
+    const git::Entry* commit = target.history().find(item.source());
+    const ItemStatus found =
+        commit == nullptr ? ItemStatus::kConflict : check.look_for(*commit, false, state);
+    if (request.status == BackportStatus::kConflict) note(found);
+    if (found == ItemStatus::kConflict) continue;
+    item.status = found;
+    item.reason.clear();
+  }
+  if (is_open) state.status = request.status;
   return state;
+}
+
+void record_state(store::Database& database, const Backport& request, const RequestState& state) {
+  store::Transaction transaction(database);
+  store::set_backport_status(database, request.id, state.status);
+  // Another request may have changed the batch meanwhile.
+  const auto is_same = [](const BackportItem& left, const BackportItem& right) {
+    return left.commit.id == right.commit.id && left.status == right.status;
+  };
+  if (!std::ranges::equal(state.items, request.items, is_same) &&
+      std::ranges::equal(store::load_backport_items(database, request.id), request.items,
+                         is_same)) {
+    store::save_backport_items(database, request.id, state.items);
+  }
+  transaction.commit();
 }
 
 }  // namespace regraft::flow

@@ -7,11 +7,6 @@
 
 namespace regraft::flow {
 
-// Those that were picked or conflicted, and that the branch was last seen without. Closing a
-// pull request settles nothing: the fix may land another way, or be forgotten.
-[[nodiscard]] std::vector<store::StoredBackport> open_requests_for(store::Database& database,
-                                                                   const std::string& repository,
-                                                                   const std::string& onto);
 // The sources of these that the repository has, for a Target's history.
 [[nodiscard]] std::vector<CommitId> known_sources(
     git::Repository& repository, const std::vector<store::StoredBackport>& requests);
@@ -19,9 +14,12 @@ namespace regraft::flow {
 struct RequestState {
   BackportStatus status;
   std::vector<const git::Entry*> lacking{};  // The sources that are still to land.
+  std::vector<BackportItem> items{};  // Those that were left out may have arrived another way.
 };
 
 // An open request as the branch, trunk and the marks now stand.
 [[nodiscard]] RequestState state_of_request(Target& target, const Backport& request);
+
+void record_state(store::Database& database, const Backport& request, const RequestState& state);
 
 }  // namespace regraft::flow

@@ -34,7 +34,14 @@ ResolveState load_resolve_state(const Path& work_tree) {
     state.request.sign_off = saved.at("sign_off");
     saved.at("source").get_to(state.source);
     saved.at("parent").get_to(state.parent);
-    saved.at("resolved").get_to(state.resolved);
+    saved.at("resolved").get_to(state.decisions.resolved);
+    // A file of an earlier release has none of these.
+    state.request.targets = {saved.value("onto_as_named", state.named.targets.front().name)};
+    state.request.trunk = saved.value("trunk_as_named", "");
+    state.request.batch = batch_name(state.named.change.key);
+    state.decisions.all_afresh = state.request.batch.empty();
+    state.decisions.afresh = saved.value("afresh", std::set<CommitId>());
+    state.decisions.skipped = saved.value("skipped", std::set<CommitId>());
     return state;
   } catch (const Json::exception& error) {
     throw input_error("{} is damaged, so remove it: {}", file.string(), error.what());
@@ -70,7 +77,11 @@ void save_resolve_state(const ResolveState& state) {
                       {"sign_off", state.request.sign_off},
                       {"source", state.source},
                       {"parent", state.parent},
-                      {"resolved", state.resolved}};
+                      {"onto_as_named", state.request.targets.front()},
+                      {"trunk_as_named", state.request.trunk},
+                      {"afresh", state.decisions.afresh},
+                      {"skipped", state.decisions.skipped},
+                      {"resolved", state.decisions.resolved}};
   write_file(state_file_of(state.work_tree), dump_json(saved) + "\n");
 }
 

@@ -1,20 +1,19 @@
 // What a work tree for resolving a conflict has to remember, kept in a file beside it.
 #pragma once
 
-#include <set>
 #include <string>
 
-#include "flow/backport/changes.hpp"
+#include "flow/backport/plan.hpp"
 
 namespace regraft::flow {
 
 struct ResolveState {
   Path work_tree;
-  NamedChange named{};        // With one target, as it stood when the work began.
-  BackportRequest request{};  // Only its switches.
+  NamedChange named{};        // With one target, as it stood at the last conflict.
+  BackportRequest request{};  // Its switches, its batch, and the names of its target and trunk.
   CommitId source{};          // What conflicts.
   CommitId parent{};          // What it is being picked onto.
-  std::set<CommitId> resolved{};
+  Decisions decisions{};
 };
 
 [[nodiscard]] Path resolve_folder(git::Repository& repository, const std::string& onto);

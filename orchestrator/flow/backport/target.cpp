@@ -27,7 +27,9 @@ std::vector<git::LoggedCommit> log_of_both(git::Repository& repository, std::vec
 Target::Target(const Clone& clone, store::LazyDatabase& store, git::Picker& picker,
                git::Branch branch, const git::Branch& trunk, const std::vector<CommitId>& commits,
                Reach reach)
-    : picker_(picker),
+    : store_(store),
+      repository_name_(clone.name),
+      picker_(picker),
       branch_(std::move(branch)),
       tree_(clone.repository.commit(branch_.commit).tree),
       has_whole_history_(require_shared_history(clone, trunk, branch_)),
@@ -42,6 +44,11 @@ Target::Target(const Clone& clone, store::LazyDatabase& store, git::Picker& pick
 const store::StoredMark* Target::mark_of(const git::Entry& commit) const {
   const auto found = marks_.find(commit.id);
   return found == marks_.end() ? nullptr : &found->second;
+}
+
+std::vector<store::StoredBackport> Target::open_backports() const {
+  if (store_.find() == nullptr) return {};
+  return store::open_backports(store_.open(), repository_name_, branch_.name);
 }
 
 Target::Trial Target::attempt(const git::Entry& commit, const git::ObjectId& onto) {

@@ -32,6 +32,9 @@ class Target {
   [[nodiscard]] bool has_whole_history() const { return has_whole_history_; }
   [[nodiscard]] const store::StoredMark* mark_of(const git::Entry& commit) const;
 
+  // The backports to it that have yet to land, the newest first.
+  [[nodiscard]] std::vector<store::StoredBackport> open_backports() const;
+
   struct Trial {
     git::Merged merged;
     git::Presence presence{};
@@ -43,6 +46,8 @@ class Target {
   [[nodiscard]] std::optional<Match> guess(const git::Entry& commit);
 
  private:
+  store::LazyDatabase& store_;
+  std::string repository_name_;
   git::Picker& picker_;
   git::Branch branch_;
   git::ObjectId tree_;

@@ -57,6 +57,11 @@ class BranchAudit {
     const std::string& where = request.url.empty() ? backport.branch : request.url;
     std::string state_text = where.empty() ? "it conflicted" : "waiting in " + where;
     if (backport.status == BackportStatus::kClosed) state_text = where + " was closed unmerged";
+    const auto item = std::ranges::find(backport.items, commit.id, &BackportItem::source);
+    if (item != backport.items.end() && item->is_left_out() &&
+        (backport.is_batch() || item->status == ItemStatus::kSkipped)) {
+      state_text = item->status == ItemStatus::kSkipped ? "it was skipped" : "it conflicted";
+    }
     const std::string asked = fmt::format("Asked for by {}; {}", request.requested_by, state_text);
     if (const auto listed = rows_.find(&commit); listed != rows_.end() && listed->second) {
       Missing& row = *listed->second;
@@ -127,7 +132,7 @@ MissingReport find_missing(const Clone& clone, store::LazyDatabase& store,
   const bool whole = request.about.empty();
   const bool has_record = request.record && store.find() != nullptr;
   std::vector<store::StoredBackport> requests;
-  if (whole && has_record) requests = open_requests_for(store.open(), clone.name, branch.name);
+  if (whole && has_record) requests = store::open_backports(store.open(), clone.name, branch.name);
 
   std::vector<CommitId> tips = whole ? known_sources(clone.repository, requests) : request.about;
   if (request.trunk.empty()) {
@@ -152,7 +157,7 @@ MissingReport find_missing(const Clone& clone, store::LazyDatabase& store,
   }
   for (const store::StoredBackport& asked : requests) {
     const RequestState state = state_of_request(target, asked.backport);
-    store::set_backport_status(store.open(), asked.backport.id, state.status);
+    record_state(store.open(), asked.backport, state);
     for (const git::Entry* commit : state.lacking) audit.add_request(*commit, asked);
   }
 

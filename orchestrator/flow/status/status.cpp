@@ -17,7 +17,7 @@ void refresh_requests(const Clone& clone, store::LazyDatabase& store, const std:
                       const std::string& trunk_name) {
   git::Repository& repository = clone.repository;
   const std::vector<store::StoredBackport> requests =
-      open_requests_for(store.open(), clone.name, onto);
+      store::open_backports(store.open(), clone.name, onto);
   if (requests.empty()) return;
   const std::optional<git::Branch> branch = git::find_branch(repository, onto);
   if (!branch) return;  // The record outlives the branch.
@@ -29,8 +29,29 @@ void refresh_requests(const Clone& clone, store::LazyDatabase& store, const std:
                 find_trunk(clone, trunk_name).value_or(git::Branch{"trunk", sources.front()}),
                 sources);
   for (const store::StoredBackport& request : requests) {
-    store::set_backport_status(store.open(), request.backport.id,
-                               state_of_request(target, request.backport).status);
+    record_state(store.open(), request.backport, state_of_request(target, request.backport));
+  }
+}
+
+// What a backport went without, and a mark had settled, is open again until it is looked for.
+void reopen_items(store::Database& database, const Backport& backport,
+                  const std::vector<CommitId>& commits) {
+  std::vector<BackportItem> items = backport.items;
+  bool changed = false;
+  for (BackportItem& item : items) {
+    if ((item.status != ItemStatus::kWontFix && item.status != ItemStatus::kPresent) ||
+        std::ranges::count(commits, item.source()) == 0 ||
+        std::ranges::count(backport.sources, item.source(), &CommitSummary::id) > 0) {
+      continue;
+    }
+    item.status = ItemStatus::kConflict;
+    item.reason = "it has not been tried since its mark changed";
+    changed = true;
+  }
+  if (!changed) return;
+  store::save_backport_items(database, backport.id, items);
+  if (backport.commit.empty() && backport.status != BackportStatus::kRetired) {
+    store::set_backport_status(database, backport.id, BackportStatus::kConflict);
   }
 }
 
@@ -44,6 +65,7 @@ void reopen_requests(const Clone& clone, store::LazyDatabase& store, const std::
     const auto is_marked = [&](const CommitSummary& source) {
       return std::ranges::find(commits, source.id) != commits.end();
     };
+    if (backport.onto == onto) reopen_items(store.open(), backport, commits);
     if (backport.onto != onto || !closed || std::ranges::none_of(backport.sources, is_marked))
       continue;
     store::set_backport_status(

@@ -53,6 +53,11 @@ class Client final : public RestForge {
     return comments_at(fmt::format("/issues/{}/comments?limit=50", number));
   }
 
+  std::vector<Issue> issues_updated_since(UnixTime time) override {
+    return issues_at("/issues?state=all&type=issues&limit=50&since=" +
+                     percent_encode(format_time(time)));
+  }
+
   std::vector<Comment> comments_since(UnixTime time) override {
     return comments_at("/issues/comments?limit=50&since=" + percent_encode(format_time(time)),
                        {.empty_pages_at_end = 1});

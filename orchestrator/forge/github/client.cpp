@@ -109,6 +109,10 @@ class Client final : public RestForge {
     return comments_at(fmt::format("/issues/{}/comments?per_page=100", number));
   }
 
+  std::vector<Issue> issues_updated_since(UnixTime time) override {
+    return issues_at("/issues?state=all&per_page=100&since=" + percent_encode(format_time(time)));
+  }
+
   std::vector<Comment> comments_since(UnixTime time) override {
     return comments_at("/issues/comments?per_page=100&since=" + percent_encode(format_time(time)));
   }

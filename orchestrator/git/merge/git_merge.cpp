@@ -18,6 +18,20 @@ CommitId stand_in(ObjectStore& objects, const ObjectId& tree, std::vector<Commit
   return id;
 }
 
+// A submodule has no lines to edit, so its conflict is a choice between commits.
+void describe_submodule(ObjectStore& objects, const MergeSides& sides, Conflict& conflict) {
+  const auto commit_in = [&](const ObjectId& tree) {
+    const Node node = objects.lookup(tree, conflict.path);
+    return node.mode == Mode::kSubmodule ? std::string(node.id) : std::string();
+  };
+  const SubmoduleChoice choice{commit_in(sides.ours), commit_in(sides.theirs)};
+  if (choice.branch.empty() && choice.change.empty()) return;
+  const auto wants = [](const std::string& id) { return id.empty() ? "no submodule" : id; };
+  conflict.submodule = choice;
+  conflict.detail = fmt::format("The branch has {} there, and the change wants {}.",
+                                wants(choice.branch), wants(choice.change));
+}
+
 }  // namespace
 
 Merged merge_with_git(Repository& repository, Attributes& attributes, const MergeSides& sides) {
@@ -48,6 +62,7 @@ Merged merge_with_git(Repository& repository, Attributes& attributes, const Merg
 
   merged.conflicts = parse_conflicts(std::string_view(reply.output).substr(end + 1), labels);
   for (Conflict& conflict : merged.conflicts) {
+    describe_submodule(objects, sides, conflict);
     const Node node = objects.lookup(merged.tree, conflict.path);
     if (!is_regular(node.mode)) continue;
     const Object file = objects.read(node.id, "blob");

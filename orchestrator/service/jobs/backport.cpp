@@ -4,8 +4,10 @@
 
 #include "base/text.hpp"
 #include "flow/backport/deliver.hpp"
+#include "flow/backport/retire.hpp"
 #include "flow/clone/clone.hpp"
 #include "report/forge_text.hpp"
+#include "store/backports.hpp"
 
 namespace regraft::service {
 namespace {
@@ -43,10 +45,15 @@ flow::BackportRequest backport_request(const job::Backport& job, const std::stri
                                 .with_prerequisites = job.order.with_prerequisites,
                                 .with_follow_ups = job.order.with_follow_ups,
                                 .requested_by = job.requested_by,
-                                .forge = &forge};
+                                .forge = &forge,
+                                .batch = job.order.batch,
+                                .drops = job.order.drops,
+                                .drop_culprits = job.order.drop_culprits};
   // In a fork, a bare number could also be upstream's.
-  for (std::string& change : request.changes) {
-    if (change.starts_with('#')) change.insert(0, forge.name());
+  for (std::vector<std::string>* names : {&request.changes, &request.drops}) {
+    for (std::string& change : *names) {
+      if (change.starts_with('#')) change.insert(0, forge.name());
+    }
   }
   return request;
 }
@@ -70,6 +77,16 @@ std::string backport_answer(const BackportResult& result, const flow::BackportRe
   return report::backport_markdown(result, again);
 }
 
+// A batch that has changed has lost its run, and its runners are better spent on the next.
+void stop_outdated_search(const std::string& repo, const Backport& backport,
+                          store::Database& database, Reconciler& reconciler) {
+  if (!backport.is_batch()) return;
+  const auto stored = store::find_backport(database, repo, backport.change.key, backport.onto);
+  if (stored && (!stored->run || backport.status != BackportStatus::kPicked)) {
+    reconciler.cancel(job::FindCulprits{{stored->pull_request}});
+  }
+}
+
 }  // namespace
 
 store::JobState run_backport(const job::Backport& job, const config::SiteRepo& repo,
@@ -89,14 +106,23 @@ store::JobState run_backport(const job::Backport& job, const config::SiteRepo& r
 
   const flow::BackportRequest request = backport_request(job, *trunk, forge);
   const std::vector<std::string> names = names_for_a_clone(order.changes, forge, mirror);
-  const flow::Delivery delivery{.publish =
-                                    flow::Destination{forge, repo.pull_request, job.requested_by}};
+  const flow::Delivery delivery{
+      .publish = flow::Destination{forge, repo.pull_request, job.requested_by, false}};
   try {
-    const BackportResult result = flow::backport(mirror.clone(), store, request, delivery).at(0);
+    const BackportResult result =
+        order.retire
+            ? BackportResult{flow::retire_backports(mirror.clone(), store, request, &forge).at(0)}
+            : flow::backport(mirror.clone(), store, request, delivery).at(0);
+    const Backport& backport = result.backport;
     if (result.publication) reconciler.queue(job::LookAtPullRequest{result.publication->number});
-    reconciler.submit(order, policy::BackportTried{job.ticket, result.backport.id,
+    stop_outdated_search(repo.name, backport, store.open(), reconciler);
+    const bool waits = !backport.waits_for.empty();
+    reconciler.submit(order, policy::BackportTried{job.ticket, backport.id,
                                                    backport_answer(result, request, names),
-                                                   result.publication.has_value()});
+                                                   result.publication.has_value(), waits});
+    if (waits) return store::JobState::kWaiting;
+    // What waited for this one must hear that it is given up, or has a pull request at last.
+    wake_backports_onto(repo.name, order.target, store.open(), reconciler);
   } catch (const flow::NotLanded&) {
     return wait(*trunk);
   }
@@ -110,6 +136,17 @@ void wake_backports(const std::string& repo, const std::optional<std::set<PullNu
        store::list_jobs(database, {.repo = repo, .state = store::JobState::kWaiting})) {
     const BackportOrder order = std::get<job::Backport>(waiting.payload()).order;
     if (std::ranges::any_of(pull_requests_in(order), is_named)) {
+      reconciler.submit(order, policy::ChangeMayHaveLanded{});
+    }
+  }
+}
+
+void wake_backports_onto(const std::string& repo, const std::string& target,
+                         store::Database& database, Reconciler& reconciler) {
+  for (const store::Job& waiting :
+       store::list_jobs(database, {.repo = repo, .state = store::JobState::kWaiting})) {
+    const BackportOrder order = std::get<job::Backport>(waiting.payload()).order;
+    if (order.target == target && reconciler.wanted(order).record) {  // It has been tried.
       reconciler.submit(order, policy::ChangeMayHaveLanded{});
     }
   }

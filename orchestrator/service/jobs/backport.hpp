@@ -12,7 +12,7 @@
 
 namespace regraft::service {
 
-// Returns `kWaiting` where the change has not landed.
+// Returns `kWaiting` where the change has not landed, or needs another backport that has not.
 [[nodiscard]] store::JobState run_backport(const job::Backport& job, const config::SiteRepo& repo,
                                            forge::Forge& forge, Mirror& mirror,
                                            store::LazyDatabase& store, Reconciler& reconciler);
@@ -20,5 +20,9 @@ namespace regraft::service {
 // Tries again the waiting backports that name one of these pull requests, or else all of them.
 void wake_backports(const std::string& repo, const std::optional<std::set<PullNumber>>& numbers,
                     store::Database& database, Reconciler& reconciler);
+
+// Tries again those that wait for another backport to this branch.
+void wake_backports_onto(const std::string& repo, const std::string& target,
+                         store::Database& database, Reconciler& reconciler);
 
 }  // namespace regraft::service

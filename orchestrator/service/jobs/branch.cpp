@@ -117,6 +117,7 @@ void look_at_branch(const std::string& branch, const config::SiteRepo& repo, Mir
     tell_of_follow_ups(trunk, landed, mirror, store);
   } else {
     refresh_missing(branch, mirror, store);
+    wake_backports_onto(repo.name, branch, store.open(), reconciler);
   }
   following.set_tip(branch, *tip);
 }

@@ -136,6 +136,9 @@ void look_at_pull_request(PullNumber number, const config::SiteRepo& repo, forge
     label_trouble = std::current_exception();
   }
   look_at_backport_records(*pull, forge, database, reconciler);
+  if (!is_open && is_backport(*pull, repo.name, database)) {
+    wake_backports_onto(repo.name, pull->base_branch, database, reconciler);
+  }
   if (!is_verified(*pull, repo, database)) {
     using Why = policy::SubjectGone::Why;
     reconciler.submit(subject, policy::SubjectGone{is_open ? Why::kRetargeted : Why::kClosed});

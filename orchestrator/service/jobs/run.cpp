@@ -3,6 +3,7 @@
 #include "base/overloaded.hpp"
 #include "policy/notices.hpp"
 #include "service/jobs/backport.hpp"
+#include "service/jobs/batch.hpp"
 #include "service/jobs/branch.hpp"
 #include "service/jobs/catch_up.hpp"
 #include "service/jobs/command.hpp"
@@ -50,9 +51,17 @@ store::JobState run_job(const store::Job& job, const config::SiteRepo& repo, for
             runner::SitePool runners = workspace.pool();
             run_verify(job.id, verify, mirror(), store, runners, workspace.cancel(), reconciler);
           },
+          [&](const job::FindCulprits& search) {
+            runner::SitePool runners = workspace.pool();
+            run_culprit_search(search, mirror(), store, runners, workspace.cancel());
+          },
+          [&](const job::SendTracker& send) { send_tracker(send, forge, store.open()); },
           [&](const job::SendComment& send) { send_comment(send, forge, store.open()); },
           [&](const job::SendStatuses& send) { send_statuses(send.commit, forge, store.open()); }},
       job.payload());
+  if (lane_of(job.payload()) != Lane::kApi) {
+    show_batches(store.open(), repo.name, workspace.site().service.public_url);
+  }
   return ending;
 }
 

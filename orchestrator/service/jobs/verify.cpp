@@ -9,6 +9,7 @@
 #include "flow/verify/verify.hpp"
 #include "git/project_file.hpp"
 #include "policy/redo.hpp"
+#include "service/jobs/batch.hpp"
 #include "store/backports.hpp"
 #include "store/excuses.hpp"
 #include "store/publications.hpp"
@@ -148,6 +149,10 @@ void run_verify(store::JobId id, const job::Verify& job, Mirror& mirror, store::
   if (store::apply_waivers(database, run->run)) run = flow::conclude_run(database, run->run);
   reconciler.submit(job.subject, policy::RunFinished{job.ticket, run->run, policy::reach_of(*run),
                                                      needs_approval});
+  if (std::holds_alternative<subject::PullRequest>(job.subject) && !redo.verdict_stands) {
+    note_batch_verdict(job.comparison.pull_request.value(), *run, mirror.clone().name, database,
+                       reconciler);
+  }
   transaction.commit();
 }
 

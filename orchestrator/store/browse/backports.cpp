@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "store/backports.hpp"
 #include "store/run_reader.hpp"
 
 namespace regraft::store {
@@ -17,6 +18,7 @@ void read_backport_details(Database& database, BackportRow& backport) {
   while (commits.next()) {
     by_role.at(commits.as<std::size_t>(0))->push_back({commits.commit(1), commits.text(2)});
   }
+  backport.items = load_backport_items(database, backport.id);
   Query conflicts = database.query(
       "SELECT path, kind FROM backport_conflicts WHERE backport_id = ? ORDER BY path", backport.id);
   while (conflicts.next()) backport.conflicts.push_back({conflicts.text(0), conflicts.text(1)});

@@ -32,6 +32,7 @@ struct BackportRow {
   std::vector<CommitSummary> follow_ups{};
   std::vector<CommitSummary> reverts{};
   std::vector<Conflict> conflicts{};
+  std::vector<BackportItem> items{};
 };
 
 [[nodiscard]] std::optional<BackportRow> find_backport_row(Database& database, RowId backport);

@@ -56,6 +56,7 @@ class FakeGithub:
         self.former_names = []
         self.permissions = {"maintainer": "write", self.login: "write"}  # Others may read.
         self.pulls = {}
+        self.issues = {}  # Each a Pull with no branches.
         self.comments = []
         self.statuses = []  # Each with the `sha` that it was posted for.
         self.check_runs = []
@@ -142,7 +143,7 @@ class FakeGithub:
 
     def add_pull(self, title, body, author, base, head, head_repo=None):
         with self.lock:
-            number = len(self.pulls) + 1
+            number = len(self.pulls) + len(self.issues) + 1
             pull = Pull(number, title, body, author, base, head, head_repo or self.name)
             if head_repo:
                 self.work.git("push", "-q", self.bare, f"{head}:refs/pull/{number}/head")
@@ -150,6 +151,12 @@ class FakeGithub:
             self.pulls[number] = pull
             self._changed(pull, "opened")
             return pull
+
+    def add_issue(self, title, body, author):
+        with self.lock:
+            number = len(self.pulls) + len(self.issues) + 1
+            self.issues[number] = Pull(number, title, body, author, "", "", "")
+            return self.issues[number]
 
     def propose(self, title, files, base="main", author="maintainer", body=None, fork=None):
         """A pull request with one commit for `files`, or for each of a list of them."""

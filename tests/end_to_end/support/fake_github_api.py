@@ -258,6 +258,42 @@ def commit_pulls(hub, request, sha):
     return [pull_json(hub, p, whole=False) for p in sorted(pulls, key=lambda p: bool(p.closed_at))]
 
 
+@route("PATCH", r"~/pulls/(\d+)")
+def close_pull(hub, request, number):
+    assert request.json == {"state": "closed"}
+    hub.close(hub.pulls[int(number)])
+    return get_pull(hub, request, number)
+
+
+def issue_json(issue):
+    return {
+        "number": issue.number,
+        "title": issue.title,
+        "body": issue.body,
+        "state": "closed" if issue.closed_at else "open",
+        "user": {"login": issue.author},
+    }
+
+
+@route("GET", "~/issues")
+def list_issues(hub, request):
+    everything = (hub.pulls | hub.issues).values()
+    return [issue_json(each) for each in everything if each.updated_at >= request.query["since"]]
+
+
+@route("POST", "~/issues")
+def create_issue(hub, request):
+    return issue_json(hub.add_issue(request.json["title"], request.json["body"], hub.login))
+
+
+@route("PATCH", r"~/issues/(\d+)")
+def edit_issue(hub, request, number):
+    issue = hub.issues[int(number)]
+    issue.body = request.json["body"]
+    issue.closed_at = issue.updated_at if request.json["state"] == "closed" else None
+    return issue_json(issue)
+
+
 @route("GET", r"~/issues/(\d+)/events")
 def events(hub, request, number):
     return hub.pulls[int(number)].events
@@ -282,7 +318,7 @@ def recent_comments(hub, request):
 
 @route("POST", r"~/issues/(\d+)/comments")
 def create_comment(hub, request, number):
-    return hub.comment(hub.pulls[int(number)], request.json["body"], hub.login)
+    return hub.comment((hub.pulls | hub.issues)[int(number)], request.json["body"], hub.login)
 
 
 @route("PATCH", r"~/issues/comments/(\d+)")

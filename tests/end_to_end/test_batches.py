@@ -1,0 +1,153 @@
+"""Named batches, from the command line."""
+
+from pathlib import Path
+
+import pytest
+from support.picking import (
+    FIX,
+    START,
+    backport,
+    branches,
+    changes,
+    fixing,
+    reverting,
+    subjects,
+    try_backport,
+)
+from support.repo import Repo, numbered
+from support.sandbox import CONFLICT, FINE, REGRESSION
+
+BRANCH = "backport/rel/batch/1.0.1"
+# Fails on a file that says BROKEN, or where both `left` and `right` are there.
+PROJECT = {
+    ".regraft.toml": '[platform.cpu]\n[suite.s]\nkind = "command"\nreport = false\nrun = "sh t"\n',
+    "t": "! grep -qs BROKEN *.txt && ! { [ -e left ] && [ -e right ]; }\n",
+}
+
+
+@pytest.fixture
+def repo(box):
+    return Repo(box, START | PROJECT)
+
+
+def batch(repo, *args, **options):
+    return backport(repo, *args, "--batch", "1.0.1", **options)
+
+
+def rows(result):
+    return {row["subject"]: row["status"] for row in result["changes"]}
+
+
+def missing(repo):
+    return [row["subject"] for row in repo.regraft("missing", "--onto", "rel").json()["missing"]]
+
+
+def test_it_takes_what_applies_grows_and_keeps_resolutions(repo, box):
+    first = repo.commit("First", {"1": "1\n"})
+    clash = repo.commit("Clash", FIX)
+    undone = repo.commit("Undone", {"2": "2\n"})
+    repo.commit(reverting("Undone", undone), {"2": None})
+    later = repo.commit("Later", {"3": "3\n"})
+    repo.commit("Differ", {"a.c": numbered("a", l5="ours")}, "rel")
+
+    start = batch(repo, undone, clash, first, status=CONFLICT)
+    assert rows(start) == {"First": "picked", "Clash": "conflict", "Undone": "reverted"}
+    assert [row["reason"] for row in start["changes"][:2]] == [None, "in a.c"]
+    grown = batch(repo, later, "--drop", undone, status=CONFLICT)
+    assert (grown["branch"], repo.id(BRANCH + "~")) == (BRANCH, start["commit"])
+    assert [row["commit"] for row in grown["dropped"]] == [undone]
+
+    tree = Path(batch(repo, "--resolve", status=CONFLICT)["work_tree"])
+    (tree / "a.c").write_text("resolved\n")
+    box.git("-C", tree, "add", "a.c")
+    repo.regraft("backport", "--continue", "--no-verify").expect(FINE)
+    repo.commit("Meanwhile", {"4": "4\n"}, "rel")
+    (again,) = repo.regraft("backport", "--batch", "1.0.1", "--no-verify").json(FINE)["backports"]
+    assert changes(repo, again) == {"1": "1\n", "a.c": "resolved\n", "3": "3\n"}
+    (change,) = repo.regraft("status").json()["changes"]
+    assert rows(change["backports"][0]) == dict.fromkeys(["First", "Clash", "Later"], "picked")
+
+
+def test_a_pull_request_is_set_aside_whole_and_stays_missing_after_the_batch_lands(repo):
+    repo.git("branch", "topic")
+    repo.commit("Prepare", {"1": "1\n"}, "topic")
+    repo.commit("Clash", FIX, "topic")
+    repo.git("merge", "-q", "--no-ff", "-m", "Merge pull request #7 from x/topic", "topic")
+    other = repo.commit("Other", {"2": "2\n"})
+    repo.commit("Differ", {"a.c": numbered("a", l5="ours")}, "rel")
+    result = batch(repo, "#7", other, status=CONFLICT)
+    assert changes(repo, result) == {"2": "2\n"}
+    repo.git("branch", "-f", "rel", BRANCH)
+    assert "landed, 2 left out" in repo.regraft_text("status").expect().out
+    assert missing(repo) == ["Prepare", "Clash"]
+
+
+def test_prerequisites_and_follow_ups_join_it_unless_they_were_dropped(repo):
+    needed = repo.commit("Needed", {"a.c": numbered("a", l5="api")})
+    source = repo.commit("Fix", FIX)
+    repo.commit(fixing(source), {"1": "1\n"})
+    (row,) = batch(repo, source, status=CONFLICT)["changes"]
+    assert row["reason"] == f"in a.c; it applies after {needed[:10]}"
+    whole = batch(repo, "--with-prerequisites", "--with-follow-ups")
+    assert subjects(repo, whole) == ["Needed", "Fix", "Mend it"]
+    left = batch(repo, "--drop", needed, "--with-prerequisites", status=CONFLICT)
+    assert rows(left) == {"Fix": "conflict", "Mend it": "picked"}
+    assert "which rel seems to lack" in left["warnings"][-1]
+
+
+def test_a_persons_commits_stay_on_top(repo):
+    first, second = (repo.commit(f"Fix {n}", {f"{n}": "x\n"}) for n in range(2))
+    batch(repo, first)
+    repo.commit("Release 1.0.1", {"VERSION": "1.0.1\n"}, BRANCH)
+    assert subjects(repo, batch(repo, second)) == ["Fix 0", "Fix 1", "Release 1.0.1"]
+    assert subjects(repo, batch(repo, "--drop", first)) == ["Fix 1", "Release 1.0.1"]
+    repo.git("branch", "-f", BRANCH, BRANCH + "~2")
+    rewritten = repo.commit("All by hand", {"1": "y\n"}, BRANCH)
+    assert "rewritten by hand" in try_backport(repo, first, "--batch", "1.0.1").error()
+    assert repo.id(BRANCH) == rewritten
+
+
+def test_culprits_are_found_and_dropped(repo):
+    files = [{"left": ""}, {"1.txt": "BROKEN"}, {"2.txt": ""}, {"right": ""}, {"3.txt": ""}]
+    commits = [repo.commit(f"Fix {n}", each) for n, each in enumerate(files)]
+    words = ("backport", "--onto", "rel", "--batch", "1.0.1")
+    (found,) = repo.regraft(*words, *commits).json(REGRESSION)["backports"]
+    assert found["culprits"] == [commits[0], commits[1], commits[3]]
+    assert found["changes"][3]["blame"] == f"breaks s on cpu, together with {commits[0][:10]}"
+
+    worse = repo.commit("Fix 5", {"4.txt": "BROKEN"})
+    (rest,) = repo.regraft(*words, worse, "--drop-culprits").json(FINE)["backports"]
+    assert (rest["culprits"], rest["verification"]["conclusion"]) == ([worse], "passed")
+    assert subjects(repo, rest) == ["Fix 0", "Fix 2", "Fix 4"]
+    assert [row["blame"] for row in rest["changes"]] == [None] * 3
+
+
+def test_retiring_frees_the_branch_and_the_name(repo):
+    first, second = (repo.commit(f"Fix {n}", {f"{n}": "x\n"}) for n in range(2))
+    batch(repo, first)
+    backport(repo, second)
+    assert (
+        batch(repo, "--retire")["status"]
+        == backport(repo, second, "--retire")["status"]
+        == "retired"
+    )
+    assert (branches(repo), missing(repo)) == ({"main", "rel"}, [])
+    assert rows(batch(repo, second)) == {"Fix 1": "picked"}
+    assert batch(repo, "--drop", second)["status"] == "retired"
+    assert branches(repo) == {"main", "rel"}
+
+
+def test_bad_requests_change_nothing(repo):
+    first, second = (repo.commit(f"Fix {n}", {f"{n}": "x\n"}) for n in range(2))
+    tip = batch(repo, first)["commit"]
+    for words, said in [
+        ((second, "--batch", "a/b"), "cannot name a batch"),
+        (("--batch", "other"), "there is no batch other on rel"),
+        (("--batch", "1.0.1", "--drop", second), "does not hold"),
+        ((first, "--batch", "1.0.1", "--drop", first), "both added and dropped"),
+        ((second, "--drop", first), "only a batch"),
+        ((first, "--batch", "1.0.1", "--retire"), "--drop takes one out"),
+        ((second, "--retire"), "no such backport"),
+    ]:
+        assert said in try_backport(repo, *words).error()
+    assert (repo.id(BRANCH), len(branches(repo))) == (tip, 3)

@@ -1,0 +1,69 @@
+"""Batches, their tracker issues, and backports that wait for others, against the fake GitHub."""
+
+from support.loopback import send
+
+BATCH = "--onto rel --batch 1.0.1"
+
+
+def landed(hub, title, files):
+    pull = hub.propose(title, files)
+    hub.merge(pull)
+    return pull
+
+
+def test_a_batch_has_one_pull_request_and_one_tracker(hub, service):
+    good = landed(hub, "Good @someone", {"a.txt": "fine\n"})
+    bad = landed(hub, "Bad", {"b.txt": "BROKEN\n"})
+    # The issue is stored, and then the connection breaks. Somebody has copied the marker, too.
+    hub.api.fault("POST", "/issues$", lambda act: act() and None)
+    hub.comment(good, f"/backport {BATCH}")
+    service.wait_for(lambda: hub.issues, "the tracker")
+    [tracker] = hub.issues.values()
+    hub.add_issue("Forged", tracker.body, "stranger")
+    hub.comment(tracker, f"/backport #{bad.number} {BATCH}")
+    service.wait_for(lambda: "**culprit**" in tracker.body, "the culprit")
+    service.settle()
+    [pull] = hub.backports()
+    assert hub.api.count("POST", "/issues$") == 1
+    assert (pull.title, len(pull.commits)) == ("[rel] Batch 1.0.1", 2)
+    assert f"is in #{pull.number}" in hub.said(good)[0]
+    assert f"| {good.merge_commit} | `Good @someone (#1)` | picked |" in tracker.body
+    assert "**regression**" in tracker.body
+    assert any(f"comes from {bad.merge_commit}" in said for said in hub.said(pull))
+    page = send(service.port, "GET", "/backports/1").body.decode()
+    assert "culprit" in page and "breaks check on cpu" in page
+
+    hub.comment(tracker, f"/backport {BATCH} --drop-culprits")
+    service.settle()
+    assert (hub.backports(), len(pull.commits)) == ([pull], 1)
+    assert hub.states(pull.sha)["regraft"] == "success"
+    assert "1 picked, 1 dropped" in tracker.body and "**passed**" in tracker.body
+    assert not any("comes from" in said for said in hub.said(pull))
+
+    edits = hub.api.count("PATCH", r"/issues/\d+$")
+    hub.label(pull, "unrelated")
+    service.settle()
+    assert hub.api.count("PATCH", r"/issues/\d+$") == edits
+    hub.comment(tracker, f"/backport {BATCH} --retire")
+    service.settle()
+    assert pull.closed_at and tracker.closed_at
+
+
+def test_a_backport_waits_for_the_one_that_it_needs(hub, service):
+    """korthout/backport-action#700"""
+    pulls = [landed(hub, f"Step {n}", {"value.txt": f"{n}\n"}) for n in range(3)]
+    for pull in pulls:
+        hub.label(pull, "backport rel")
+        service.settle()
+    [first] = hub.backports()
+    assert all(f"waits for #{first.number}" in hub.said(pull)[0] for pull in pulls[1:])
+
+    hub.git("branch", "-f", "rel", first.sha)
+    hub.close(first)
+    service.settle()
+    [_, second] = hub.backports()
+    assert f"Backported to `rel` in #{second.number}" in hub.said(pulls[1])[0]
+    assert f"waits for #{second.number}" in hub.said(pulls[2])[0]
+    hub.close(second)
+    service.settle()
+    assert "conflicts" in hub.said(pulls[2])[0] and "waits" not in hub.said(pulls[2])[0]
