@@ -33,7 +33,9 @@ void print_logs(Terminal& terminal, const std::vector<store::BatchRecord>& batch
     rows.push_back(
         {std::to_string(batch.id), record.platform, side_of(batch), short_id(batch.commit),
          build ? std::string(kBuildTest)
-               : batch.suite + (batch.kind == store::BatchKind::kByIds ? ", by id" : ""),
+               : batch.suite + (batch.kind == store::BatchKind::kByIds     ? ", by id"
+                                : batch.kind == store::BatchKind::kListing ? ", listed"
+                                                                           : ""),
          record.duration ? format_duration(*record.duration) : "", first_line(record.ending)});
   }
   if (terminal.wants_json()) return terminal.print_json({{"logs", list}});

@@ -13,6 +13,7 @@ namespace regraft::config {
 namespace {
 
 constexpr int kMaxMinRuns = 10'000;
+constexpr int kMaxShards = 256;
 constexpr std::size_t kMaxWordingRules = 200;
 constexpr int kMaxCompiledPatternBytes = 256 << 10;
 
@@ -33,6 +34,7 @@ Platform read_platform(const std::string& name, Table& table) {
   table.check_name("", name);
   Platform platform{.name = name};
   table.get("needs", platform.needs);
+  table.get("build_needs", platform.build_needs);
   table.get("optional", platform.optional);
   table.get("prepare", platform.prepare);
   table.get("build", platform.build);
@@ -73,7 +75,11 @@ Suite read_suite(const std::string& name, Table& table, const std::vector<Platfo
   if (skip_exit_code != 0) suite.skip_exit_code = skip_exit_code;
   table.get("report", suite.report);
   table.get("list", suite.list);
+  table.get("shards", suite.shards, 1, kMaxShards);
 
+  if (suite.shards > 1 && suite.kind == SuiteKind::kCommand && suite.list.empty()) {
+    throw table.error("shards", "a suite of kind \"command\" needs `list` to be split");
+  }
   if (!suite.list.empty() && (suite.kind != SuiteKind::kCommand || !suite.report)) {
     throw table.error("list", "only a suite of kind \"command\", with a report, takes `list`");
   }

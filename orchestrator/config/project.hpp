@@ -28,6 +28,9 @@ struct Platform {
   bool network = false;   // A sandboxed job may use the network.
   bool emulated = false;  // Its results come from an emulator, and are marked so.
   std::map<std::string, std::string> env{};
+  std::vector<std::string> build_needs{};  // None: it is built where it is tested.
+
+  [[nodiscard]] bool builds_apart() const { return !build_needs.empty(); }
 };
 
 enum class SuiteKind { kGtest, kCtest, kPytest, kCommand };
@@ -46,6 +49,7 @@ struct Suite {
   std::optional<int> skip_exit_code{};
   bool report = true;
   std::string list{};  // Of a `command` suite: prints its test ids, one a line.
+  int shards = 1;      // At most this many devices at once.
 };
 
 struct Project {

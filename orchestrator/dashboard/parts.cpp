@@ -58,9 +58,10 @@ std::string label_of(const store::BackportRow& backport) {
 
 View batch_view(const store::BatchRecord& record, bool running) {
   const auto& batch = record.batch;
-  const std::string what = batch.kind == store::BatchKind::kBuild   ? "Build"
-                           : batch.kind == store::BatchKind::kByIds ? "Rerun of " + batch.suite
-                                                                    : "Suite " + batch.suite;
+  const std::string what = batch.kind == store::BatchKind::kBuild     ? "Build"
+                           : batch.kind == store::BatchKind::kByIds   ? "Rerun of " + batch.suite
+                           : batch.kind == store::BatchKind::kListing ? "Tests of " + batch.suite
+                                                                      : "Suite " + batch.suite;
   return View()
       .set("link", item_link("logs", batch.id))
       .set("what", clip(what))

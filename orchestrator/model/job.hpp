@@ -125,6 +125,7 @@ struct Verify {
   bool approved = false;  // The suites and platforms that head adds may run.
   // A run of the same head against an earlier base. Only what the move can affect is done again.
   std::optional<RunId> previous{};
+  bool by_person = false;  // Somebody asked for this very run, so it goes before the others.
 };
 
 // Looks for the changes that cause the regression of a batch's pull request.

@@ -41,6 +41,14 @@ struct EndPending {
   std::vector<CommitId> except{};
 };
 
+// Fails the commit's overall status, and one platform's, ahead of the verdict.
+struct ShowRegression {
+  Subject subject;
+  CommitId commit{};
+  RunId run = 0;
+  std::string platform{};
+};
+
 // Shows a finished run in the commit's statuses, and in a pull request's comment.
 struct ShowVerdict {
   Subject subject;
@@ -80,8 +88,8 @@ struct SetBackportStatus {
   BackportStatus status = BackportStatus::kPicked;
 };
 
-using Action = std::variant<QueueJob, CancelJob, MarkPending, EndPending, ShowVerdict,
-                            SetCurrentCommit, Say, LinkBackport, SetBackportStatus>;
+using Action = std::variant<QueueJob, CancelJob, MarkPending, EndPending, ShowRegression,
+                            ShowVerdict, SetCurrentCommit, Say, LinkBackport, SetBackportStatus>;
 using Actions = std::vector<Action>;
 
 // What `reconcile` returns. With no actions, the event asked for nothing that could be done.

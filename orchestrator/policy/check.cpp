@@ -74,6 +74,7 @@ void on_event(CheckDecision& decision, const RerunAsked& asked) {
   if (is_followed(check) && asked.head.value_or(check.comparison.head) == check.comparison.head) {
     if (pull != nullptr) check.comparison.base = check.tip;
     if (!follow_tip(decision)) start_afresh(decision);
+    put_first(decision);
   }
   if (pull != nullptr && asked.head) {
     decision.actions.emplace_back(QueueJob{job::LookAtPullRequest{pull->number}});
@@ -101,6 +102,14 @@ void on_event(CheckDecision& decision, const RunStarted& started) {
   if (check.verdict) return;
   decision.actions.emplace_back(
       MarkPending{check.subject, check.comparison.head, "Running", started.run, started.platforms});
+}
+
+// Even a verdict that stands for an earlier base gives way to it.
+void on_event(CheckDecision& decision, const RegressionFound& found) {
+  const Check& check = decision.state;
+  if (!is_current(check, found.ticket)) return;
+  decision.actions.emplace_back(
+      ShowRegression{check.subject, check.comparison.head, found.run, found.platform});
 }
 
 void on_event(CheckDecision& decision, const RunFinished& finished) {

@@ -110,6 +110,13 @@ struct RunStarted {
   std::vector<std::string> platforms{};  // Those that are required.
 };
 
+// It is certain, and the run goes on.
+struct RegressionFound {
+  Ticket ticket = 0;
+  RunId run = 0;
+  std::string platform{};
+};
+
 // How far a finished run can be relied on.
 enum class Reach {
   kDecided,  // Every test of every platform has a verdict, be it a regression.
@@ -133,7 +140,7 @@ struct RunFailed {
 
 using CheckEvent =
     std::variant<PullRequestSeen, BranchSeen, MergeGroupSeen, SubjectGone, RerunAsked, CancelAsked,
-                 Approved, Waived, RunStarted, RunFinished, RunFailed>;
+                 Approved, Waived, RunStarted, RegressionFound, RunFinished, RunFailed>;
 
 [[nodiscard]] Decision<Check> reconcile(Check check, const CheckEvent& event);
 

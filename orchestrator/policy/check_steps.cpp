@@ -21,6 +21,14 @@ void start_afresh(CheckDecision& decision) {
   queue_run(decision);
 }
 
+void put_first(CheckDecision& decision) {
+  for (Action& action : decision.actions) {
+    auto* queued = std::get_if<QueueJob>(&action);
+    auto* verify = queued == nullptr ? nullptr : std::get_if<job::Verify>(&queued->job);
+    if (verify != nullptr) verify->by_person = true;
+  }
+}
+
 void withdraw_verdict(CheckDecision& decision, const std::string& why) {
   Check& check = decision.state;
   const CommitId& head = check.comparison.head;

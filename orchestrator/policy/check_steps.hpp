@@ -13,6 +13,8 @@ using CheckDecision = Decision<Check>;
 void queue_run(CheckDecision& decision, Duration pause = {});
 // The same, having withdrawn whatever the head showed.
 void start_afresh(CheckDecision& decision);
+// The run that has just been queued is one that a person asked for.
+void put_first(CheckDecision& decision);
 // Makes the head's statuses pending, and ends those of earlier heads.
 void withdraw_verdict(CheckDecision& decision, const std::string& why);
 // Stops the run, if there is one, and moves to `phase`.

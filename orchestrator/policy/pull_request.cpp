@@ -62,6 +62,7 @@ void on_event(CheckDecision& decision, const Approved& approved) {
   if (is_followed(check) && check.comparison.head == approved.head) {
     check.comparison.base = check.tip;
     start_afresh(decision);  // With the suites and platforms that it adds.
+    put_first(decision);
   } else if (const auto* pull = std::get_if<subject::PullRequest>(&check.subject)) {
     decision.actions.emplace_back(QueueJob{job::LookAtPullRequest{pull->number}});
   }

@@ -40,6 +40,16 @@ Statuses with_pending_ended(Statuses statuses, const std::string& why) {
   return statuses;
 }
 
+Statuses with_regression(Statuses statuses, const std::string& context, const std::string& platform,
+                         const std::string& url) {
+  for (const std::string& name : {context + "/" + platform, context}) {
+    const auto own = std::ranges::find(statuses, name, &CommitStatus::context);
+    (own == statuses.end() ? statuses.emplace_back() : *own) = {
+        name, StatusState::kFailure, "A regression was found; the run goes on", url};
+  }
+  return statuses;
+}
+
 Statuses with_verdict(const Statuses& earlier, Statuses verdict, const std::string& url) {
   for (const CommitStatus& status : earlier) {
     if (has_context(verdict, status.context)) continue;

@@ -16,10 +16,12 @@ namespace regraft::policy {
 
 using Statuses = std::vector<CommitStatus>;
 
-// The first three take what one subject has on one commit, and return what it is to have.
+// The first four take what one subject has on one commit, and return what it is to have.
 [[nodiscard]] Statuses marked_pending(Statuses statuses, const MarkPending& mark,
                                       const std::string& context, const std::string& url);
 [[nodiscard]] Statuses with_pending_ended(Statuses statuses, const std::string& why);
+[[nodiscard]] Statuses with_regression(Statuses statuses, const std::string& context,
+                                       const std::string& platform, const std::string& url);
 // A platform that an earlier run had must neither stay pending nor turn green untested.
 [[nodiscard]] Statuses with_verdict(const Statuses& earlier, Statuses verdict,
                                     const std::string& url);

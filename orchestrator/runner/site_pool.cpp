@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "runner/file_name.hpp"
 #include "runner/worker_session.hpp"
 
 namespace regraft::runner {
@@ -13,12 +12,20 @@ constexpr UnixTime kSecondsBetweenProbes = 600;
 
 struct Candidate {
   const config::SiteRunner* runner;
-  int penalty = 0;  // For recent faults. Only the runners with the lowest are waited for.
+  // Only the runners with the lowest are waited for. Recent faults count first.
+  std::pair<int, bool> penalty{};
   bool needs_probe = false;
 };
 
-std::vector<Candidate> candidates_for(RunnerSite& site, const Labels& needs,
-                                      const std::vector<std::string>& avoid) {
+// A build leaves the platform's own devices alone where it can.
+bool is_second_choice(RunnerSite& site, const config::SiteRunner& runner,
+                      const LeaseRequest& request) {
+  if (request.to_build) return site.fits(runner, request.platform.needs);
+  return runner.name != request.back_to;
+}
+
+std::vector<Candidate> candidates_for(RunnerSite& site, const LeaseRequest& request) {
+  const Labels needs = request.labels();
   const std::vector<RunnerRecord> records = site.records().runners();
   std::vector<Candidate> candidates;
   for (const config::SiteRunner& runner : site.runners()) {
@@ -27,50 +34,34 @@ std::vector<Candidate> candidates_for(RunnerSite& site, const Labels& needs,
     const bool is_set_aside = record != records.end() && record->is_set_aside();
     const bool is_cooling_down =
         is_set_aside && now() < record->fault_at.value_or(0) + kSecondsBetweenProbes;
-    const auto times_failed = static_cast<int>(std::ranges::count(avoid, runner.name));
+    const auto times_failed = static_cast<int>(std::ranges::count(request.avoid, runner.name));
+    const int faults = times_failed + (is_cooling_down ? kFaultsToSetAside : 0);
     candidates.push_back(
-        {&runner, times_failed + (is_cooling_down ? kFaultsToSetAside : 0), is_set_aside});
+        {&runner, {faults, is_second_choice(site, runner, request)}, is_set_aside});
   }
   std::ranges::stable_sort(candidates, {}, &Candidate::penalty);
   return candidates;
 }
 
-struct Slot {
-  std::size_t candidate;
-  FileLock lock;
-};
-
-// Tries every runner's first slot before any second one, which spreads the work.
-std::optional<Slot> find_free_slot(RunnerSite& site, const std::vector<Candidate>& candidates) {
-  for (int slot = 0;; ++slot) {
-    bool exists = false;
-    for (std::size_t index = 0; index < candidates.size(); ++index) {
-      const config::SiteRunner& runner = *candidates[index].runner;
-      if (candidates[index].penalty > candidates.front().penalty) break;
-      if (slot >= runner.slots && slot >= site.slots_of(runner)) continue;
-      exists = true;
-      const std::string name = fmt::format("{}.{}", file_name_for(runner.name), slot);
-      if (auto lock = FileLock::try_acquire(site.state_dir() / "locks" / name))
-        return Slot{index, std::move(*lock)};
-    }
-    if (!exists) return std::nullopt;
+SlotQueue::Request slot_request_for(RunnerSite& site, const std::vector<Candidate>& candidates,
+                                    const LeaseRequest& lease) {
+  SlotQueue::Request request{.runners = {}, .urgency = lease.urgency};
+  if (!request.urgency) request.urgency = [] { return policy::Urgency(); };
+  request.on_wait = [&] {
+    site.progress().step(lease.platform.name + ": waiting for a free slot");
+  };
+  for (const Candidate& candidate : candidates) {
+    if (candidate.penalty > candidates.front().penalty) break;
+    request.runners.push_back({candidate.runner->name, site.slots_of(*candidate.runner)});
   }
-}
-
-Slot wait_for_slot(RunnerSite& site, const std::vector<Candidate>& candidates,
-                   const std::string& platform, const Cancel& cancel) {
-  for (bool has_announced = false;; has_announced = true) {
-    if (auto slot = find_free_slot(site, candidates)) return std::move(*slot);
-    if (!has_announced) site.progress().step(platform + ": waiting for a free slot");
-    if (!cancel.sleep(Duration(50))) cancel.check();
-  }
+  return request;
 }
 
 OpenRequest open_request_for(const RunnerSite& site, const Candidate& candidate,
-                             const LeaseRequest& lease, const Labels& needs) {
+                             const LeaseRequest& lease) {
   OpenRequest request = site.open_request(*candidate.runner);
-  request.gpus.needs = needs;
-  request.gpus.wanted = !lease.platform.emulated && !lease.platform.build_only;
+  request.gpus.needs = lease.labels();
+  request.gpus.wanted = !lease.to_build && !lease.platform.emulated && !lease.platform.build_only;
   request.thorough = candidate.needs_probe;
   request.branch = lease.branch;
   request.trusted = lease.trusted;
@@ -88,27 +79,36 @@ std::vector<std::string> SitePool::fitting(const std::vector<std::string>& needs
   return names;
 }
 
+int SitePool::slots(const std::vector<std::string>& needs) const {
+  int total = 0;
+  for (const config::SiteRunner& runner : site_->runners()) {
+    if (site_->fits(runner, needs)) total += site_->slots_of(runner);
+  }
+  return total;
+}
+
 SessionPtr SitePool::lease(const LeaseRequest& request) {
-  Labels needs = request.platform.needs;
-  needs.insert(needs.end(), request.needs.begin(), request.needs.end());
   const Cancel cancel = request.cancel.value_or(site_->cancel());
   cancel_orphaned_jobs(*site_);
-  std::vector<Candidate> candidates = candidates_for(*site_, needs, request.avoid);
-  if (candidates.empty()) throw external_error("no runner has the labels {}", join(needs, ", "));
+  std::vector<Candidate> candidates = candidates_for(*site_, request);
+  if (candidates.empty()) {
+    throw external_error("no runner has the labels {}", join(request.labels(), ", "));
+  }
   while (true) {
-    Slot slot = wait_for_slot(*site_, candidates, request.platform.name, cancel);
-    const Candidate chosen = candidates[slot.candidate];
-    if (!chosen.runner->is_local()) {
+    SlotQueue::Slot slot = queue_->wait(slot_request_for(*site_, candidates, request), cancel);
+    const auto chosen = std::ranges::find_if(
+        candidates, [&](const Candidate& some) { return some.runner->name == slot.runner; });
+    if (!chosen->runner->is_local()) {
       site_->progress().step(
-          fmt::format("{}: waiting for runner {}", request.platform.name, chosen.runner->name));
+          fmt::format("{}: waiting for runner {}", request.platform.name, slot.runner));
     }
     try {
       auto session =
-          std::make_unique<WorkerSession>(*site_, *chosen.runner, cancel, std::move(slot.lock));
-      session->open(open_request_for(*site_, chosen, request, needs));
+          std::make_unique<WorkerSession>(*site_, *chosen->runner, cancel, std::move(slot.lock));
+      session->open(open_request_for(*site_, *chosen, request));
       return session;
     } catch (const RunnerFault& fault) {
-      candidates.erase(candidates.begin() + static_cast<std::ptrdiff_t>(slot.candidate));
+      candidates.erase(chosen);
       if (candidates.empty()) throw;
       site_->progress().warn(fault.what());
     }

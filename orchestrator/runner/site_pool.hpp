@@ -3,19 +3,23 @@
 
 #include "runner/pool.hpp"
 #include "runner/runner_site.hpp"
+#include "runner/slot_queue.hpp"
 
 namespace regraft::runner {
 
 class SitePool : public Pool {
  public:
-  explicit SitePool(std::unique_ptr<RunnerSite> site) : site_(std::move(site)) {}
+  explicit SitePool(std::unique_ptr<RunnerSite> site)
+      : site_(std::move(site)), queue_(SlotQueue::of(site_->state_dir())) {}
 
   [[nodiscard]] std::vector<std::string> fitting(
       const std::vector<std::string>& needs) const override;
+  [[nodiscard]] int slots(const std::vector<std::string>& needs) const override;
   [[nodiscard]] SessionPtr lease(const LeaseRequest& request) override;
 
  private:
   std::unique_ptr<RunnerSite> site_;
+  std::shared_ptr<SlotQueue> queue_;
 };
 
 }  // namespace regraft::runner

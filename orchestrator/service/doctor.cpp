@@ -138,8 +138,7 @@ class Examination {
     const runner::SitePool runners = clone.pool();
     std::vector<std::string> stranded;
     for (const config::Platform& platform : project->platforms) {
-      if (!platform.optional && !runners.any_fits(platform.needs))
-        stranded.push_back(platform.name);
+      if (!platform.optional && !runners.serves(platform)) stranded.push_back(platform.name);
     }
     if (!stranded.empty()) {
       return {"every run would be undecided: no runner fits " + join(stranded, ", "),

@@ -63,6 +63,13 @@ void ActionExecutor::apply(const policy::EndPending& end) {
   }
 }
 
+void ActionExecutor::apply(const policy::ShowRegression& show) {
+  store::CommitStatuses statuses(database_, repo_, show.subject);
+  statuses.set(show.commit,
+               policy::with_regression(statuses.of(show.commit), status_context(show.subject),
+                                       show.platform, run_url(show.run)));
+}
+
 void ActionExecutor::apply(const policy::ShowVerdict& show) {
   const std::optional<Verification> run = store::read_run(database_, show.run);
   if (!run) throw external_error("run {} was deleted before its verdict was shown", show.run);

@@ -21,6 +21,7 @@ class ActionExecutor {
   void apply(const policy::CancelJob& cancel);
   void apply(const policy::MarkPending& mark);
   void apply(const policy::EndPending& end);
+  void apply(const policy::ShowRegression& show);
   void apply(const policy::ShowVerdict& show);
   void apply(const policy::SetCurrentCommit& current);
   void apply(const policy::Say& say);

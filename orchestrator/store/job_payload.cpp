@@ -61,7 +61,8 @@ Json payload_json(const job::Verify& job) {
           {"pull_request_head", pull ? Json(pull->commit.hex()) : Json()},
           {"ticket", job.ticket},
           {"approved", job.approved},
-          {"previous", payload_number(job.previous)}};
+          {"previous", payload_number(job.previous)},
+          {"by_person", job.by_person}};
 }
 
 Json payload_json(const job::FindCulprits& job) {
@@ -114,8 +115,12 @@ JobPayload payload_from(std::string_view kind, const Json& json) {
   if (const auto pull = maybe("pull_request")) {
     comparison.pull_request = PullRequestHead{*pull, commit("pull_request_head")};
   }
-  return job::Verify{parse_subject(text("subject")), comparison, number("ticket"), flag("approved"),
-                     maybe("previous")};
+  return job::Verify{parse_subject(text("subject")),
+                     comparison,
+                     number("ticket"),
+                     flag("approved"),
+                     maybe("previous"),
+                     json.value("by_person", false)};
 }
 
 }  // namespace

@@ -75,7 +75,8 @@ std::optional<JobId> next_due_job(Database& database, Lane lane) {
         SELECT 1 FROM jobs INDEXED BY jobs_by_pull_request
         WHERE (repo, pull_request, kind, state) = (due.repo, due.pull_request, 'command', 'queued')
         AND CAST(key AS INTEGER) < CAST(due.key AS INTEGER)))
-      ORDER BY not_before, id LIMIT 1)",
+      ORDER BY iif(lane = 'verify' AND json_valid(payload), payload ->> 'by_person', 0) IS 1 DESC,
+        not_before, id LIMIT 1)",
                           now(), name_of(lane));
 }
 

@@ -8,6 +8,7 @@
 #include "model/device.hpp"
 #include "store/excuses.hpp"
 #include "store/names.hpp"
+#include "store/run_reader.hpp"
 #include "triage/interpret.hpp"
 
 namespace regraft::store {
@@ -137,22 +138,26 @@ PlatformWriter::PlatformWriter(Database& database, RunId run, const std::string&
           .value();
 }
 
-void PlatformWriter::set_device(const std::string& runner, const Device& device) {
+std::int64_t PlatformWriter::add_device(const std::string& runner, const Device& device,
+                                        bool shown) {
   Transaction transaction(database_);
-  device_ = database_.integer(
+  const std::optional<std::int64_t> row = database_.integer(
       "INSERT INTO devices (runner, vendor, model, architecture, warp_size, driver, toolkit)"
       " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET runner = runner RETURNING id",
       runner, device.vendor, device.model, device.architecture, device.warp_size, device.driver,
       device.toolkit);
-  database_.execute("UPDATE platform_runs SET device_id = ? WHERE id = ?", device_, id_);
+  database_.execute(
+      "UPDATE platform_runs SET device_id = ? WHERE id = ? AND (? OR device_id IS NULL)", row, id_,
+      shown);
   transaction.commit();
+  return row.value();
 }
 
 Batch PlatformWriter::begin_batch(Batch batch) {
   database_.execute(
       "INSERT INTO batches (platform_run_id, kind, side, commit_id, overlaid, suite, device_id,"
       " started_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-      id_, batch.kind, batch.side, batch.commit, batch.overlaid, batch.suite, device_, now());
+      id_, batch.kind, batch.side, batch.commit, batch.overlaid, batch.suite, batch.device, now());
   batch.id = database_.last_row_id();
   return batch;
 }
@@ -189,10 +194,20 @@ void PlatformWriter::end_batch(const Batch& batch, Duration duration, std::strin
                     ending, batch.id);
 }
 
+bool PlatformWriter::add_regression(const TestVerdict& test) {
+  Transaction transaction(database_);
+  add_verdict(test);
+  if (read_verdict(database_, id_, test_id(test.suite, test.id)).excused) return false;
+  database_.execute("UPDATE platform_runs SET regression = regression + 1 WHERE id = ?", id_);
+  transaction.commit();
+  return true;
+}
+
 void PlatformWriter::finish(Coverage coverage, const VerdictCounts& counts,
                             std::span<const TestVerdict> tests) {
   using enum Verdict;
   Transaction transaction(database_);
+  database_.execute("DELETE FROM verdicts WHERE platform_run_id = ?", id_);  // Any early one.
   for (const TestVerdict& test : tests) add_verdict(test);
   database_.execute(
       "UPDATE platform_runs SET coverage = ?, passed = ?, fixed = ?, skipped = ?, flaky = ?,"

@@ -31,15 +31,17 @@ void finish_run(Database& database, const Verification& verification);
 // Ends a run as undecided, unless it has finished.
 void interrupt_run(Database& database, RunId run, std::string_view reason);
 
-enum class BatchKind { kBuild = 0, kWhole = 1, kByIds = 2, kImported = 3 };  // Stored.
+// Stored. The parts of a split suite count as whole on head, where they add up to it.
+enum class BatchKind { kBuild = 0, kWhole = 1, kByIds = 2, kImported = 3, kListing = 4 };
 
 struct Batch {
   BatchKind kind = BatchKind::kWhole;
   Side side = Side::kHead;
   CommitId commit{};
   std::string suite{};
-  bool overlaid = false;  // Head's tests were laid over the commit.
-  BatchId id = 0;         // Set by `begin_batch`.
+  bool overlaid = false;                 // Head's tests were laid over the commit.
+  BatchId id = 0;                        // Set by `begin_batch`.
+  std::optional<std::int64_t> device{};  // From `add_device`.
 };
 
 // One platform's share of a run. Each call is one transaction, or part of the caller's.
@@ -47,8 +49,9 @@ class PlatformWriter {
  public:
   PlatformWriter(Database& database, RunId run, const std::string& platform, bool emulated);
 
-  // Where the batches that follow run.
-  void set_device(const std::string& runner, const Device& device);
+  // Where batches may run. With `shown`, or if it is the first, the platform's result names it.
+  [[nodiscard]] std::int64_t add_device(const std::string& runner, const Device& device,
+                                        bool shown);
 
   [[nodiscard]] Batch begin_batch(Batch batch);
   // Results that repeat an id are that test's attempts, in order. `signatures` has one entry for
@@ -57,6 +60,8 @@ class PlatformWriter {
                     std::span<const std::string> signatures);
   void end_batch(const Batch& batch, Duration duration, std::string_view ending);
 
+  // Stores one verdict while the run goes on. False where it is excused, and then stores nothing.
+  [[nodiscard]] bool add_regression(const TestVerdict& test);
   // `tests` lacks those that passed; `counts` does not. Waivers already given are applied.
   void finish(Coverage coverage, const VerdictCounts& counts, std::span<const TestVerdict> tests);
 
@@ -68,7 +73,6 @@ class PlatformWriter {
   Database& database_;
   std::int64_t repository_ = 0;
   std::int64_t id_ = 0;
-  std::optional<std::int64_t> device_;
   std::unordered_map<std::int64_t, int> next_sequence_;  // By twice the test's id, plus the side.
 };
 

@@ -26,7 +26,7 @@ int number_of(std::string_view name) {
       NAMED(Coverage::kTested), NAMED(Coverage::kBuildOnly), NAMED(Coverage::kLeftOut),
       NAMED(Coverage::kIncomplete),
       NAMED(BatchKind::kBuild), NAMED(BatchKind::kWhole),
-      NAMED(BatchKind::kByIds), NAMED(BatchKind::kImported),
+      NAMED(BatchKind::kByIds), NAMED(BatchKind::kImported), NAMED(BatchKind::kListing),
       NAMED(BackportStatus::kPicked), NAMED(BackportStatus::kPresent),
       NAMED(BackportStatus::kConflict), NAMED(BackportStatus::kReverted),
       NAMED(BackportStatus::kLanded), NAMED(BackportStatus::kWontFix),

@@ -162,6 +162,14 @@ void Casebook::note_unbuildable(Subject subject) {
   reconsider_all();
 }
 
+void Casebook::compare_afresh() {
+  for (auto& [test, entry] : cases_) {
+    if (entry.evidence.base.total().runs > 0) continue;
+    for (Evidence::Step& step : entry.evidence.steps) step.is_comparable = false;
+    entry.decision.reset();
+  }
+}
+
 void Casebook::expect(const std::vector<std::string>& tests) {
   for (const std::string& test : tests) open(test);
 }

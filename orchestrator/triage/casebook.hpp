@@ -34,6 +34,9 @@ class Casebook {
   // The first must be of head's batch.
   void add(Rerun rerun, const Execution& execution);
   void note_unbuildable(Subject subject);
+  // What follows is on another lease. Head's attempts that base has not yet answered still need
+  // explaining, but add nothing to the odds of blame.
+  void compare_afresh();
   // Base is known to have these tests. Those that head lacks are looked into.
   void expect(const std::vector<std::string>& tests);
   // Base's list of tests, where it comes from the record and not from a batch of today. It may be

@@ -77,6 +77,7 @@ struct Evidence {
   struct Step {
     Rerun where;
     bool failed;
+    bool is_comparable = true;  // False where the device was given up before base ran.
   };
 
   Observations head{};

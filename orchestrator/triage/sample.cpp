@@ -11,7 +11,7 @@ Sample take_sample(const Evidence& e, bool batch_only,
   bool unanswered = false;
   std::array<bool, 2> unanswered_in{};
   auto failure = e.head.failures.begin();
-  for (const auto& [where, went_wrong] : e.steps) {
+  for (const auto& [where, went_wrong, is_comparable] : e.steps) {
     bool failed = went_wrong && !counts;
     if (went_wrong && counts && where.subject == Subject::kHead) failed = counts(*failure++);
     if (batch_only && where.setting != Setting::kBatch) continue;
@@ -21,7 +21,7 @@ Sample take_sample(const Evidence& e, bool batch_only,
       unanswered = unanswered_here = false;
     } else if (where.subject == Subject::kHead) {
       sample.head.add(failed);
-      if (unanswered || unanswered_here) continue;
+      if (unanswered || unanswered_here || !is_comparable) continue;
       sample.paired.add(failed);
       unanswered = unanswered_here = failed;
     }

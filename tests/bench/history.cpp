@@ -79,7 +79,7 @@ class RunMaker {
                                          {}}};
     const Device& device = devices[place.platform()];
     const std::string runner = fmt::format("{}-{}", kPlatforms[place.platform()], place.run % 2);
-    writer_.set_device(runner, device);
+    device_ = writer_.add_device(runner, device, true);
     database.execute(
         "INSERT OR IGNORE INTO runners (name, launcher, labels, slots, host, devices, seen_at) "
         "VALUES (?, 'ssh', '', 1, '', ?, ?)",
@@ -149,7 +149,8 @@ class RunMaker {
   void store_batch(const Pending& pending, store::BatchKind kind, Side side) {
     if (pending.results.empty()) return;
     const int commit = place_.commit() - (side == Side::kBase ? int{kBranches.size()} : 0);
-    const auto batch = writer_.begin_batch({kind, side, commit_id(commit), "ops"});
+    const auto batch =
+        writer_.begin_batch({kind, side, commit_id(commit), "ops", false, 0, device_});
     writer_.add_attempts(batch, pending.results, pending.signatures);
     std::string output;
     Duration took{};
@@ -167,6 +168,7 @@ class RunMaker {
   store::Database& database_;
   Place place_;
   store::PlatformWriter writer_;
+  std::int64_t device_ = 0;
   std::mt19937 random_;
   std::uniform_real_distribution<double> draw_;
   Pending whole_, head_, base_;

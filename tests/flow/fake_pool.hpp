@@ -24,6 +24,10 @@ class FakePool : public runner::Pool {
     return needs.empty() ? runners : std::vector<std::string>();
   }
 
+  [[nodiscard]] int slots(const std::vector<std::string>& needs) const override {
+    return static_cast<int>(fitting(needs).size());
+  }
+
   [[nodiscard]] runner::SessionPtr lease(const runner::LeaseRequest& request) override {
     ++leases;
     const auto times_failed = [&](const std::string& name) {

@@ -134,6 +134,10 @@ class ServiceModel {
         own.statuses = with_pending_ended(std::move(own.statuses), asked.why);
       });
     };
+    const auto fail = [&](const ShowRegression& asked) {
+      Statuses& own = statuses_[{key_of(asked.subject), asked.commit}].statuses;
+      own = with_regression(own, "regraft", asked.platform, "");
+    };
     const auto show = [&](const ShowVerdict& asked) {
       Statuses& own = statuses_[{key_of(asked.subject), asked.commit}].statuses;
       own = with_verdict(own, {{"regraft", run_states.at(asked.run)}}, "");
@@ -148,7 +152,7 @@ class ServiceModel {
       });
     };
     std::visit(
-        Overloaded{[&](const QueueJob& asked) { queue(asked); }, cancel, mark, end, show,
+        Overloaded{[&](const QueueJob& asked) { queue(asked); }, cancel, mark, end, fail, show,
                    set_current,
                    [&](const Say& say) { sections_[{say.number, say.section}] = say.markdown; },
                    [](const LinkBackport&) {}, [](const SetBackportStatus&) {}},

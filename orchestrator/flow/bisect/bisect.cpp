@@ -25,8 +25,9 @@ std::vector<Place> places_for(const BisectRequest& request, const config::Projec
   std::vector<Place> places;
   for (const config::Platform& platform : project.platforms) {
     if (!request.platform.empty() && platform.name != request.platform) continue;
+    if (!runners.serves(platform)) continue;
     if (request.test == kBuildTest) {
-      if (runners.any_fits(platform.needs)) places.push_back({&platform, nullptr});
+      places.push_back({&platform, nullptr});
       continue;
     }
     for (const config::Suite& suite : project.suites) {

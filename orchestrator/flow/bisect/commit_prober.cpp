@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "flow/verify/platform_check.hpp"
 #include "triage/culprit.hpp"
 
 namespace regraft::flow {
@@ -11,16 +10,14 @@ CommitProber::CommitProber(store::Database& database, Progress& progress, const 
                            runner::Pool& runners, RunId run, const BisectRequest& request,
                            const config::Project& project, const config::Platform& platform,
                            const config::Suite* suite)
-    : database_(database),
-      progress_(progress),
-      cancel_(cancel),
-      runners_(runners),
-      request_(request),
+    : request_(request),
       project_(project),
       suite_(suite),
       lease_{platform, suite == nullptr ? std::vector<std::string>{} : suite->needs},
-      writer_(database, run, platform.name, platform.emulated),
+      record_(database, run, platform),
       wording_(project.wording),
+      context_{record_, runners, progress, wording_, cancel},
+      builds_(context_, lease_),
       in_batch_(request.test == kSuiteTest) {}
 
 bool CommitProber::reproduce() {
@@ -65,13 +62,13 @@ void CommitProber::attempt(const CommitId& commit) {
   std::optional<triage::Attempt> made;
   try {
     if (!executor_)
-      executor_.emplace(database_, progress_, cancel_, runners_.lease(lease_), writer_, wording_,
-                        SideSetup{.platform = lease_.platform}, SideSetup{}, true);
+      executor_.emplace(context_, builds_, lease_, SideSetup{.platform = lease_.platform},
+                        SideSetup{}, true);
     made = run_test(commit, why_not);
   } catch (const runner::RunnerFault& fault) {
     executor_.reset();
     if (lease_.avoid.size() == kMaxMoves) throw;
-    progress_.warn(fault.what());
+    context_.progress.warn(fault.what());
     lease_.avoid.push_back(fault.runner());
     return;
   }

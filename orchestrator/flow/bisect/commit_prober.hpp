@@ -36,16 +36,14 @@ class CommitProber {
   [[nodiscard]] std::optional<triage::Attempt> run_test(const CommitId& commit,
                                                         std::string& why_not);
 
-  store::Database& database_;
-  Progress& progress_;
-  const Cancel& cancel_;
-  runner::Pool& runners_;
   const BisectRequest& request_;
   const config::Project& project_;
   const config::Suite* suite_;
   runner::LeaseRequest lease_;
-  store::PlatformWriter writer_;
+  PlatformRecord record_;
   triage::Wording wording_;
+  PlatformContext context_;
+  SharedBuilds builds_;
   std::optional<Executor> executor_;
   std::map<CommitId, BisectProbe> probes_;
   triage::SignatureCounts at_bad_;

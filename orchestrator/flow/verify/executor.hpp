@@ -1,5 +1,7 @@
-// One leased runner at work for one run. It builds and runs what it is told to, reads the output,
-// and stores every log and attempt as it arrives.
+// Builds and runs the two sides of a comparison on one device.
+//
+// It leases the device when there is something to do there. Where the platform builds apart, it
+// gives the device up while it waits for a build, and then goes back to the same runner.
 #pragma once
 
 #include <array>
@@ -8,11 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "base/cancel.hpp"
-#include "base/progress.hpp"
-#include "runner/session.hpp"
-#include "store/run_writer.hpp"
-#include "triage/interpret.hpp"
+#include "flow/verify/recorded_session.hpp"
+#include "flow/verify/shared_builds.hpp"
 #include "triage/test_ids.hpp"
 
 namespace regraft::flow {
@@ -24,13 +23,12 @@ struct SideSetup {
   std::map<std::string, config::Suite> suites{};  // By head's names, where this side has its own.
 };
 
+// One thread's. After a RunnerFault it is of no more use.
 class Executor {
  public:
-  // With `can_move`, output that shows a broken machine throws RunnerFault, so that the work goes
-  // elsewhere; without, it is an attempt with the outcome `infrastructure`.
-  Executor(store::Database& database, Progress& progress, Cancel cancel, runner::SessionPtr session,
-           store::PlatformWriter& writer, const triage::Wording& wording, SideSetup head,
-           SideSetup base, bool can_move);
+  // `can_move` is RecordedSession's.
+  Executor(const PlatformContext& context, SharedBuilds& builds, runner::LeaseRequest lease,
+           SideSetup head, SideSetup base, bool can_move);
 
   // Makes a side hold this source, unless it does. Returns the failure where it does not build.
   const std::optional<triage::Attempt>& build(Side side, const Source& source);
@@ -40,11 +38,20 @@ class Executor {
   // Makes the next `build` of this side build from clean, whatever it holds.
   void forget(Side side);
 
-  // Runs these tests, or all where there are none, on a side that has built.
+  // These three take a side that has built. Runs these tests, or all where there are none.
   [[nodiscard]] triage::Execution run(Side side, const config::Suite& suite,
                                       std::vector<std::string> tests);
+  // Runs listed tests as the suite would, and keeps whatever else they report.
+  [[nodiscard]] triage::Execution run_part(Side side, const config::Suite& suite,
+                                           std::vector<std::string> tests);
+  // Its ids are as `run` gives and takes them.
+  [[nodiscard]] TestListing list(Side side, const config::Suite& suite);
 
-  [[nodiscard]] const runner::Session& session() const { return *session_; }
+  // Leases the device if need be.
+  [[nodiscard]] const std::vector<Device>& devices() { return device().session().devices(); }
+  // Of the last lease.
+  [[nodiscard]] const std::string& runner() const { return lease_.back_to; }
+  [[nodiscard]] int leases() const { return leases_; }
   // The ids of a recorded run of the suite, as `run` gives and takes them. Called first, it makes
   // tests whose ids vary keep these ones.
   [[nodiscard]] std::vector<std::string> match_tests(const std::string& suite,
@@ -54,18 +61,20 @@ class Executor {
   // The test's entry in Batch::commands on head, or nothing.
   [[nodiscard]] std::string command_for(const std::string& suite, const std::string& test) const;
 
-  // Spent in `run`.
+  // Spent running tests.
   [[nodiscard]] Duration running_time() const { return running_time_; }
 
  private:
   struct Tree {
-    std::optional<Source> source;
-    std::optional<triage::Attempt> failure;
+    std::optional<Source> source{};
+    SharedBuilds::Numbered built{};
     bool forgotten = false;
+    bool is_on_device = false;
 
-    [[nodiscard]] bool holds(const Source& wanted) const {
+    [[nodiscard]] bool is_of(const Source& wanted) const {
       return source && source->commit == wanted.commit && source->overlay == wanted.overlay;
     }
+    [[nodiscard]] bool holds(const Source& wanted) const { return is_of(wanted) && !forgotten; }
   };
 
   [[nodiscard]] Tree& tree(Side side) { return trees_.at(static_cast<std::size_t>(side)); }
@@ -73,28 +82,23 @@ class Executor {
   [[nodiscard]] const SideSetup& setup_of(Side side, const Source& source) const {
     return side == Side::kBase && source.overlay.empty() ? base_ : head_;
   }
-  [[nodiscard]] store::Batch begin(store::BatchKind kind, Side side, const Source& source,
-                                   const std::string& suite);
-  // Hands `work` a sink for the batch's output, and returns the notable lines of it.
-  std::vector<triage::NotableLine> logged(
-      const store::Batch& batch, const std::function<void(const runner::OutputSink&)>& work);
-  void record(const store::Batch& batch, const std::vector<triage::Attempt>& attempts,
-              Duration duration, std::string_view ending);
-  [[nodiscard]] triage::Interpretation run_once(Side side, const config::Suite& suite,
-                                                const std::vector<std::string>& tests,
-                                                std::vector<std::string>& absent);
+  [[nodiscard]] runner::BuildRequest request_for(Side side, const Source& source) const;
+  [[nodiscard]] RecordedSession& device();
+  void release_device();
+  // Calls `use` with the side on the device, and with the suite as that side defines it.
+  void on_device(Side side, const config::Suite& suite,
+                 const std::function<void(const Source&, const config::Suite&)>& use);
+  [[nodiscard]] triage::Execution execute(Side side, const config::Suite& suite,
+                                          std::vector<std::string> tests, bool is_part);
 
-  store::Database& database_;
-  Progress& progress_;
-  Cancel cancel_;
-  runner::SessionPtr session_;
-  store::PlatformWriter& writer_;
-  const triage::Wording& wording_;
+  const PlatformContext& context_;
+  SharedBuilds& builds_;
+  runner::LeaseRequest lease_;
   SideSetup head_;
   SideSetup base_;
-  std::string platform_;
   bool can_move_;
-  bool fault_reported_ = false;
+  std::optional<RecordedSession> device_;
+  int leases_ = 0;
   std::array<Tree, 2> trees_;
   std::map<std::string, triage::TestIds> ids_;  // By suite, as is the next.
   std::map<std::string, std::map<std::string, std::string>> commands_;

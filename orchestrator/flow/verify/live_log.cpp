@@ -4,8 +4,9 @@
 
 namespace regraft::flow {
 
-LiveLog::LiveLog(store::Database& database, BatchId batch)
+LiveLog::LiveLog(store::Database& database, std::mutex& guard, BatchId batch)
     : writer_(database, batch),
+      mutex_(guard),
       flusher_([this](const std::stop_token& stop) { flush_now_and_then(stop); }) {}
 
 void LiveLog::append(std::string_view bytes) {
@@ -15,6 +16,7 @@ void LiveLog::append(std::string_view bytes) {
 
 void LiveLog::close() {
   flusher_ = {};
+  const std::lock_guard lock(mutex_);
   writer_.flush();
 }
 

@@ -10,10 +10,10 @@
 
 namespace regraft::flow {
 
-// Until `close`, the database must be used through this object alone.
+// It holds `guard` whenever it uses the database.
 class LiveLog {
  public:
-  LiveLog(store::Database& database, BatchId batch);
+  LiveLog(store::Database& database, std::mutex& guard, BatchId batch);
 
   void append(std::string_view bytes);
   void close();
@@ -22,7 +22,7 @@ class LiveLog {
   void flush_now_and_then(const std::stop_token& stop);
 
   store::LogWriter writer_;
-  std::mutex mutex_;
+  std::mutex& mutex_;
   std::condition_variable_any never_notified_;
   std::jthread flusher_;
 };

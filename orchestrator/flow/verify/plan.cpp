@@ -37,6 +37,10 @@ void want_failures_of(const Verification& other, Plan& plan, Wanted& wanted,
     const bool whole = test.id == kBuildTest || test.id == kSuiteTest;
     std::set<std::string>& tests = wanted[has_suite(plan.project, test.suite) ? test.suite : ""];
     if (whole || test.batch_only) tests.emplace(kSuiteTest);
+    for (config::Suite& suite : plan.project.suites) {
+      // Another split could part it from the test that makes it fail.
+      if (test.batch_only && suite.name == test.suite) suite.shards = 1;
+    }
     if (!whole) tests.insert(test.id);
     if (!whole) plan.seen_there[test.id] = plan.seen_there[test.id] + test.head;
     all_known = all_known &&
@@ -89,8 +93,14 @@ std::string no_runner_for(const std::vector<std::string>& needs) {
 
 void add_platform(const config::Platform& platform, bool required, const runner::Pool& runners,
                   const std::vector<SuitePlan>& suites, Plan& plan) {
-  PlatformPlan part{platform, runners.fitting(platform.needs), {}, required};
-  if (part.runners.empty()) {
+  PlatformPlan part{platform, {}, {}, required};
+  if (runners.serves(platform)) {
+    const bool needs_no_device = platform.builds_apart() && platform.build_only;
+    part.runners = runners.fitting(needs_no_device ? platform.build_needs : platform.needs);
+  } else if (platform.builds_apart() && !runners.any_fits(platform.build_needs)) {
+    plan.left_out.push_back(
+        {platform.name, "", no_runner_for(platform.build_needs) + ", for its build", required});
+  } else {
     plan.left_out.push_back({platform.name, "", no_runner_for(platform.needs), required});
   }
   for (SuitePlan suite : suites) {

@@ -9,20 +9,6 @@
 namespace regraft::flow {
 namespace {
 
-// A pytest module is a test only while it cannot be imported. Once head has tests in it, it is
-// mended, and not missing.
-void drop_mended_modules(std::vector<triage::Judged>& verdicts) {
-  std::set<std::string> on_head;
-  for (const auto& [test, ground] : verdicts) {
-    if (ground != triage::Ground::kMissing) on_head.insert(test.id);
-  }
-  std::erase_if(verdicts, [&](const triage::Judged& judged) {
-    if (judged.ground != triage::Ground::kMissing) return false;
-    const auto within = on_head.lower_bound(judged.test.id + ".");
-    return within != on_head.end() && within->starts_with(judged.test.id + ".");
-  });
-}
-
 // Such a failure may be excused, or need no excuse, and yet it shows nothing of head.
 bool is_shared_with_base(triage::Ground ground) {
   using enum triage::Ground;
@@ -37,42 +23,83 @@ runner::Revision head_in_a_clone(const Plan& plan) {
 
 }  // namespace
 
-void PlatformVerdicts::add_build(TestVerdict build) {
-  if (blocks(build)) broken_ = findings_.tested = true;
-  build.reproduce = runner::reproduce_build(head_in_a_clone(plan_), part_.platform);
-  const auto earlier = std::ranges::find(tests_, kBuildTest, &TestVerdict::id);
-  if (earlier != tests_.end()) {
-    --counts_[earlier->verdict];
-    tests_.erase(earlier);
-  }
-  add(std::move(build));
+PlatformVerdicts::PlatformVerdicts(const git::Repository& repository, const Plan& plan,
+                                   const PlatformPlan& part)
+    : repository_(repository), plan_(plan), part_(part), name_(part.platform.name) {
+  for (const SuitePlan& suite : part.suites) suites_.emplace_back(name_, suite);
 }
 
-void PlatformVerdicts::add_suite(SuiteTrial& trial, const Executor& executor) {
-  const config::Suite& suite = trial.plan().suite;
-  std::vector<triage::Judged> verdicts = trial.casebook().verdicts();
-  if (suite.kind == config::SuiteKind::kPytest) drop_mended_modules(verdicts);
-  doubt_moved_failures(verdicts, trial.casebook());
-  std::set<std::string> removed;
-  if (trial.plan().tests.empty()) {
-    removed = removed_tests(verdicts, trial.casebook(), repository_, plan_.change);
+SuiteFindings& PlatformVerdicts::of(const SuitePlan& suite) {
+  return suites_.at(static_cast<std::size_t>(&suite - part_.suites.data()));
+}
+
+TestVerdict PlatformVerdicts::add_build(TestVerdict build) {
+  build.platform = name_;
+  build.reproduce = runner::reproduce_build(head_in_a_clone(plan_), part_.platform);
+  if (!broken_) build_ = build;
+  if (blocks(build)) broken_ = findings_.tested = true;
+  return build;
+}
+
+void PlatformVerdicts::add_unfinished(const SuitePlan* suite, std::string_view fault) {
+  unfinished_ = true;
+  TestVerdict verdict{std::string(suite == nullptr ? kBuildTest : kSuiteTest), "", name_,
+                      Verdict::kInfrastructure,
+                      fmt::format("No runner could finish the work: {}.", first_line(fault))};
+  if (suite == nullptr) {
+    build_ = std::move(verdict);
+  } else {
+    of(*suite).add_unfinished(std::move(verdict));
   }
-  for (auto& [test, ground] : verdicts) {
-    if (ground == triage::Ground::kUnknown || removed.contains(test.id)) continue;
+}
+
+void PlatformVerdicts::add_refusal(std::string_view why) {
+  unfinished_ = true;
+  leave_out({name_, "", std::string(why), true});
+}
+
+void PlatformVerdicts::leave_out(Omission omission) {
+  const auto is_same = [&](const Omission& other) {
+    return other.suite == omission.suite && other.reason == omission.reason;
+  };
+  if (std::ranges::none_of(left_out_, is_same)) left_out_.push_back(std::move(omission));
+}
+
+TestVerdict PlatformVerdicts::described(Finding found, const config::Suite& suite) const {
+  TestVerdict test = std::move(found.test);
+  test.suite = suite.name;
+  test.platform = name_;
+  compare_with_other_run(test);
+  if (test.verdict != Verdict::kPassed) {
+    const bool whole = test.id == kSuiteTest || test.batch_only;
+    test.reproduce = runner::reproduce_test(head_in_a_clone(plan_), part_.platform, suite,
+                                            whole ? "" : test.id, found.command);
+  }
+  return test;
+}
+
+std::vector<TestVerdict> PlatformVerdicts::take_certain_regressions(const SuitePlan& suite) {
+  std::vector<TestVerdict> tests;
+  for (Finding& found : of(suite).take_certain_regressions()) {
+    tests.push_back(described(std::move(found), suite.suite));
+  }
+  return tests;
+}
+
+void PlatformVerdicts::add_suite(const SuiteFindings& found) {
+  const config::Suite& suite = found.plan().suite;
+  for (Omission& gap : found.gaps()) leave_out(std::move(gap));
+  std::vector<Finding> tests = found.tests();
+  std::set<std::string> removed;
+  if (found.plan().tests.empty()) removed = removed_tests(tests, repository_, plan_.change);
+  for (Finding& one : tests) {
+    const TestVerdict& test = one.test;
+    if (one.ground == triage::Ground::kUnknown || removed.contains(test.id)) continue;
     if (!plan_.named_tests.empty()) findings_.named_tests.insert(test.id);
     if (test.head.runs > 0 && test.id != kSuiteTest) findings_.tested = true;
     if (test.head.passes() > 0 && test.id != kSuiteTest) any_passed_ = true;
-    any_shared_failure_ = any_shared_failure_ || is_shared_with_base(ground);
-    test.suite = suite.name;
-    test.platform = name_;
-    compare_with_other_run(test);
-    if (test.verdict != Verdict::kPassed) {
-      const bool whole = test.id == kSuiteTest || test.batch_only;
-      test.reproduce =
-          runner::reproduce_test(head_in_a_clone(plan_), part_.platform, suite,
-                                 whole ? "" : test.id, executor.command_for(suite.name, test.id));
-    }
-    add(std::move(test));
+    any_shared_failure_ = any_shared_failure_ || is_shared_with_base(one.ground);
+    add(described(std::move(one), suite));
   }
   if (!removed.empty()) {
     left_out_.push_back({name_, suite.name,
@@ -123,17 +150,13 @@ Coverage PlatformVerdicts::coverage() {
   return Coverage::kIncomplete;
 }
 
-void PlatformVerdicts::add_unfinished(const SuiteGroup& group, std::string_view fault) {
-  const std::string reason = fmt::format("No runner could finish the work: {}.", first_line(fault));
-  unfinished_ = true;
-  if (group.empty()) add({std::string(kBuildTest), "", name_, Verdict::kInfrastructure, reason});
-  for (const SuitePlan* suite : group) {
-    add({std::string(kSuiteTest), suite->suite.name, name_, Verdict::kInfrastructure, reason});
+PlatformFindings PlatformVerdicts::finish(PlatformRecord& record) {
+  if (build_) add(*build_);
+  for (const SuiteFindings& suite : suites_) {
+    add_suite(suite);
+    if (!plan_.header.trusted) continue;
+    for (const store::TestListKey& list : suite.lists()) record.add_test_list(list);
   }
-}
-
-PlatformFindings PlatformVerdicts::finish(store::Database& database, RunId run,
-                                          store::PlatformWriter& writer) {
   for (const std::string& suite : part_.dropped) {
     add({std::string(kSuiteTest), suite, name_, Verdict::kInconclusive,
          "Base runs this suite here, and head's configuration does not: waive this if that is "
@@ -143,10 +166,7 @@ PlatformFindings PlatformVerdicts::finish(store::Database& database, RunId run,
   if (plan_.prove && covered == Coverage::kTested && counts_[Verdict::kFixed] == 0) {
     left_out_.push_back({name_, "", "a proof, since no test fails on base and passes on head"});
   }
-  store::Transaction transaction(database);
-  store::add_omissions(database, run, left_out_);
-  writer.finish(covered, counts_, tests_);
-  transaction.commit();
+  record.finish(covered, counts_, tests_, left_out_);
   return findings_;
 }
 

@@ -1,16 +1,17 @@
 // What one platform has found: its verdicts, what it left out, and whether that amounts to a test.
 #pragma once
 
+#include <deque>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "flow/verify/suite_trial.hpp"
+#include "flow/verify/platform_record.hpp"
+#include "flow/verify/suite_findings.hpp"
 
 namespace regraft::flow {
-
-using SuiteGroup = std::vector<const SuitePlan*>;  // They share a session. None: only the build.
 
 struct PlatformFindings {
   bool tested = false;                  // Some test passed or failed, or a build broke.
@@ -20,24 +21,28 @@ struct PlatformFindings {
 // The references must outlive it.
 class PlatformVerdicts {
  public:
-  PlatformVerdicts(const git::Repository& repository, const Plan& plan, const PlatformPlan& part)
-      : repository_(repository), plan_(plan), part_(part), name_(part.platform.name) {}
+  PlatformVerdicts(const git::Repository& repository, const Plan& plan, const PlatformPlan& part);
 
-  // Each group of suites builds, and a platform has one verdict on its build: the last.
-  void add_build(TestVerdict build);
-  void add_suite(SuiteTrial& trial, const Executor& executor);
-  // No runner got through these suites.
-  void add_unfinished(const SuiteGroup& group, std::string_view fault);
-  void leave_out(Omission omission) { left_out_.push_back(std::move(omission)); }
+  [[nodiscard]] SuiteFindings& of(const SuitePlan& suite);
+  // Each device may build, and a platform has one verdict on its build: the last, unless an earlier
+  // one blocks. Returns `build` as it would be stored.
+  TestVerdict add_build(TestVerdict build);
+  // No runner got through a shard of this suite, or with none, through the build.
+  void add_unfinished(const SuitePlan* suite, std::string_view fault);
+  // The build cannot be tested where the devices are.
+  void add_refusal(std::string_view why);
+  void leave_out(Omission omission);
 
-  [[nodiscard]] bool build_is_broken() const { return broken_; }
+  // As they would be stored. Each is returned once.
+  [[nodiscard]] std::vector<TestVerdict> take_certain_regressions(const SuitePlan& suite);
 
   // Adds what only the whole shows, and stores it all.
-  [[nodiscard]] PlatformFindings finish(store::Database& database, RunId run,
-                                        store::PlatformWriter& writer);
+  [[nodiscard]] PlatformFindings finish(PlatformRecord& record);
 
  private:
   void add(TestVerdict test);
+  void add_suite(const SuiteFindings& found);
+  [[nodiscard]] TestVerdict described(Finding found, const config::Suite& suite) const;
   void compare_with_other_run(TestVerdict& test) const;
   [[nodiscard]] Coverage coverage();
 
@@ -45,6 +50,8 @@ class PlatformVerdicts {
   const Plan& plan_;
   const PlatformPlan& part_;
   const std::string& name_;
+  std::deque<SuiteFindings> suites_;  // As in the plan.
+  std::optional<TestVerdict> build_;
   bool broken_ = false;
   bool any_passed_ = false;
   bool any_shared_failure_ = false;

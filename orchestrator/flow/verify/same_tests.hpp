@@ -1,53 +1,51 @@
 // Same tests: head's tests are compared with base's, which come from the record or else from
-// running base once. So a test that vanishes or newly skips is noticed, whatever hides it.
+// listing or running base once. So a test that vanishes or newly skips is noticed, whatever hides
+// it.
 #pragma once
 
-#include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "flow/verify/suite_trial.hpp"
-#include "store/test_lists.hpp"
-#include "triage/removals.hpp"
 
 namespace regraft::flow {
 
-// For the suites of one platform on one device. The references must outlive it.
+// For the shards of one platform on one device. The references must outlive it.
 class SameTests {
  public:
-  SameTests(store::Database& database, const Plan& plan, const PlatformPlan& part,
-            const store::BaseHistory& history, Executor& executor);
+  SameTests(const Plan& plan, const PlatformPlan& part, PlatformRecord& record, Executor& executor)
+      : plan_(plan), part_(part), record_(record), executor_(executor) {}
 
-  // Makes the suite's first runs: on head, and on base unless its tests are on record. Returns what
-  // the result must say where they stay unknown. A machine that fails on base is a RunnerFault.
-  [[nodiscard]] std::optional<Omission> run_first(SuiteTrial& trial);
+  // Call it before head's tests are listed or run, so that those whose ids vary keep the record's.
+  [[nodiscard]] BaseRecord look_up(const SuitePlan& suite);
 
-  // Keeps the lists that these runs gave, for later runs.
-  void save(RunId run) const;
+  // Makes the shard's first runs: on head, and on base as far as its tests are not on record. Says
+  // in `found` where they stay unknown. A machine that fails on base is a RunnerFault.
+  void run_first(SuiteTrial& trial, ShardFindings& found);
 
  private:
-  [[nodiscard]] std::string digest_of(Side side, const SuitePlan& suite) const;
-  [[nodiscard]] std::optional<Omission> run_base(SuiteTrial& trial);
-  [[nodiscard]] Omission do_without(SuiteTrial& trial, std::string_view why);
+  [[nodiscard]] std::string digest_of(Side side, const SuitePlan& suite);
+  void find_base_tests(SuiteTrial& trial, ShardFindings& found);
+  [[nodiscard]] bool list_base(SuiteTrial& trial, ShardFindings& found);
+  void run_base(SuiteTrial& trial, ShardFindings& found);
+  void do_without(SuiteTrial& trial, std::string_view why, ShardFindings& found);
 
-  store::Database& database_;
   const Plan& plan_;
   const PlatformPlan& part_;
-  const store::BaseHistory& history_;
+  PlatformRecord& record_;
   Executor& executor_;
-  std::vector<store::TestListKey> lists_;
 };
 
 // Of a suite's tests that head lacks, those that the change means to remove. It reads the changed
 // files only if there are any.
-[[nodiscard]] std::set<std::string> removed_tests(const std::vector<triage::Judged>& verdicts,
-                                                  const triage::Casebook& casebook,
+[[nodiscard]] std::set<std::string> removed_tests(const std::vector<Finding>& findings,
                                                   const git::Repository& repository,
                                                   const ChangeUnderTest& change);
 
 // A test that the change moves has a new id, and may bring an old failure along: that is no
 // regression of a new test.
-void doubt_moved_failures(std::vector<triage::Judged>& verdicts, const triage::Casebook& casebook);
+void doubt_moved_failures(std::vector<Finding>& findings);
 
 }  // namespace regraft::flow

@@ -1,8 +1,10 @@
 #include "flow/verify/suite_trial.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/glob.hpp"
+#include "results/places.hpp"
 #include "triage/schedule.hpp"
 
 namespace regraft::flow {
@@ -40,13 +42,37 @@ triage::Budget budget_of(const Plan& plan, const config::Suite& suite) {
 
 }  // namespace
 
-SuiteTrial::SuiteTrial(const Plan& plan, const SuitePlan& suite, Executor& executor,
-                       const store::BaseHistory& history)
+SuiteTrial::SuiteTrial(const Plan& plan, Shard shard, Executor& executor, PlatformRecord& record,
+                       RerunBudget& budget)
     : plan_(plan),
-      suite_(suite),
+      shard_(std::move(shard)),
+      suite_(*shard_.suite),
       executor_(executor),
-      casebook_(budget_of(plan, suite.suite),
-                [&](const std::string& test) { return history.of(suite.suite.name, test); }) {}
+      budget_(budget),
+      own_(shard_.tests.begin(), shard_.tests.end()),
+      casebook_(budget_of(plan, suite_.suite),
+                [&record, &name = suite_.suite.name](const std::string& test) {
+                  return record.history_of(name, test);
+                }) {}
+
+bool SuiteTrial::covers(std::string_view test) const {
+  if (shard_.kind == Shard::Kind::kWhole) return true;
+  const std::string_view listed = results::listed_id(test);
+  return shard_.kind == Shard::Kind::kPart ? own_.contains(listed)
+                                           : !shard_.listed->on_head.contains(listed);
+}
+
+bool SuiteTrial::has_unlisted_results() const {
+  return std::ranges::any_of(
+      reported_, [&](const std::string& test) { return !shard_.listed->on_head.contains(test); });
+}
+
+triage::Execution SuiteTrial::execute(Side side, Setting setting,
+                                      const std::vector<std::string>& tests) {
+  if (setting == Setting::kAlone) return executor_.run(side, suite_.suite, tests);
+  if (shard_.tests.empty()) return executor_.run(side, suite_.suite, suite_.tests);
+  return executor_.run_part(side, suite_.suite, shard_.tests);
+}
 
 bool SuiteTrial::attempt(Rerun rerun, const std::vector<std::string>& tests) {
   const Side side = rerun.subject == Subject::kHead ? Side::kHead : Side::kBase;
@@ -54,9 +80,8 @@ bool SuiteTrial::attempt(Rerun rerun, const std::vector<std::string>& tests) {
     casebook_.note_unbuildable(rerun.subject);
     return false;
   }
-  const bool whole = rerun.setting == Setting::kBatch;
   const Duration start = executor_.running_time();
-  triage::Execution execution = executor_.run(side, suite_.suite, whole ? suite_.tests : tests);
+  triage::Execution execution = execute(side, rerun.setting, tests);
   execution.timed_out = executor_.running_time() - start >= suite_.suite.timeout;
   const bool cannot_start = execution.attempts.empty() ||
                             (!suite_.suite.report &&
@@ -65,15 +90,29 @@ bool SuiteTrial::attempt(Rerun rerun, const std::vector<std::string>& tests) {
     execution = {};  // Base has nothing to run, which is no failure of base.
     execution.absent = tests;
   }
-  if (whole && rerun.subject != Subject::kOverlay && lists_all_tests(execution)) {
+  if (rerun.setting == Setting::kBatch && rerun.subject != Subject::kOverlay &&
+      lists_all_tests(execution)) {
     listed_.insert(side);
   }
+  if (side == Side::kHead && shard_.kind == Shard::Kind::kPart) {
+    for (const triage::Attempt& made : execution.attempts) reported_.insert(made.result.id);
+  }
+  if (std::exchange(lease_, executor_.leases()) != executor_.leases()) casebook_.compare_afresh();
   casebook_.add(rerun, execution);
   return true;
 }
 
+bool SuiteTrial::rerun(Rerun rerun, const std::vector<std::string>& tests) {
+  const Duration start = executor_.running_time();
+  const bool built = attempt(rerun, tests);
+  budget_.spend(executor_.running_time() - start);
+  return built;
+}
+
 void SuiteTrial::run_head() {
+  if (shard_.kind == Shard::Kind::kRest) return casebook_.add(kHeadBatch, {});
   for (int run = 0; run < suite_.suite.min_runs; ++run) attempt(kHeadBatch, {});
+  gpus_ = describe(executor_.devices());
 }
 
 bool SuiteTrial::run_base() { return attempt({Subject::kBase, Setting::kBatch}, {}); }
@@ -82,14 +121,14 @@ std::string SuiteTrial::prove() {
   const bool overlaid = std::ranges::any_of(plan_.change.paths, [&](const std::string& path) {
     return glob_match_any(plan_.project.test_paths, path);
   });
-  if (!overlaid && has_listed(Side::kBase)) return {};
-  if (attempt({overlaid ? Subject::kOverlay : Subject::kBase, Setting::kBatch}, {})) return {};
+  if (shard_.kind == Shard::Kind::kRest || (!overlaid && has_listed(Side::kBase))) return {};
+  if (rerun({overlaid ? Subject::kOverlay : Subject::kBase, Setting::kBatch}, {})) return {};
   return overlaid ? "the proof: base does not build with head's tests"
                   : "the proof: base does not build";
 }
 
 // A failure that will not come back is reported with enough attempts to mean something.
-void SuiteTrial::repeat_failures_seen_elsewhere(Duration deadline) {
+void SuiteTrial::repeat_failures_seen_elsewhere() {
   constexpr int kAttempts = 20;
   const int attempts = std::min(kAttempts, plan_.project.max_reruns / 2);
   for (int round = 0; round < attempts; ++round) {
@@ -103,17 +142,58 @@ void SuiteTrial::repeat_failures_seen_elsewhere(Duration deadline) {
         if (side.total().runs <= round && !side.absent() && !side.unbuildable)
           tests.push_back(test);
       }
-      if (!tests.empty() && executor_.running_time() < deadline)
-        attempt({subject, Setting::kAlone}, tests);
+      if (!tests.empty() && !budget_.is_spent()) rerun({subject, Setting::kAlone}, tests);
     }
   }
 }
 
-void SuiteTrial::settle(Duration deadline) {
-  repeat_failures_seen_elsewhere(deadline);
+void SuiteTrial::settle() {
+  // Whatever base does with a listed test that head passes over, the run is undecided.
+  for (const std::string& test : never_ran()) {
+    const triage::Evidence* evidence = casebook_.find(test);
+    if (evidence != nullptr && evidence->head.absent()) casebook_.dismiss(test);
+  }
+  repeat_failures_seen_elsewhere();
   triage::make_reruns(
-      casebook_, [&] { return executor_.running_time() >= deadline; },
-      [&](Rerun rerun, const std::vector<std::string>& tests) { attempt(rerun, tests); });
+      casebook_, [&] { return budget_.is_spent(); },
+      [&](Rerun next, const std::vector<std::string>& tests) { rerun(next, tests); });
+}
+
+std::vector<std::string> SuiteTrial::never_ran() const {
+  std::set<std::string_view> ran;
+  for (const std::string& test : reported_) ran.insert(results::listed_id(test));
+  std::vector<std::string> tests;
+  std::ranges::copy_if(own_, std::back_inserter(tests),
+                       [&](const std::string& test) { return !ran.contains(test); });
+  return tests;
+}
+
+std::vector<Finding> SuiteTrial::findings() {
+  std::vector<Finding> all;
+  bool process_blocks = false;
+  for (auto& [test, ground] : casebook_.verdicts()) {
+    const bool is_process = test.id == kSuiteTest;
+    process_blocks = process_blocks || (is_process && blocks(test));
+    if (!is_process && !covers(test.id) && !reported_.contains(test.id)) continue;
+    const triage::Evidence& evidence = *casebook_.find(test.id);
+    std::string command = executor_.command_for(suite_.suite.name, test.id);
+    all.push_back({std::move(test), ground,
+                   evidence.recorded || evidence.base.total().runs + evidence.base.skips > 0,
+                   evidence.recorded_failure, std::move(command)});
+  }
+  // The failure of the process stands for the tests that it never reached.
+  if (process_blocks) return all;
+  const std::vector<std::string> unrun = never_ran();
+  std::erase_if(
+      all, [&](const Finding& found) { return std::ranges::binary_search(unrun, found.test.id); });
+  for (const std::string& test : unrun) {
+    all.push_back({{.id = test,
+                    .verdict = Verdict::kInconclusive,
+                    .reason = "Head lists this test, and gave no result for it: make the suite run "
+                              "it, or stop listing it."},
+                   triage::Ground::kNoResult});
+  }
+  return all;
 }
 
 }  // namespace regraft::flow

@@ -1,9 +1,8 @@
 #include "flow/verify/verify.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <exception>
-#include <mutex>
-#include <thread>
 
 #include "base/text.hpp"
 #include "flow/verify/live_run.hpp"
@@ -14,36 +13,24 @@
 namespace regraft::flow {
 namespace {
 
-// One thread a platform; the runners' slots decide how many make progress at once.
-std::vector<PlatformFindings> check_platforms(const Clone& clone, store::Database& database,
+// The platforms go side by side; the runners' slots decide how many make progress at once.
+std::vector<PlatformFindings> check_platforms(const Clone& clone, const std::string& database,
                                               const Cancel& cancel, runner::Pool& runners,
-                                              RunId run, const Plan& plan) {
+                                              RunId run, const VerifyRequest& request,
+                                              const Plan& plan) {
   const std::vector<CommitId> history = history_commits(clone.repository, plan.change);
-  for (const PlatformPlan& part : plan.platforms) {  // Listed from the start, and in order.
-    const store::PlatformWriter listed(database, run, part.platform.name, part.platform.emulated);
-  }
-
+  RunWatch watch(run, request, clone.progress);
   std::vector<PlatformFindings> findings(plan.platforms.size());
-  // An error ends the run, so the other platforms stop too.
-  const Cancel stop = cancel.child();
-  std::once_flag failed;
-  std::exception_ptr first_error;
-  {
-    std::vector<std::jthread> threads;
-    for (std::size_t i = 0; i < plan.platforms.size(); ++i) {
-      threads.emplace_back([&, i] {
-        try {
-          store::Database own = store::open(database.file());
-          findings[i] = check_platform(clone.repository, own, clone.progress, stop, runners, run,
-                                       plan, plan.platforms[i], history);
-        } catch (...) {
-          std::call_once(failed, [&] { first_error = std::current_exception(); });
-          stop.request();
-        }
-      });
-    }
+  std::deque<PlatformCheck> checks;
+  TaskGroup tasks(cancel);
+  for (const PlatformPlan& part : plan.platforms) {  // Listed from the start, and in order.
+    checks.emplace_back(clone, store::open(database), runners, tasks.cancel(), run, watch, plan,
+                        part, history);
   }
-  if (first_error) std::rethrow_exception(first_error);
+  for (std::size_t i = 0; i < checks.size(); ++i) {
+    tasks.start([&, i] { findings[i] = checks[i].check(); });
+  }
+  tasks.wait();
   return findings;
 }
 
@@ -83,7 +70,7 @@ Verification verify(const Clone& clone, store::LazyDatabase& store, runner::Pool
     store::add_omissions(database, run.id(), plan.left_out);
     if (request.on_started) request.on_started(run.id());
     const std::vector<PlatformFindings> findings =
-        check_platforms(clone, database, cancel, runners, run.id(), plan);
+        check_platforms(clone, database.file(), cancel, runners, run.id(), request, plan);
     store::add_omissions(database, run.id(), gaps_of(plan, findings));
     Verification verification = run.finish();
     if (verification.conclusion == Conclusion::kRegression) {

@@ -41,7 +41,12 @@ struct VerifyRequest {
   std::optional<int> max_reruns{};       // For each test. Nothing: the configuration's.
   std::optional<Duration> rerun_time{};  // For each platform. Nothing: the configuration's.
 
+  bool by_person = true;  // Its work goes before that of runs which nobody asked for.
+
   std::function<void(RunId)> on_started{};  // Once the run is stored, before anything is built.
+  // For each platform's first certain regression, if other work goes on. It is stored by then. The
+  // calls come one at a time, from other threads, while the caller's waits.
+  std::function<void(RunId, const TestVerdict&)> on_regression{};
 };
 
 // Bad input is refused before anything is stored. Cancellation stores the run as interrupted and

@@ -80,7 +80,7 @@ policy::BaseMove move_since(const RunHeader& previous, const flow::VerifyRequest
   std::ranges::copy(mirror.changed_paths(previous.head, request.head), std::back_inserter(paths));
   policy::BaseMove move{previous.config_digest != project.digest, false};
   for (const config::Platform& platform : project.platforms) {
-    if (!runners.fitting(platform.needs).empty()) move.served_platforms.push_back(platform.name);
+    if (runners.serves(platform)) move.served_platforms.push_back(platform.name);
   }
   if (paths.empty()) return move;
   move.changes_code = std::ranges::any_of(paths, [&](const std::string& path) {
@@ -123,6 +123,7 @@ void run_verify(store::JobId id, const job::Verify& job, Mirror& mirror, store::
   if (!policy::is_current(check, job.ticket)) return;
   store::Database& database = store.open();
   flow::VerifyRequest request = verify_request(job, mirror);
+  request.by_person = job.by_person;
   request.all = policy::needs_every_suite(check);
   const bool needs_approval =
       !request.unapproved_suites.empty() || !request.unapproved_platforms.empty();
@@ -140,6 +141,9 @@ void run_verify(store::JobId id, const job::Verify& job, Mirror& mirror, store::
       reconciler.submit(job.subject, policy::RunStarted{job.ticket, started,
                                                         required_platforms(*request.project)});
       transaction.commit();
+    };
+    request.on_regression = [&](RunId running, const TestVerdict& test) {
+      reconciler.submit(job.subject, policy::RegressionFound{job.ticket, running, test.platform});
     };
     run = flow::verify(mirror.clone(), store, runners, cancel, request);
   }
