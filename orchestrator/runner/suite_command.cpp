@@ -104,6 +104,25 @@ bool takes_gtest_flags(std::string_view run) {
          shape_of(before.substr(0, before.size() - 2)).last_command == 0;
 }
 
+bool flags_reach_every_program(std::string_view run) {
+  return takes_gtest_flags(run) &&
+         std::ranges::count(steps_of(run), false, &ShellStep::only_prepares) == 1;
+}
+
+std::string with_argument_for_each_program(std::string_view run, std::string_view argument) {
+  std::vector<ShellStep> steps = steps_of(run);
+  if (steps.empty()) return fmt::format("{} {}", trim(run), shell_quote(argument));
+  for (ShellStep& step : steps) {
+    if (step.only_prepares()) continue;
+    if (std::string& word = step.words.front(); word.starts_with('(') && word.ends_with(')')) {
+      word = "(" + with_argument_for_each_program(word.substr(1, word.size() - 2), argument) + ")";
+    } else {
+      step.words.insert(std::ranges::find(step.words, "|"), shell_quote(argument));
+    }
+  }
+  return script_of(steps);
+}
+
 std::string with_ctest_arguments(std::string_view run, const ArgumentsOf& arguments_of) {
   std::vector<ShellStep> steps = steps_of(run);
   std::size_t count = 0;

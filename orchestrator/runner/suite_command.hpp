@@ -23,6 +23,12 @@ namespace regraft::runner {
 // Whether arguments put after `run` reach the GoogleTest program; if not, variables must do.
 [[nodiscard]] bool takes_gtest_flags(std::string_view run);
 
+// The same, where `run` starts no other program that they would miss.
+[[nodiscard]] bool flags_reach_every_program(std::string_view run);
+// `run` with an argument for each of its steps that may start a test program, or else at its end.
+[[nodiscard]] std::string with_argument_for_each_program(std::string_view run,
+                                                         std::string_view argument);
+
 // `run` with arguments for each step of it that starts CTest, or else at its end.
 using ArgumentsOf = std::function<std::vector<std::string>(std::size_t step)>;
 [[nodiscard]] std::string with_ctest_arguments(std::string_view run,

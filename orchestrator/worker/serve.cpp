@@ -19,6 +19,7 @@
 #include "worker/artifact/make.hpp"
 #include "worker/artifact/received_side.hpp"
 #include "worker/built_side.hpp"
+#include "worker/suite/list_suite.hpp"
 #include "worker/suite/run_suite.hpp"
 #include "worker/tree/disk.hpp"
 

@@ -16,11 +16,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import pytest
+from regraft_listing import Lister
 from regraft_origins import Origins
 
 FOLDER = os.environ["REGRAFT_PYTEST_FOLDER"]
 CHECKOUT = os.path.realpath(os.environ["REGRAFT_PYTEST_CHECKOUT"])
 SESSION = "REGRAFT_PYTEST_SESSION"  # Set for the processes that a session starts.
+PURPOSE = os.environ["REGRAFT_PYTEST_PURPOSE"]  # "run", "part" or "list".
 NO_TESTS_COLLECTED = 5
 Hook = TypeVar("Hook")
 
@@ -62,6 +64,8 @@ class Selector:
         self.prefix = CHECKOUT[len(root) + 1 :] + "/" if is_above else ""
         lines = [line.split("\0") for line in read_lines("tests.txt")]
         self.asked = {line[0] for line in lines}
+        # Only a rerun passes a module that imports. In a part, its tests would go unlisted.
+        self.modules = self.asked if PURPOSE == "run" else set()
         self.patterns = {line[0]: ".*".join(map(re.escape, line[1:])) for line in lines if line[1:]}
         self.owners = {
             test[:end] for test in self.asked for end, letter in enumerate(test) if letter == "."
@@ -128,7 +132,7 @@ class Recorder:
     def pytest_collectreport(self, report: Any) -> None:
         """A module that cannot be imported fails, and so do the tests of it that were asked for."""
         if report.passed:
-            if self.selector.id_of(report.nodeid) in self.selector.asked:
+            if self.selector.id_of(report.nodeid) in self.selector.modules:
                 self.write_result(self.selector.id_of(report.nodeid), [report])
             return
         module = self.selector.id_of(report.nodeid)
@@ -172,7 +176,7 @@ class WorkerModules:
 
     def pytest_collectreport(self, report: Any) -> None:
         module = self.selector.id_of(report.nodeid)
-        if report.passed and module in self.selector.asked:
+        if report.passed and module in self.selector.modules:
             self.events.write("passed", module)
 
 
@@ -269,6 +273,8 @@ def pytest_configure(config: Any) -> None:
     os.environ[SESSION] = events.session
     selector = Selector(config)
     config.pluginmanager.register(selector)
+    if PURPOSE == "list":
+        config.pluginmanager.register(Lister(config, selector.id_of, events.write))
     config.pluginmanager.register(ImportCheck(events))
     if worker is None:
         kind = "begun again" if getattr(config.option, "lf", False) else "begun"
@@ -282,6 +288,7 @@ def pytest_configure(config: Any) -> None:
 def pytest_configure_node(node: Any) -> None:
     if hasattr(node.config, "regraft_events"):
         node.workerinput["regraft_session"] = node.config.regraft_events.session
+        node.workerinput["regraft_dist"] = node.config.option.dist
 
 
 def pytest_unconfigure(config: Any) -> None:

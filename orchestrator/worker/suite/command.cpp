@@ -1,7 +1,9 @@
 // Suites of kind `command`: ids in through one file, JUnit XML out through another.
 #include <map>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
+#include "results/fields.hpp"
 #include "runner/suite_command.hpp"
 #include "triage/excerpt.hpp"
 #include "worker/suite/chain.hpp"
@@ -46,7 +48,27 @@ class CommandFramework : public Framework {
     seen.output_tail.insert(0, earlier);
   }
 
+  // Only its standard output holds ids.
+  Invocation invoke_listing() override {
+    if (!work_.suite.report) throw input_error("it has no report, and so is one test");
+    if (work_.suite.list.empty()) throw input_error("it has no `list` command");
+    Invocation invocation = invoke();
+    invocation.script =
+        fmt::format("exec >{}; {}", shell_quote(listing().native()), work_.suite.list);
+    return invocation;
+  }
+
+  Roster read_listing(std::string_view /*output*/) override {
+    Roster roster;
+    const std::string text = read_job_file(listing()).value_or("");
+    for (const std::string_view line : split_lines(text)) {
+      if (!trim(line).empty()) roster.tests.push_back({results::make_id("", line)});
+    }
+    return roster;
+  }
+
  private:
+  [[nodiscard]] Path listing() const { return work_.scratch / "listing.txt"; }
   [[nodiscard]] Path report() const { return work_.scratch / "report.xml"; }
 
   // Adds what a step had reported and a later one did not keep. An unfinished report adds nothing.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "results/fields.hpp"
 #include "runner/suite_command.hpp"
@@ -13,10 +14,6 @@
 
 namespace regraft::worker {
 namespace {
-
-// CMake compiles a pattern into at most 32 KiB, at about this many bytes a name beyond its letters.
-constexpr std::size_t kMaxCompiledPattern = 30'000;
-constexpr std::size_t kCompiledBytesPerName = 16;
 
 struct Numbered {
   std::int64_t number = 0;
@@ -89,19 +86,31 @@ class CtestFramework : public Framework {
     for (const auto& [number, test] : running_) seen.running.push_back({.id = test});
   }
 
-  std::optional<Invocation> invoke_listing() override {
-    return with_selection([](std::size_t) { return std::vector<std::string>{"--show-only"}; });
+  Invocation invoke_listing() override {
+    return with_selection([&](std::size_t step) {
+      steps_ = step + 1;
+      return std::vector<std::string>{"--show-only=json-v1"};
+    });
   }
 
-  [[nodiscard]] std::vector<std::string> read_listing(std::string_view text) const override {
-    constexpr std::string_view kDisabled = " (Disabled)";
-    std::vector<std::string> tests;
-    for (std::string_view line : split_lines(text)) {
-      if (line.ends_with(kDisabled)) line.remove_suffix(kDisabled.size());
-      if (const auto test = numbered_line(line, "Test ")) tests.emplace_back(test->rest);
+  // Each start of CTest prints an object, whose own braces are not indented.
+  Roster read_listing(std::string_view output) override {
+    Roster roster;
+    std::size_t lists = 0;
+    const char* start = nullptr;
+    for (const std::string_view line : split_lines(output)) {
+      if (line == "{") start = line.data();
+      if (line != "}" || start == nullptr) continue;
+      const std::string_view json(std::exchange(start, nullptr), line.data() + 1);
+      if (!contains(json, "\"ctestInfo\"")) continue;
+      std::ranges::move(results::read_ctest_listing(json), std::back_inserter(roster.tests));
+      ++lists;
     }
-    return tests;
+    if (lists < steps_) throw input_error("its `run` does not show what CTest lists");
+    return roster;
   }
+
+  [[nodiscard]] std::string_view sign_of_running() const override { return "\n    Start "; }
 
  private:
   [[nodiscard]] Path report(std::size_t step) const {
@@ -149,18 +158,6 @@ class CtestFramework : public Framework {
 };
 
 }  // namespace
-
-std::size_t ctest_capacity(const std::vector<std::string>& tests, std::size_t first) {
-  std::size_t end = first;
-  for (std::size_t bytes = 0; end < tests.size(); ++end) {
-    // An escaped character takes a node of its own.
-    const auto escapes =
-        static_cast<std::size_t>(std::ranges::count(runner::ctest_pattern({tests[end]}), '\\'));
-    bytes += tests[end].size() + kCompiledBytesPerName + 8 * escapes;
-    if (bytes > kMaxCompiledPattern && end > first) break;
-  }
-  return end - first;
-}
 
 std::unique_ptr<Framework> make_ctest_framework(const Assignment& work) {
   return std::make_unique<CtestFramework>(work);

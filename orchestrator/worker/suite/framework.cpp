@@ -1,9 +1,30 @@
 #include "worker/suite/framework.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "results/report.hpp"
+#include "runner/suite_command.hpp"
 
 namespace regraft::worker {
+
+std::size_t selection_cost(const config::Suite& suite, const std::vector<std::string>& tests) {
+  // CMake compiles a pattern into at most 32 KiB: a name takes about 16 bytes beyond its letters,
+  // and an escaped character a node of its own.
+  constexpr std::size_t kMaxCompiledPattern = 30'000;
+  std::size_t bytes = 0;
+  if (suite.kind == config::SuiteKind::kCtest) {
+    for (const std::string& test : tests) {
+      const auto escapes = std::ranges::count(runner::ctest_pattern({test}), '\\');
+      bytes += test.size() + 16 + 8 * static_cast<std::size_t>(escapes);
+    }
+    return bytes * (kSelectionBudget / kMaxCompiledPattern);
+  }
+  if (suite.kind == config::SuiteKind::kGtest && !runner::flags_reach_every_program(suite.run)) {
+    for (const std::string& test : tests) bytes += test.size() + 1;
+  }
+  return bytes * (kSelectionBudget / kMaxVariableBytes);
+}
 
 std::optional<std::string> read_job_file(const Path& path) {
   std::error_code absent;

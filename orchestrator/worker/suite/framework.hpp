@@ -7,6 +7,7 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "results/listings.hpp"
 #include "results/places.hpp"
 #include "worker/suite/observation.hpp"
 
@@ -23,7 +24,13 @@ struct Invocation {
 struct SuiteProgress {
   results::Places places;
   std::vector<std::string> done;  // What the next process passes over, in its framework's terms.
+  bool is_part = false;           // Of a first run, and not a rerun.
 };
+
+// Nothing shows that a user's own `list` is complete, so its part must lose no result.
+[[nodiscard]] inline bool keeps_unasked(const config::Suite& suite, const SuiteProgress& progress) {
+  return progress.is_part && suite.kind == config::SuiteKind::kCommand;
+}
 
 struct Assignment {
   const config::Suite& suite;
@@ -32,6 +39,12 @@ struct Assignment {
   Path scratch;
   SuiteProgress& progress;
   const Environment& environment;  // What the process will have, before Invocation::variables.
+};
+
+// What a framework says of its tests without running them.
+struct Roster {
+  std::vector<results::ListedTest> tests{};  // All of them, with each namesake, or else none.
+  std::string obstacle{};                    // Why they cannot be run in parts.
 };
 
 class Framework {
@@ -51,11 +64,12 @@ class Framework {
   // The test's entry in Batch::commands, or nothing.
   [[nodiscard]] virtual std::string command_for(const TestResult& /*result*/) const { return {}; }
 
-  // A command that prints the tests that `invoke` selects, and the reader of what it prints.
-  [[nodiscard]] virtual std::optional<Invocation> invoke_listing() { return std::nullopt; }
-  [[nodiscard]] virtual std::vector<std::string> read_listing(std::string_view /*text*/) const {
-    return {};
-  }
+  // A command that lists the tests that `invoke` selects. It and the reader of its result throw an
+  // input error that says why there is no list.
+  [[nodiscard]] virtual Invocation invoke_listing() = 0;
+  [[nodiscard]] virtual Roster read_listing(std::string_view output) = 0;
+  // What a listing prints only if it has begun to run the tests instead, or nothing.
+  [[nodiscard]] virtual std::string_view sign_of_running() const { return {}; }
 };
 
 [[nodiscard]] std::unique_ptr<Framework> make_command_framework(const Assignment& work);
@@ -63,8 +77,10 @@ class Framework {
 [[nodiscard]] std::unique_ptr<Framework> make_ctest_framework(const Assignment& work);
 [[nodiscard]] std::unique_ptr<Framework> make_pytest_framework(const Assignment& work);
 
-// The most tests from the front of `tests` that one CTest pattern can name.
-[[nodiscard]] std::size_t ctest_capacity(const std::vector<std::string>& tests, std::size_t first);
+// A pattern or a variable names only so many tests. One process takes tests that cost the budget.
+inline constexpr std::size_t kSelectionBudget = 3'000'000;
+[[nodiscard]] std::size_t selection_cost(const config::Suite& suite,
+                                         const std::vector<std::string>& tests);
 
 // Nothing unless a regular file is there: a link could name a file outside the sandbox.
 [[nodiscard]] std::optional<std::string> read_job_file(const Path& path);

@@ -55,9 +55,13 @@ class GtestFramework : public Framework {
   explicit GtestFramework(const Assignment& work) : work_(work) {}
 
   Invocation invoke() override {
-    // Given a folder, each program of the suite writes a report of its own.
-    return with_settings(
-        {{"output", fmt::format("xml:{}/", work_.scratch.native())}, {"color", "no"}});
+    config::Suite suite = work_.suite;
+    suite.run = going_on_after_failures(suite.run, work_.scratch);
+    Invocation invocation = with_settings();
+    std::vector<std::string> arguments;
+    if (runner::takes_gtest_flags(work_.suite.run)) arguments = {flags_argument()};
+    invocation.script = runner::suite_command(suite, arguments);
+    return invocation;
   }
 
   void read_line(std::string_view line) override {
@@ -106,30 +110,49 @@ class GtestFramework : public Framework {
     return runner::gtest_filter(work_.progress.done).size() < kMaxVariableBytes;
   }
 
-  // GoogleTest reads this one setting from no variable.
-  std::optional<Invocation> invoke_listing() override {
-    if (!runner::takes_gtest_flags(work_.suite.run)) return std::nullopt;
-    return with_settings({{"list_tests", "1"}});
+  // GoogleTest reads this one setting from no variable. The rest reach each program as in a run.
+  Invocation invoke_listing() override {
+    for (const Path& file : children_of(work_.scratch)) remove_tree(file);
+    config::Suite suite = work_.suite;
+    if (runner::takes_gtest_flags(suite.run))
+      suite.run = fmt::format("{} {}", trim(suite.run), shell_quote(flags_argument()));
+    suite.run = runner::with_argument_for_each_program(suite.run, "--gtest_list_tests");
+    suite.run = runner::with_argument_for_each_program(suite.run, "--gtest_output=" + reports());
+    Invocation invocation = with_settings();
+    invocation.script = runner::suite_command(suite, {});
+    return invocation;
   }
 
-  [[nodiscard]] std::vector<std::string> read_listing(std::string_view text) const override {
-    std::vector<std::string> tests;
-    std::string_view suite;
-    for (std::string_view line : split_lines(text)) {
-      line = line.substr(0, line.find("  # "));
-      if (!line.starts_with("  ")) {
-        suite = line.ends_with('.') ? line : "";
-      } else if (!suite.empty()) {
-        tests.push_back(fmt::format("{}{}", suite, line.substr(2)));
-      }
+  // From files, since `run` may send a program's output elsewhere.
+  Roster read_listing(std::string_view /*output*/) override {
+    Roster roster;
+    for (const Path& file : children_of(work_.scratch)) {
+      if (file.extension() != ".xml") continue;
+      std::ranges::move(results::read_gtest_listing(read_job_file(file).value_or("")),
+                        std::back_inserter(roster.tests));
     }
-    return tests;
+    if (work_.environment.contains("GTEST_TOTAL_SHARDS") ||
+        contains(work_.suite.run, "GTEST_TOTAL_SHARDS")) {
+      roster.obstacle = "it sets GTEST_TOTAL_SHARDS, which a listing does not obey";
+    }
+    return roster;
   }
+
+  [[nodiscard]] std::string_view sign_of_running() const override { return "[ RUN      ] "; }
 
  private:
-  // Each setting goes as a variable, which passes through scripts, and where possible as a flag,
-  // which overrides one in `run`.
-  [[nodiscard]] Invocation with_settings(std::map<std::string, std::string> settings) const {
+  // Given a folder, each program of the suite writes a report of its own.
+  [[nodiscard]] std::string reports() const {
+    return fmt::format("xml:{}/", work_.scratch.native());
+  }
+  [[nodiscard]] std::string flags_argument() const {
+    return "--gtest_flagfile=" + (work_.scratch / "flags").string();
+  }
+
+  // Each setting goes as a variable, which passes through scripts, and into a file of flags, which
+  // override those in `run`.
+  [[nodiscard]] Invocation with_settings() const {
+    std::map<std::string, std::string> settings = {{"output", reports()}, {"color", "no"}};
     if (!work_.tests.empty()) settings["filter"] = runner::gtest_filter(work_.tests);
     Invocation invocation{.script = {}, .variables = {{"GTEST_BRIEF", "0"}}};
     std::string flags;
@@ -141,15 +164,7 @@ class GtestFramework : public Framework {
       if (value.size() <= kMaxVariableBytes) invocation.variables[variable] = value;
     }
     if (!work_.progress.done.empty()) invocation.variables["GTEST_FILTER"] = filter_without_done();
-    const Path file = work_.scratch / "flags";
-    remove_tree(file);
-    write_file(file, flags);
-    std::vector<std::string> arguments;
-    if (runner::takes_gtest_flags(work_.suite.run))
-      arguments = {"--gtest_flagfile=" + file.string()};
-    config::Suite suite = work_.suite;
-    suite.run = going_on_after_failures(suite.run, work_.scratch);
-    invocation.script = runner::suite_command(suite, arguments);
+    write_file(work_.scratch / "flags", flags);
     return invocation;
   }
 

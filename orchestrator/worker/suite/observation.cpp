@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "results/fields.hpp"
+#include "results/places.hpp"
 #include "triage/test_ids.hpp"
 
 namespace regraft::worker {
@@ -97,17 +98,16 @@ void explain_ending(const Observation& seen, const config::Suite& suite, bool an
 }
 
 void account_for(const std::vector<std::string>& asked, const Observation& seen, Batch& batch) {
-  const std::set<std::string> wanted(asked.begin(), asked.end());
-  if (!asked.empty()) {
+  const std::set<std::string_view> wanted(asked.begin(), asked.end());
+  if (asked.empty() && !seen.planned) return;
+  if (!asked.empty() && !seen.keeps_unasked) {
     std::set<std::string> forms;
     for (const std::string& test : asked) forms.insert(triage::masked_form(test));
     forms.erase("");
     std::erase_if(batch.results, [&](const TestResult& result) {
-      return !wanted.contains(result.id) &&
+      return !wanted.contains(result.id) && !wanted.contains(results::listed_id(result.id)) &&
              (forms.empty() || !forms.contains(triage::masked_form(result.id)));
     });
-  } else if (!seen.planned) {
-    return;
   }
   std::set<std::string_view> settled;
   for (const TestResult& result : batch.results) settled.insert(result.id);

@@ -30,6 +30,8 @@ struct Observation {
   // A sentence on each of the project's packages that came from outside the checkout.
   std::set<std::string> wrong_code{};
 
+  bool keeps_unasked = false;  // Results of tests that were not asked for.
+
   [[nodiscard]] bool ended_early() const {
     return timed_out || !reported || !report_problem.empty() || !running.empty();
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "triage/test_ids.hpp"
 
@@ -63,12 +64,12 @@ class CheckoutInIds {
     for (std::string& id : *seen.planned) take_out(id);
   }
 
- private:
-  static constexpr std::string_view kName = triage::kCheckoutInId;
-
   void take_out(std::string& id) const {
     if (contains(id, parent_)) id = replace_all(replace_all(id, root_, kName), parent_, above_);
   }
+
+ private:
+  static constexpr std::string_view kName = triage::kCheckoutInId;
 
   std::string root_;
   std::string parent_;
@@ -106,8 +107,13 @@ class SuiteProcess {
         !seen.exit.ok() && work_.tests.empty() && work_.suite.kind == config::SuiteKind::kCtest;
     if ((seen.ended_early() || may_have_stopped) && had_begun && !seen.planned &&
         work_.tests.size() != 1) {
-      seen.planned = list_tests();
+      const Roster roster =
+          list(std::clamp<Duration>(work_.suite.timeout, std::chrono::seconds(10), kListingTimeout),
+               [](std::string_view) {});
+      if (!roster.tests.empty()) seen.planned.emplace();
+      for (const results::ListedTest& test : roster.tests) seen.planned->push_back(test.id);
     }
+    seen.keeps_unasked = keeps_unasked(work_.suite, work_.progress);
     CheckoutInIds(root_).take_out(seen);
     ProcessResult done{reconcile(std::move(seen), work_.suite, asked_)};
     for (const TestResult& result : done.batch.results) {
@@ -118,6 +124,33 @@ class SuiteProcess {
     done.can_go_on =
         !ending.ok() && done.batch.problem.empty() && framework_->pass_over(done.batch);
     return done;
+  }
+
+  // What a listing printed is shown only if it failed.
+  Roster list(Duration timeout, const TextSink& output) {
+    std::string text;
+    try {
+      const std::string_view sign = framework_->sign_of_running();
+      const Ending ending =
+          shell_.run(job_for(framework_->invoke_listing(), timeout), [&](std::string_view piece) {
+            const std::size_t from = text.size() - std::min(text.size(), sign.size());
+            text += piece;
+            if (text.size() > kMaxListingBytes) throw input_error("its listing is too long");
+            if (!sign.empty() && text.find(sign, from) != std::string::npos)
+              throw input_error("its `run` starts the tests when asked to list them");
+          });
+      if (ending.timed_out) throw input_error("listing its tests timed out");
+      if (!ending.ok())
+        throw input_error("listing its tests ended with {}", ending.exit.describe());
+      Roster roster = framework_->read_listing(text);
+      const CheckoutInIds checkout(root_);
+      for (results::ListedTest& test : roster.tests) checkout.take_out(test.id);
+      return roster;
+    } catch (const Error& error) {
+      if (error.kind() != Error::Kind::kInput) throw;
+      output(closing_lines(text));
+      return {.obstacle = error.what()};
+    }
   }
 
  private:
@@ -141,21 +174,6 @@ class SuiteProcess {
     append_to_tail(line_, text, kMaxLineBytes);
   }
 
-  std::optional<std::vector<std::string>> list_tests() {
-    auto invocation = framework_->invoke_listing();
-    if (!invocation) return std::nullopt;
-    std::string text;
-    const Duration timeout =
-        std::clamp<Duration>(work_.suite.timeout, std::chrono::seconds(10), kListingTimeout);
-    const Ending ending =
-        shell_.run(job_for(std::move(*invocation), timeout), [&](std::string_view piece) {
-          if (text.size() < kMaxListingBytes) text += piece;
-        });
-    std::vector<std::string> tests = framework_->read_listing(text);
-    if (!ending.ok() || tests.empty() || text.size() >= kMaxListingBytes) return std::nullopt;
-    return tests;
-  }
-
   Shell& shell_;
   Path root_;
   const std::vector<std::string>& asked_;
@@ -173,6 +191,12 @@ ProcessResult run_process(const config::Suite& suite, const std::vector<std::str
                           Duration timeout, SuiteProgress& progress, const TreeFolder& tree,
                           Shell& shell, const TextSink& output) {
   return SuiteProcess(suite, tests, progress, tree, shell).run(timeout, output);
+}
+
+Roster list_process(const config::Suite& suite, const std::vector<std::string>& tests,
+                    const TreeFolder& tree, Shell& shell, const TextSink& output) {
+  SuiteProgress progress;
+  return SuiteProcess(suite, tests, progress, tree, shell).list(suite.timeout, output);
 }
 
 }  // namespace regraft::worker

@@ -20,7 +20,11 @@ struct ProcessResult {
 
 [[nodiscard]] ProcessResult run_process(const config::Suite& suite,
                                         const std::vector<std::string>& tests, Duration timeout,
-                                        SuiteProgress& progress, const TreeFolder& tree, Shell& shell,
-                                        const TextSink& output);
+                                        SuiteProgress& progress, const TreeFolder& tree,
+                                        Shell& shell, const TextSink& output);
+
+// Lists these tests, or all where there are none.
+[[nodiscard]] Roster list_process(const config::Suite& suite, const std::vector<std::string>& tests,
+                                  const TreeFolder& tree, Shell& shell, const TextSink& output);
 
 }  // namespace regraft::worker

@@ -12,6 +12,7 @@
 #include "runner/suite_command.hpp"
 #include "triage/test_ids.hpp"
 #include "worker/suite/framework.hpp"
+#include "worker/tree/disk.hpp"
 
 namespace regraft::worker {
 namespace {
@@ -60,6 +61,7 @@ class PytestFramework : public Framework {
             {{"REGRAFT_PYTEST_FOLDER", work_.scratch},
              {"REGRAFT_PYTEST_CHECKOUT", work_.checkout},
              {"REGRAFT_PYTEST_NONE_IS_SKIP", suite.skip_exit_code == kNoTestsCollected ? "1" : ""},
+             {"REGRAFT_PYTEST_PURPOSE", work_.progress.is_part ? "part" : "run"},
              {"PYTHONPATH", extended("PYTHONPATH", ':', work_.scratch)},
              {"PYTEST_PLUGINS", extended("PYTEST_PLUGINS", ',', "regraft_pytest")}}};
   }
@@ -110,6 +112,27 @@ class PytestFramework : public Framework {
     return !sessions_.empty() && !runner::starts_only(work_.suite.run, "pytest");
   }
 
+  Invocation invoke_listing() override {
+    for (const Path& file : children_of(work_.scratch)) remove_tree(file);
+    sessions_.clear();
+    Invocation invocation = invoke();
+    invocation.variables["REGRAFT_PYTEST_PURPOSE"] = "list";
+    return invocation;
+  }
+
+  // A module that cannot be imported, or that skips itself, stands as a test.
+  Roster read_listing(std::string_view /*output*/) override {
+    Observation seen;
+    observe(seen);
+    if (!seen.wrong_code.empty()) throw input_error("it imports code from outside the checkout");
+    if (!seen.reported) throw input_error("{}", seen.report_problem);
+    for (TestResult& module : *seen.reported) {
+      if (module.id == results::kOutsideTests) throw input_error("pytest cannot collect its tests");
+      roster_.tests.push_back({std::move(module.id)});
+    }
+    return std::move(roster_);
+  }
+
  private:
   struct Event {
     std::string_view session, kind, test, seconds, text;
@@ -126,6 +149,11 @@ class PytestFramework : public Framework {
   void read_event(const Event& event, Observation& seen) {
     if (event.kind == "foreign") {
       seen.wrong_code.insert(results::clean_message(event.text));
+    } else if (event.kind == "listed") {
+      const auto ties = split_lines(event.text);
+      roster_.tests.push_back({results::make_id("", event.test), {ties.begin(), ties.end()}});
+    } else if (event.kind == "unsplittable") {
+      roster_.obstacle = results::clean_message(event.text);
     } else if (event.kind == "passed over") {
       ++position_;
     } else if (event.kind == "begun" || event.kind == "begun again") {
@@ -182,6 +210,7 @@ class PytestFramework : public Framework {
   std::size_t position_ = 0;
   std::uint32_t place_ = 0;
   std::string fatal_error_;
+  Roster roster_;
 };
 
 }  // namespace

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "base/text.hpp"
 #include "triage/test_ids.hpp"
+#include "worker/suite/groups.hpp"
 #include "worker/suite/process.hpp"
 
 namespace regraft::worker {
@@ -30,6 +32,7 @@ class SuiteRun {
   SuiteRun(const runner::RunRequest& request, const TreeFolder& tree, Shell& shell,
            const TextSink& output)
       : suite_(request.suite), asked_(request.tests), tree_(tree), shell_(shell), output_(output) {
+    progress_.is_part = request.purpose == runner::RunRequest::Purpose::kPart;
     std::set<std::string_view> known;
     for (const std::string& test : asked_) {
       const std::string_view name = results::shared_name(test);
@@ -39,12 +42,17 @@ class SuiteRun {
   }
 
   Batch run() && {
-    if (suite_.kind == config::SuiteKind::kCtest && !names_.empty()) {
-      run_in_parts();
+    if (selection_cost(suite_, names_) > kSelectionBudget) {
+      run_in_pieces();
     } else {
-      run_to_the_end();
+      run_to_the_end(names_, suite_.timeout);
     }
     progress_.places.tell_apart(all_.results, asked_);
+    if (progress_.is_part) {
+      triage::TestIds listed;
+      std::ignore = listed.match(asked_);
+      listed.match(all_, {});
+    }
     account_for_asked();
     for (const TestResult& result : all_.results) {
       if (commands_.empty() || result.outcome == Outcome::kPassed) continue;
@@ -67,34 +75,65 @@ class SuiteRun {
     if (!part.batch.exit.ok()) all_.exit = part.batch.exit;
   }
 
-  // CTest selects by a pattern of limited size, so many tests take several processes.
-  void run_in_parts() {
-    const Stopwatch watch;
-    auto next = names_.begin();
-    while (next != names_.end() && all_.problem.empty() && !all_.timed_out) {
-      const auto count = ctest_capacity(names_, static_cast<std::size_t>(next - names_.begin()));
-      const std::vector<std::string> some(next, next + static_cast<std::ptrdiff_t>(count));
-      next += std::ssize(some);
-      add(run_process(suite_, some, suite_.timeout - watch.elapsed(), progress_, tree_, shell_,
-                      output_));
+  // The names in groups that no process may divide. A rerun's fixtures come along by themselves.
+  [[nodiscard]] TestGroups groups_of_names() const {
+    std::vector<results::ListedTest> tests;
+    std::set<std::string_view> left(names_.begin(), names_.end());
+    if (progress_.is_part && suite_.kind == config::SuiteKind::kCtest) {
+      tests = list_process(suite_, {}, tree_, shell_, output_).tests;
+      std::erase_if(tests, [&](const auto& test) { return !left.contains(test.id); });
+      for (const results::ListedTest& test : tests) left.erase(test.id);
     }
-    all_.not_run.insert(all_.not_run.end(), next, names_.end());
+    for (const std::string& name : names_) {
+      if (left.contains(name)) tests.push_back({name});
+    }
+    return groups_of(tests);
+  }
+
+  // More tests than one process can be told of.
+  void run_in_pieces() {
+    const Stopwatch watch;
+    TestGroups pieces;
+    std::size_t cost = 0;
+    const auto place = [&](const std::vector<std::string>& tests) {
+      const std::size_t more = selection_cost(suite_, tests);
+      if (pieces.empty() || cost + more > kSelectionBudget) {
+        pieces.emplace_back();
+        cost = 0;
+      }
+      cost += more;
+      pieces.back().insert(pieces.back().end(), tests.begin(), tests.end());
+    };
+    for (const std::vector<std::string>& group : groups_of_names()) {
+      if (selection_cost(suite_, group) <= kSelectionBudget) {
+        place(group);
+      } else {
+        for (const std::string& test : group) place({test});
+      }
+    }
+    for (const std::vector<std::string>& piece : pieces) {
+      if (all_.problem.empty() && !all_.timed_out) {
+        run_to_the_end(piece, suite_.timeout - watch.elapsed());
+      } else {
+        all_.not_run.insert(all_.not_run.end(), piece.begin(), piece.end());
+      }
+    }
   }
 
   // A script may stop at a program with a failing test. It is run again, passing over what has
   // run, until it ends well or shows nothing new.
-  void run_to_the_end() {
+  void run_to_the_end(const std::vector<std::string>& names, Duration timeout) {
     constexpr int kMaxProcesses = 100;
     std::set<std::pair<std::uint32_t, std::string>> seen;
     for (int processes = 0; processes < kMaxProcesses; ++processes) {
-      ProcessResult part =
-          run_process(suite_, names_, suite_.timeout, progress_, tree_, shell_, output_);
+      ProcessResult part = run_process(suite_, names, timeout, progress_, tree_, shell_, output_);
       Batch& batch = part.batch;
       const bool repeats = std::erase_if(batch.results, [&](const TestResult& result) {
                              return !seen.empty() && seen.contains({result.place, result.id});
                            }) > 0;
-      const bool lacks_some =
-          names_.empty() || has_namesakes_ || !batch.not_run.empty() || !batch.absent.empty();
+      // A part does not know which of its tests have namesakes in later programs.
+      const bool lacks_some = names.empty() || progress_.is_part || has_namesakes_ ||
+                              !batch.not_run.empty() || !batch.absent.empty();
       const bool go_on = part.can_go_on && lacks_some && !(repeats && batch.results.empty());
       if (!go_on) return add(std::move(part));
       for (const TestResult& result : batch.results) seen.emplace(result.place, result.id);
@@ -108,11 +147,16 @@ class SuiteRun {
   void account_for_asked() {
     if (asked_.empty()) return;
     const std::set<std::string_view> wanted(asked_.begin(), asked_.end());
+    const bool keeps_all = keeps_unasked(suite_, progress_);
+    const auto listed_id = [&](const TestResult& result) -> std::string_view {
+      return progress_.is_part ? results::listed_id(result.id) : result.id;
+    };
     std::erase_if(all_.results, [&](const TestResult& result) {
-      return !wanted.contains(result.id) && triage::masked_form(result.id).empty();
+      return !keeps_all && !wanted.contains(result.id) && !wanted.contains(listed_id(result)) &&
+             triage::masked_form(result.id).empty();
     });
     std::set<std::string_view> settled;
-    for (const TestResult& result : all_.results) settled.insert(result.id);
+    for (const TestResult& result : all_.results) settled.insert({result.id, listed_id(result)});
     const std::set<std::string, std::less<>> unreached(all_.not_run.begin(), all_.not_run.end());
     const std::set<std::string, std::less<>> absent(all_.absent.begin(), all_.absent.end());
     all_.not_run.clear();
@@ -151,21 +195,6 @@ Batch run_suite(const runner::RunRequest& request, const TreeFolder& tree, Shell
   if (!request.suite.report && !batch.results.empty())
     batch.results.front().duration = batch.duration;
   return batch;
-}
-
-TestListing list_suite(const config::Suite& suite, const TreeFolder& tree, Shell& shell,
-                       const TextSink& output) {
-  if (suite.list.empty()) return {.unsplittable = "it has no `list` command"};
-  std::string text;
-  const Ending ending = shell.run({suite.list, {tree.root()}, suite.env, suite.timeout},
-                                  [&](std::string_view piece) { text += piece; });
-  if (!ending.ok() || trim(text).empty()) {
-    output(text);
-    return {.unsplittable = "its `list` command failed"};
-  }
-  TestListing listing;
-  for (const std::string_view id : split_lines(text)) listing.groups.push_back({std::string(id)});
-  return listing;
 }
 
 }  // namespace regraft::worker

@@ -10,7 +10,4 @@ namespace regraft::worker {
 [[nodiscard]] Batch run_suite(const runner::RunRequest& request, const TreeFolder& tree,
                               Shell& shell, const TextSink& output);
 
-[[nodiscard]] TestListing list_suite(const config::Suite& suite, const TreeFolder& tree,
-                                     Shell& shell, const TextSink& output);
-
 }  // namespace regraft::worker
