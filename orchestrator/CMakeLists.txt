@@ -27,7 +27,7 @@ set(pure config policy protocol results triage)
 
 regraft_layer(forge USES ${pure} LINKS CURL::libcurl OpenSSL::Crypto PkgConfig::re2)
 regraft_layer(git USES ${pure} LINKS PkgConfig::git2 PkgConfig::re2 OpenSSL::Crypto ZLIB::ZLIB)
-regraft_layer(runner USES ${pure})
+regraft_layer(runner USES ${pure} LINKS pugixml::pugixml)
 regraft_layer(store USES ${pure} LINKS SQLite::SQLite3)
 set(outside forge git runner store)
 

@@ -13,7 +13,7 @@ struct Device {
   int warp_size = 0;
   std::string driver{};
   std::string toolkit{};  // Empty where no compiler is installed.
-  std::string id{};       // The vendor's unique name for the card, else its index.
+  std::string id{};       // What selects it alone: a UUID, else its index.
 
   friend bool operator==(const Device&, const Device&) = default;
 };

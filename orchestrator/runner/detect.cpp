@@ -5,7 +5,6 @@
 #include <array>
 
 #include "base/capture.hpp"
-#include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "runner/gpu_listings.hpp"
@@ -27,13 +26,14 @@ std::optional<std::string> find_tool(std::string_view name) {
 }
 
 // Nothing where the tool is not installed.
-std::optional<Captured> ask_tool(std::vector<std::string> argv, const Cancel& cancel) {
+std::optional<Captured> ask_tool(std::vector<std::string> argv, const Cancel& cancel,
+                                 Environment environment = current_environment()) {
   const auto path = find_tool(argv[0]);
   if (!path) return std::nullopt;
   argv[0] = *path;
   try {
     return capture(
-        {.argv = std::move(argv), .merge_errors = true},
+        {.argv = std::move(argv), .environment = std::move(environment), .merge_errors = true},
         {.timeout = std::chrono::seconds(45), .cancel = cancel, .max_bytes = 16U << 20U});
   } catch (const Error& error) {
     cancel.check();
@@ -44,9 +44,43 @@ std::optional<Captured> ask_tool(std::vector<std::string> argv, const Cancel& ca
 // A tool that fails for one GPU still lists the others.
 void note_tool_failure(std::string_view name, const Captured& answer, Inventory& inventory) {
   if (answer.ok()) return;
-  const std::string said = printable(truncate_utf8(first_line(trim(answer.output)), 200));
-  inventory.failures.push_back(answer.timed_out ? fmt::format("{} hangs", name)
-                                                : fmt::format("{}: {}", name, said));
+  inventory.failures.push_back(answer.timed_out
+                                   ? fmt::format("{} hangs", name)
+                                   : fmt::format("{}: {}", name, complaint_in(answer.output)));
+}
+
+void add_nvidia_gpus(const Environment& environment, const Cancel& cancel, Inventory& inventory) {
+  const auto cards =
+      ask_tool({"nvidia-smi", std::string(kNvidiaQuery), "--format=csv,noheader,nounits"}, cancel);
+  if (!cards) return;
+  note_tool_failure("nvidia-smi", *cards, inventory);
+  const auto output_of = [&](std::vector<std::string> argv) {
+    const auto answer = ask_tool(std::move(argv), cancel);
+    return answer ? answer->output : "";
+  };
+  NvidiaAnswers answers{.cards = cards->output};
+  if (!cards->timed_out) answers.names = output_of({"nvidia-smi", "-L"});
+  if (contains(answers.names, "MIG-")) answers.details = output_of({"nvidia-smi", "-q", "-x"});
+  read_nvidia_smi(answers, environment, inventory);
+}
+
+// A GPU that ROCR_VISIBLE_DEVICES hides may share the UUID of one that it shows. Trying the UUIDs
+// tells, and leaves the hidden ones alone.
+bool uuids_select(const std::vector<std::string>& uuids, Environment environment,
+                  const Cancel& cancel) {
+  const auto list = environment.find("ROCR_VISIBLE_DEVICES");
+  if (list == environment.end() || uuids.empty()) return true;
+  list->second = join(uuids, ",");
+  const auto answer = ask_tool({"rocminfo"}, cancel, std::move(environment));
+  return answer && rocm_uuids(answer->output) == uuids;
+}
+
+void add_amd_gpus(const Environment& environment, const Cancel& cancel, Inventory& inventory) {
+  const auto answer = ask_tool({"rocminfo"}, cancel);
+  if (!answer) return;
+  note_tool_failure("rocminfo", *answer, inventory);
+  read_rocminfo(answer->output, environment, inventory,
+                uuids_select(rocm_uuids(answer->output), environment, cancel));
 }
 
 std::string host_name() {
@@ -60,15 +94,8 @@ std::string host_name() {
 Inventory detect_inventory(const Cancel& cancel) {
   const Environment environment = current_environment();
   Inventory inventory{.host = host_name()};
-  if (const auto answer = ask_tool(
-          {"nvidia-smi", std::string(kNvidiaQuery), "--format=csv,noheader,nounits"}, cancel)) {
-    read_nvidia_smi(answer->output, environment, inventory);
-    note_tool_failure("nvidia-smi", *answer, inventory);
-  }
-  if (const auto answer = ask_tool({"rocminfo"}, cancel)) {
-    read_rocminfo(answer->output, environment, inventory);
-    note_tool_failure("rocminfo", *answer, inventory);
-  }
+  add_nvidia_gpus(environment, cancel, inventory);
+  add_amd_gpus(environment, cancel, inventory);
   for (const char* compiler : {"nvcc", "hipcc"}) {
     if (find_tool(compiler)) inventory.compilers.emplace_back(compiler);
   }

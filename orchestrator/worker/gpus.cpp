@@ -56,7 +56,12 @@ GpuHold::GpuHold(const runner::GpuClaim& claim, const std::vector<Device>& all,
                          join(claim.needs, ", "), describe(all));
   }
   const auto shares = static_cast<std::size_t>(claim.allocated ? 1 : std::max(claim.shared_by, 1));
-  const std::size_t count = std::max(needed, candidates.size() / shares);
+  // Most drivers show a process only one MIG instance, and then no whole card.
+  const bool has_instances =
+      !claim.allocated && std::ranges::any_of(candidates, [](const Device& device) {
+        return device.id.starts_with("MIG-");
+      });
+  const std::size_t count = has_instances ? needed : std::max(needed, candidates.size() / shares);
   if (try_take(candidates, count)) return;
   on_wait();
   while (!try_take(candidates, count)) {
@@ -67,7 +72,9 @@ GpuHold::GpuHold(const runner::GpuClaim& claim, const std::vector<Device>& all,
 // All or none: two sessions that each kept a part could wait for each other for ever.
 bool GpuHold::try_take(const std::vector<Device>& candidates, std::size_t count) {
   for (const Device& device : candidates) {
-    if (Descriptor lock = try_lock_gpu(device); lock.is_open()) {
+    // Within a scheduler's allocations, different AMD devices may have one index, or one UUID.
+    if (Descriptor lock = try_lock_gpu(device);
+        lock.is_open() || (allocated_ && device.vendor == "amd")) {
       locks_.push_back(std::move(lock));
       held_.push_back(device);
       if (held_.size() == count) return true;
@@ -79,6 +86,8 @@ bool GpuHold::try_take(const std::vector<Device>& candidates, std::size_t count)
 }
 
 void GpuHold::confine(Environment& environment) const {
+  // We read indices as nvidia-smi and Slurm mean them.
+  if (!ids_of(all_, "nvidia").empty()) environment["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID";
   if (allocated_) return;
   if (!ids_of(all_, "amd").empty()) {
     // HIP picks by position among what ROCr shows, and falls back on CUDA's variable.
@@ -88,6 +97,7 @@ void GpuHold::confine(Environment& environment) const {
     environment["ROCR_VISIBLE_DEVICES"] = join(ids, ",");
     environment["HIP_VISIBLE_DEVICES"] = ids.empty() ? "-1" : join(positions, ",");
     environment.erase("CUDA_VISIBLE_DEVICES");
+    environment.erase("GPU_DEVICE_ORDINAL");
   }
   if (!ids_of(all_, "nvidia").empty())
     environment["CUDA_VISIBLE_DEVICES"] = join(ids_of(held_, "nvidia"), ",");

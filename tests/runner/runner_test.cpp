@@ -46,7 +46,7 @@ Agent 3
 
 Inventory nvidia_machine(const Environment& environment = {}) {
   Inventory inventory{.host = "node"};
-  read_nvidia_smi(kTwoNvidiaCards, environment, inventory);
+  read_nvidia_smi({std::string(kTwoNvidiaCards)}, environment, inventory);
   return inventory;
 }
 
@@ -62,7 +62,7 @@ TEST(GpuListings, ReadNvidiaSmi) {
             "GeForce, of a kind (sm86, warp 32, driver 580.65.06)");
   EXPECT_TRUE(nvidia_machine().ailments.empty());
   Inventory ailing;
-  read_nvidia_smi("Unable to determine the device handle\n1, GPU-c, 8.0, 535, 2, A100\n", {},
+  read_nvidia_smi({"Unable to determine the device handle\n1, GPU-c, 8.0, 535, 2, A100\n"}, {},
                   ailing);
   EXPECT_EQ(ailing.ailments,
             Labels{"GPU-c has had 2 uncorrectable ECC errors since its last reset"});
@@ -70,14 +70,99 @@ TEST(GpuListings, ReadNvidiaSmi) {
 
 TEST(GpuListings, ObeyVisibleDevices) {
   const auto seen = [](const char* value) {
-    return ids_in(nvidia_machine({{"CUDA_VISIBLE_DEVICES", value}}));
+    return ids_in(
+        nvidia_machine({{"CUDA_VISIBLE_DEVICES", value}, {"CUDA_DEVICE_ORDER", "PCI_BUS_ID"}}));
   };
   EXPECT_EQ(seen("1,0"), "GPU-bbb-2 GPU-aaa-1");
   EXPECT_EQ(seen("GPU-bbb"), "GPU-bbb-2");
   EXPECT_EQ(seen("0,7,1"), "GPU-aaa-1");
-  EXPECT_EQ(seen("MIG-x,MIG-y"), "MIG-x MIG-y");
+  EXPECT_EQ(seen("MIG-x"), "");
+  EXPECT_EQ(seen("GPU-"), "");
   EXPECT_EQ(seen(""), "");
   EXPECT_EQ(seen("-1"), "");
+}
+
+TEST(GpuListings, DoNotGuessHowCudaNumbersUnlikeCards) {
+  const Inventory unsure = nvidia_machine({{"CUDA_VISIBLE_DEVICES", "1"}});
+  EXPECT_EQ(ids_in(unsure), "");
+  EXPECT_TRUE(contains(contradiction({"cuda"}, unsure), "CUDA_DEVICE_ORDER=PCI_BUS_ID"));
+  EXPECT_EQ(ids_in(nvidia_machine({{"CUDA_VISIBLE_DEVICES", "1"}, {"SLURM_JOB_ID", "7"}})),
+            "GPU-bbb-2");
+  EXPECT_EQ(ids_in(nvidia_machine({{"CUDA_VISIBLE_DEVICES", "GPU-b"}})), "GPU-bbb-2");
+  EXPECT_EQ(nvidia_machine({{"CUDA_VISIBLE_DEVICES", "1,0"}}).devices.size(), 2U);
+  Inventory alike;
+  read_nvidia_smi({"0, GPU-a, 9.0, 580, 0, H100\n1, GPU-b, 9.0, 580, 0, H100\n"},
+                  {{"CUDA_VISIBLE_DEVICES", "1"}}, alike);
+  EXPECT_EQ(ids_in(alike), "GPU-b");
+}
+
+Inventory mig_machine(const Environment& environment) {
+  const NvidiaAnswers answers{
+      .cards =
+          "0, GPU-a, 7.5, 535, 0, T4\n1, GPU-b, 8.0, 535, [N/A], A100\n2, GPU-c, 9.0, 535, 3, "
+          "H100\n",
+      .names =
+          "GPU 0: T4 (UUID: GPU-a)\nGPU 1: A100 (UUID: GPU-b)\n"
+          "  MIG 3g.40gb     Device  0: (UUID: MIG-x)\n  MIG 1g.10gb     Device  1: (UUID: MIG-y)\n"
+          "GPU 2: H100 (UUID: GPU-c)\n  MIG 7g.80gb     Device  0: (UUID: MIG-z)\n",
+      .details =
+          "<nvidia_smi_log><gpu><mig_devices><mig_device><index>0</index></mig_device><mig_device>"
+          "<index>1</index><ecc_error_count><volatile_count><sram_uncorrectable>1"
+          "</sram_uncorrectable></volatile_count></ecc_error_count></mig_device></mig_devices>"
+          "<uuid>GPU-b</uuid></gpu></nvidia_smi_log>"};
+  Inventory inventory;
+  read_nvidia_smi(answers, environment, inventory);
+  return inventory;
+}
+
+TEST(GpuListings, TakeEachMigInstanceForADeviceOfItsOwnCard) {
+  const auto only = [](const char* id) { return mig_machine({{"CUDA_VISIBLE_DEVICES", id}}); };
+  EXPECT_EQ(ids_in(mig_machine({})), "GPU-a MIG-x MIG-y MIG-z");
+  EXPECT_EQ(ids_in(only("GPU-b")), "MIG-x MIG-y");
+  EXPECT_EQ(describe(only("MIG-x").devices), "A100 MIG 3g.40gb (sm80, warp 32, driver 535)");
+  EXPECT_EQ(only("MIG-x").ailments, Labels{});
+  EXPECT_EQ(only("MIG-y").ailments,
+            Labels{"MIG-y has had 1 uncorrectable ECC error since its last reset"});
+  for (const char* id : {"MIG-z", "MIG-GPU-c/1/0"}) {
+    EXPECT_EQ(ids_in(only(id)), id);
+    EXPECT_EQ(only(id).devices.at(0).architecture, "sm90");
+    EXPECT_TRUE(contains(only(id).ailments.at(0), "3 uncorrectable"));
+  }
+}
+
+std::string amd_ids(std::string_view text, const Environment& environment,
+                    bool uuids_select = true) {
+  Inventory inventory;
+  read_rocminfo(text, environment, inventory, uuids_select);
+  return ids_in(inventory);
+}
+
+TEST(GpuListings, NamePartitionsThatShareAUuidByIndex) {
+  const std::string shared = replace_all(kRocminfo, "GPU-XX", "GPU-0123456789abcdef");
+  EXPECT_EQ(amd_ids(shared, {}), "0 1");
+  EXPECT_EQ(amd_ids(shared, {{"ROCR_VISIBLE_DEVICES", "5,2"}}), "5 2");
+  EXPECT_EQ(amd_ids(kRocminfo, {{"ROCR_VISIBLE_DEVICES", "5"}}, false), "5");
+}
+
+TEST(GpuListings, ObeyCudasVariableWhereHipsIsEmpty) {
+  EXPECT_EQ(amd_ids(kRocminfo, {{"CUDA_VISIBLE_DEVICES", "1"}}), "1");
+  EXPECT_EQ(amd_ids(kRocminfo, {{"CUDA_VISIBLE_DEVICES", "1"}, {"HIP_VISIBLE_DEVICES", ""}}), "1");
+  EXPECT_EQ(amd_ids(kRocminfo, {{"CUDA_VISIBLE_DEVICES", "0"}, {"HIP_VISIBLE_DEVICES", "1"}}), "1");
+  EXPECT_EQ(amd_ids(kRocminfo, {{"CUDA_VISIBLE_DEVICES", "-1"}}), "");
+  EXPECT_EQ(amd_ids(kRocminfo, {{"HIP_VISIBLE_DEVICES", ""}}), "GPU-0123456789abcdef 1");
+}
+
+TEST(GpuListings, FindAToolsOwnError) {
+  const std::string banner = "\x1b[37mROCk module version 6.7.0 is loaded\x1b[0m\n";
+  EXPECT_EQ(complaint_in(banner + "\x1b[31mUnable to open /dev/kfd read-write: Permission denied"
+                                  "\x1b[0m\nFailed to get user name\n"),
+            "Unable to open /dev/kfd read-write: Permission denied; add this user to the group "
+            "that owns /dev/kfd, usually `render`");
+  EXPECT_EQ(complaint_in(banner + "hsa api call failure at: a.cc:1\nHSA_STATUS_ERROR: no luck\n"),
+            "hsa api call failure at: a.cc:1; HSA_STATUS_ERROR: no luck");
+  EXPECT_EQ(complaint_in("0, GPU-a, 9.0, 580, 0, H100\nUnable to determine the device handle\n"),
+            "Unable to determine the device handle");
+  EXPECT_EQ(complaint_in(banner + "Aborted\n"), "Aborted");
 }
 
 TEST(GpuListings, ReadRocminfo) {

@@ -53,7 +53,7 @@ def stand_in(box, tool, script, **values):
     box.write(f"tools/{tool}", script.format(name=name, **values), executable=True)
     box.env["PATH"] = f"{box.dir}/tools:{box.env['PATH']}"
     box.cleanups.append(
-        lambda: [lock.unlink() for lock in Path("/dev/shm").glob(f"regraft-*-GPU-{name}*")]
+        lambda: [lock.unlink() for lock in Path("/dev/shm").glob(f"regraft-*GPU-{name}*")]
     )
 
 
