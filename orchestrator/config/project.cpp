@@ -59,7 +59,7 @@ Suite read_suite(const std::string& name, Table& table, const std::vector<Platfo
   table.check_name("", name);
   Suite suite{.name = name};
   table.require("kind");
-  if (const auto kind = table.choice("kind", {"gtest", "ctest", "pytest", "command"})) {
+  if (const auto kind = table.choice("kind", {"gtest", "ctest", "pytest", "command", "bazel"})) {
     suite.kind = static_cast<SuiteKind>(*kind);
   }
   suite.run = table.required("run");

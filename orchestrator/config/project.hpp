@@ -33,7 +33,7 @@ struct Platform {
   [[nodiscard]] bool builds_apart() const { return !build_needs.empty(); }
 };
 
-enum class SuiteKind { kGtest, kCtest, kPytest, kCommand };
+enum class SuiteKind { kGtest, kCtest, kPytest, kCommand, kBazel };
 
 struct Suite {
   std::string name;

@@ -8,6 +8,7 @@
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "results/places.hpp"
+#include "runner/bazel_command.hpp"
 #include "runner/shell_list.hpp"
 #include "runner/suite_command.hpp"
 #include "triage/test_ids.hpp"
@@ -104,6 +105,15 @@ void select_by_plugin(config::Suite& suite, std::string_view test, Commands& com
   suite.run = replace_all(suite.run, "PYTHONPATH=", "PYTHONPATH=$tmp:");
 }
 
+void select_for_bazel(config::Suite& suite, const std::string& test) {
+  std::vector<std::string> arguments = {"--test_output=errors", "--test_env=REGRAFT_PLATFORM"};
+  std::vector<std::string> targets;
+  if (!test.empty()) targets.emplace_back(results::listed_id(test));
+  if (std::string filter = bazel_filter({test}); !filter.empty()) arguments.push_back(filter);
+  suite.run = bazel_command(suite, [&](std::size_t) { return arguments; }, targets);
+  suite.wrapper.clear();
+}
+
 void write_test_list(const std::string& test, Commands& commands) {
   const std::string words =
       replace_all(shell_quote(test), triage::kCheckoutInId, R"('"$PWD"')");  // `<` is quoted.
@@ -128,6 +138,8 @@ std::string reproduce_test(const Revision& revision, const config::Platform& pla
   std::vector<std::string> arguments;
   if (suite.kind == config::SuiteKind::kCommand || !suite.report) {
     if (suite.report || contains(suite.run, "REGRAFT_")) write_test_list(name, commands);
+  } else if (suite.kind == config::SuiteKind::kBazel) {
+    select_for_bazel(suite, name);
   } else if (name.empty()) {
     // The whole suite.
   } else if (!narrowed.empty()) {

@@ -46,9 +46,7 @@ Recipe whole_recipe(const Tree& tree, const std::string& interpreter) {
     std::ranges::move(python.recipe.notes, std::back_inserter(all.notes));
     all.env.merge(python.recipe.env);
   }
-  if (all.build.empty() && tree.has({"MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"})) {
-    all = {.notes = {"This project is built with Bazel, for which init writes no commands."}};
-  }
+  if (auto bazel = bazel_recipe(tree); bazel && all.build.empty()) return std::move(*bazel);
   return all;
 }
 

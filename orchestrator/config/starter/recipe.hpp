@@ -31,6 +31,7 @@ struct Proposal {
 
 // One for each build system. Nothing where the project does not use it.
 [[nodiscard]] std::optional<Recipe> cmake_recipe(const Tree& tree);
+[[nodiscard]] std::optional<Recipe> bazel_recipe(const Tree& tree);
 [[nodiscard]] std::optional<Recipe> meson_recipe(const Tree& tree);
 [[nodiscard]] std::optional<Recipe> make_recipe(const Tree& tree);
 

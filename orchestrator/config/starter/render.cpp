@@ -59,6 +59,8 @@ std::string_view kind_word(SuiteKind kind) {
       return "ctest";
     case SuiteKind::kPytest:
       return "pytest";
+    case SuiteKind::kBazel:
+      return "bazel";
     case SuiteKind::kCommand:
       break;
   }

@@ -10,7 +10,8 @@ namespace {
 
 // On one line, so that the shell's own messages keep their line numbers.
 constexpr std::string_view kFunctions =
-    R"sh(regraft_reports() { cat "$regraft_folder"/*.xml 2>/dev/null | cksum; }; )sh"
+    R"sh(regraft_reports() { cat "$regraft_folder"/*.xml "$regraft_folder"/*.json )sh"
+    R"sh(2>/dev/null | cksum; }; )sh"
     R"sh(regraft_begin() { regraft_status=0; regraft_before=$(regraft_reports); }; )sh"
     R"sh(regraft_end() { [ "$(regraft_reports)" != "$regraft_before" ] || return $regraft_status; )sh"
     R"sh(cp "$regraft_folder/report.xml" "$regraft_folder/$1.step" 2>/dev/null || :; )sh"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -55,12 +56,16 @@ class Framework {
   [[nodiscard]] virtual Invocation invoke() = 0;
   // Each line of output, as it comes.
   virtual void read_line(std::string_view /*line*/) {}
-  // Once the process has ended: adds the report and the commentary.
+  // Once the process has ended: a command that brings its reports into the scratch folder.
+  [[nodiscard]] virtual std::optional<Invocation> invoke_gathering() { return std::nullopt; }
+  // After that: adds the report and the commentary.
   virtual void observe(Observation& seen) = 0;
 
   // After a process that failed, and whose script may therefore have stopped short of its later
   // programs: notes what has run, and says whether another process could get further.
   [[nodiscard]] virtual bool pass_over(const Batch& /*batch*/) { return false; }
+  // Whether the process selected by a filter that may have missed tests. The next one will not.
+  [[nodiscard]] virtual bool drop_filter(const Batch& /*batch*/) { return false; }
   // The test's entry in Batch::commands, or nothing.
   [[nodiscard]] virtual std::string command_for(const TestResult& /*result*/) const { return {}; }
 
@@ -76,6 +81,7 @@ class Framework {
 [[nodiscard]] std::unique_ptr<Framework> make_gtest_framework(const Assignment& work);
 [[nodiscard]] std::unique_ptr<Framework> make_ctest_framework(const Assignment& work);
 [[nodiscard]] std::unique_ptr<Framework> make_pytest_framework(const Assignment& work);
+[[nodiscard]] std::unique_ptr<Framework> make_bazel_framework(const Assignment& work);
 
 // A pattern or a variable names only so many tests. One process takes tests that cost the budget.
 inline constexpr std::size_t kSelectionBudget = 3'000'000;

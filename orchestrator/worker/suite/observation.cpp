@@ -110,7 +110,8 @@ void account_for(const std::vector<std::string>& asked, const Observation& seen,
     });
   }
   std::set<std::string_view> settled;
-  for (const TestResult& result : batch.results) settled.insert(result.id);
+  for (const TestResult& result : batch.results)
+    settled.insert({result.id, results::listed_id(result.id)});
   const auto form_of = [](const std::string& test) {
     std::string form = triage::masked_form(test);
     return form.empty() ? test : form;

@@ -1,6 +1,7 @@
 #include "worker/suite/process.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -13,6 +14,7 @@ constexpr std::size_t kMaxLineBytes = std::size_t{128} << 10U;  // The end of a 
 constexpr std::size_t kTailBytes = 4096;
 constexpr std::size_t kTailLines = 40;
 constexpr std::size_t kMaxListingBytes = std::size_t{256} << 20U;
+constexpr Duration kGatheringTimeout = std::chrono::minutes(30);
 constexpr Duration kListingTimeout = std::chrono::minutes(2);
 
 std::unique_ptr<Framework> framework_for(const Assignment& work) {
@@ -24,6 +26,8 @@ std::unique_ptr<Framework> framework_for(const Assignment& work) {
       return make_ctest_framework(work);
     case config::SuiteKind::kPytest:
       return make_pytest_framework(work);
+    case config::SuiteKind::kBazel:
+      return make_bazel_framework(work);
     default:
       return make_command_framework(work);
   }
@@ -99,6 +103,10 @@ class SuiteProcess {
     if (!line_.empty()) framework_->read_line(line_);
     Observation seen{
         .exit = ending.exit, .timed_out = ending.timed_out, .output_tail = closing_lines(tail_)};
+    if (auto gathering = framework_->invoke_gathering()) {
+      // What it fails to bring is then found missing.
+      std::ignore = shell_.run(job_for(std::move(*gathering), kGatheringTimeout), output);
+    }
     framework_->observe(seen);
     // A program that died before its first test would not live to list them either.
     const bool had_begun = !seen.running.empty() || !seen.finished.empty();
@@ -123,6 +131,10 @@ class SuiteProcess {
     }
     done.can_go_on =
         !ending.ok() && done.batch.problem.empty() && framework_->pass_over(done.batch);
+    if (framework_->drop_filter(done.batch)) {
+      done.batch = {.results = std::move(done.batch.results)};
+      done.starts_over = true;
+    }
     return done;
   }
 

@@ -135,7 +135,7 @@ class SuiteRun {
       const bool lacks_some = names.empty() || progress_.is_part || has_namesakes_ ||
                               !batch.not_run.empty() || !batch.absent.empty();
       const bool go_on = part.can_go_on && lacks_some && !(repeats && batch.results.empty());
-      if (!go_on) return add(std::move(part));
+      if (!go_on && !part.starts_over) return add(std::move(part));
       for (const TestResult& result : batch.results) seen.emplace(result.place, result.id);
       add(std::move(part));
     }

@@ -1,0 +1,219 @@
+// Suites of kind `bazel`. Its record of events says what ran and where the reports are; the folder
+// bazel-testlogs would also hold those of earlier commands.
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "runner/bazel_command.hpp"
+#include "worker/suite/bazel_results.hpp"
+#include "worker/suite/chain.hpp"
+#include "worker/suite/framework.hpp"
+
+namespace regraft::worker {
+namespace {
+
+constexpr int kBazelBuildFailed = 1;
+constexpr int kBazelFoundNoTests = 4;
+
+bool says_no_such_target(const std::string& reason) {
+  return reason.starts_with("no such target") ||
+         (reason.starts_with("no such package") && contains(reason, "BUILD file not found"));
+}
+
+class BazelFramework : public Framework {
+ public:
+  explicit BazelFramework(const Assignment& work) : work_(work) {
+    // `done` holds a mark once a filter has been tried.
+    if (work.progress.done.empty()) filter_ = runner::bazel_filter(work.tests);
+  }
+
+  Invocation invoke() override {
+    std::vector<std::string> options;
+    if (!filter_.empty()) options.push_back(filter_);
+    return {going_on_after_failures(command_with(options), work_.scratch)};
+  }
+
+  // A package whose BUILD file is broken drops out of `//...` with no event to tell of it.
+  void read_line(std::string_view line) override {
+    static const RE2 kIncompatible(R"(Target (\S+) is incompatible and cannot be built)");
+    static const RE2 kUnloaded(
+        R"((?i)^(ERROR|WARNING): .*(contains errors|error loading package|error evaluating))");
+    const re2::StringPiece text(line.data(), line.size());
+    if (std::string label; RE2::PartialMatch(text, kIncompatible, &label)) incompatible_.insert(label);
+    if (unloaded_.empty() && RE2::PartialMatch(text, kUnloaded)) unloaded_ = line;
+  }
+
+  // The job copies the files that its events name, since a sandbox has paths of its own, and must
+  // not make us read others. Every log is shown: one that passed may hold a sanitizer's finding.
+  std::optional<Invocation> invoke_gathering() override {
+    read_events();
+    std::string script;
+    const auto copy = [&](std::string_view program, const std::string& path) {
+      if (path.empty()) return;
+      const Path to = work_.scratch / fmt::format("{}.copy", copies_.size());
+      if (!copies_.try_emplace(path, to).second) return;
+      script += fmt::format("[ ! -f {0} ] || {1} <{0} >{2}\n", shell_quote(path), program,
+                            shell_quote(to.native()));
+    };
+    for (const results::BazelEvents& events : events_) {
+      for (const auto& [label, target] : events.targets) {
+        copy("head -c 8000", target.build_log);
+        for (const results::BazelAttempt& attempt : target.attempts) {
+          copy("cat", attempt.report);
+          if (attempt.status != "PASSED") copy("tail -n 40", attempt.log);
+          // Its first three lines are Bazel's own.
+          if (!attempt.log.empty())
+            script += fmt::format("echo {}; tail -n +4 <{}\n", shell_quote("== " + label), shell_quote(attempt.log));
+        }
+      }
+    }
+    write_file(work_.scratch / "gather.sh", script);
+    return Invocation{"sh " + shell_quote((work_.scratch / "gather.sh").native())};
+  }
+
+  void observe(Observation& seen) override {
+    seen.report_problem = problem_;
+    if (events_.empty()) return;
+    BazelReading reading{.read = [&](const std::string& path) { return read_copy(path); },
+                         .is_filtered = !filter_.empty(),
+                         .holds_gpu = holds_gpu()};
+    if (!work_.progress.is_part) reading.asked = {work_.tests.begin(), work_.tests.end()};
+    seen.reported.emplace();
+    bool lacks_targets = !incompatible_.empty();
+    for (results::BazelEvents& events : events_) {
+      reading.step += '+';
+      if (!events.finished) seen.report_problem = "Bazel did not finish";
+      for (const std::string& reason : events.bad_patterns) {
+        lacks_targets = true;
+        if (!chooses_targets() || !says_no_such_target(reason)) seen.report_problem = reason;
+      }
+      for (auto& [label, target] : events.targets) add_target(label, target, reading, seen);
+    }
+    if (!unloaded_.empty()) seen.report_problem = "Bazel could not load a package\n" + unloaded_;
+    // To Bazel it is an error to name a target that this side lacks, or cannot run.
+    const bool any_failed = std::ranges::count(*seen.reported, Outcome::kFailed, &TestResult::outcome) > 0;
+    if (chooses_targets() && !any_failed && seen.report_problem.empty() &&
+        (seen.exit.code == kBazelFoundNoTests ||
+         (seen.exit.code == kBazelBuildFailed && lacks_targets))) {
+      seen.exit = {};
+    }
+  }
+
+  bool drop_filter(const Batch& batch) override {
+    if (filter_.empty() || batch.timed_out || (batch.absent.empty() && batch.not_run.empty()))
+      return false;
+    work_.progress.done.push_back(filter_);
+    return true;
+  }
+
+  // Only a run obeys every one of Bazel's filters, so each target's program is replaced by `true`.
+  Invocation invoke_listing() override {
+    if (!runner::can_choose_bazel_targets(work_.suite.run))
+      throw input_error("its `run` is not one `bazel test` with its targets written out");
+    return {command_with({"--run_under=true", "--test_sharding_strategy=disabled",
+                          "--runs_per_test=1", "--flaky_test_attempts=1"})};
+  }
+
+  Roster read_listing(std::string_view /*output*/) override {
+    read_events();
+    if (events_.empty() || !events_.front().finished) throw input_error("Bazel did not finish");
+    Roster roster;
+    for (const auto& [label, target] : events_.front().targets) {
+      if (target.is_test && (target.skipped || !target.attempts.empty())) roster.tests.push_back({label});
+    }
+    return roster;
+  }
+
+ private:
+  [[nodiscard]] Path events_file(std::size_t step) const {
+    return work_.scratch / fmt::format("events-{}.json", step);
+  }
+
+  [[nodiscard]] bool chooses_targets() const {
+    return !work_.tests.empty() && runner::can_choose_bazel_targets(work_.suite.run);
+  }
+
+  [[nodiscard]] bool holds_gpu() const {
+    return std::ranges::any_of(std::array{"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"},
+                               [&](const char* name) {
+                                 const auto found = work_.environment.find(name);
+                                 return found != work_.environment.end() && !found->second.empty();
+                               });
+  }
+
+  [[nodiscard]] std::string command_with(std::vector<std::string> options) {
+    options.insert(options.end(),
+                   {"--keep_going", "--test_keep_going", "--test_output=summary", "--color=no",
+                    "--curses=no", "--nobuild_event_json_file_path_conversion"});
+    // A test inherits no variable that is not named.
+    for (const char* name : {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "ROCR_VISIBLE_DEVICES",
+                             "HIP_VISIBLE_DEVICES", "REGRAFT_PLATFORM"}) {
+      if (work_.environment.contains(name)) options.push_back(fmt::format("--test_env={}", name));
+    }
+    std::vector<std::string> targets;
+    if (!work_.tests.empty()) {
+      std::set<std::string> labels;
+      for (const std::string& test : work_.tests) labels.emplace(results::listed_id(test));
+      write_file(work_.scratch / "targets", join({labels.begin(), labels.end()}, "\n") + "\n");
+      targets = {"--target_pattern_file=" + (work_.scratch / "targets").string()};
+    }
+    const auto arguments_of = [&](std::size_t step) {
+      steps_ = step + 1;
+      std::vector<std::string> arguments = options;
+      arguments.push_back("--build_event_json_file=" + events_file(step).string());
+      return arguments;
+    };
+    return runner::bazel_command(work_.suite, arguments_of, targets);
+  }
+
+  void read_events() {
+    for (std::size_t step = 0; step < steps_; ++step) {
+      try {
+        const std::optional<std::string> lines = read_job_file(events_file(step));
+        if (!lines) throw input_error("Bazel wrote no record of events");
+        events_.push_back(results::read_bazel_events(*lines));
+      } catch (const Error& error) {
+        problem_ = error.what();
+      }
+    }
+  }
+
+  [[nodiscard]] std::optional<std::string> read_copy(const std::string& path) const {
+    const auto copy = copies_.find(path);
+    return copy == copies_.end() ? std::nullopt : read_job_file(copy->second);
+  }
+
+  void add_target(const std::string& label, results::BazelTarget& target,
+                  const BazelReading& reading, Observation& seen) const {
+    target.skipped = target.skipped || incompatible_.contains(label);
+    try {
+      // One whose analysis failed does not say whether it is a test.
+      if (target.is_test || chooses_targets() || (!target.skipped && !target.build_failure.empty()))
+        add_bazel_results(label, target, reading, work_.progress.places, *seen.reported);
+    } catch (const Error& error) {
+      seen.report_problem = error.what();
+    }
+  }
+
+  const Assignment& work_;
+  std::string filter_;
+  std::size_t steps_ = 0;  // That start `bazel test`.
+  std::vector<results::BazelEvents> events_;
+  std::string problem_;                 // With reading them.
+  std::map<std::string, Path> copies_;  // By the path that an event gives.
+  std::set<std::string> incompatible_;
+  std::string unloaded_;  // The first line that tells of a broken package.
+};
+
+}  // namespace
+
+std::unique_ptr<Framework> make_bazel_framework(const Assignment& work) {
+  return std::make_unique<BazelFramework>(work);
+}
+
+}  // namespace regraft::worker
