@@ -95,13 +95,13 @@ from_conda_forge() {
   as_root "$(command -v micromamba)" "$verb" -qy -p "$REGRAFT_TOOLS" -c conda-forge --no-deps "$2"
 }
 
-# The plug-in must also work with a pytest newer than the system's, which needs a Python of its own.
-new_pytest() {
-  local folder=$REGRAFT_TOOLS/pytest9
-  [[ ! -e $folder/bin/pytest ]] || return 0
-  have micromamba || fail "pytest 9 comes from conda-forge: install micromamba, then run this again"
-  say "Installing from conda-forge, into $folder: pytest 9"
-  as_root "$(command -v micromamba)" create -qy -p "$folder" -c conda-forge python=3.12 pytest=9
+# in_own_prefix FOLDER PROGRAM SPEC...: for a program that needs a runtime of its own.
+in_own_prefix() {
+  local folder=$REGRAFT_TOOLS/$1
+  [[ ! -e $folder/bin/$2 ]] || return 0
+  have micromamba || fail "$2 comes from conda-forge: install micromamba, then run this again"
+  say "Installing from conda-forge, into $folder: ${*:3}"
+  as_root "$(command -v micromamba)" create -qy -p "$folder" -c conda-forge "${@:3}"
 }
 
 from_npm() {
@@ -134,7 +134,9 @@ for group in "${groups[@]}"; do
       ;;
     servers)
       from_conda_forge bin/gitea gitea=1.25
-      new_pytest
+      # The plug-in must also work with a pytest newer than the system's.
+      in_own_prefix pytest9 pytest python=3.12 pytest=9
+      in_own_prefix bazel bazel bazel=7.7
       from_npm .
       from_npm tests/github_api
       ;;

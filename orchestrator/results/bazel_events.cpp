@@ -89,7 +89,8 @@ class BazelEventReader {
                                  .value("message", "no reason given");
       for (const Json& child : event.value("children", Json::array())) {
         if (child.contains("actionCompleted"))
-          causes_.try_emplace(id.at("label").get<std::string>(), child.at("actionCompleted").dump());
+          causes_.try_emplace(id.at("label").get<std::string>(),
+                              child.at("actionCompleted").dump());
       }
     } else if (event.contains("aborted") && target.build_failure.empty() && !target.skipped) {
       const std::string reason = event.at("aborted").value("reason", "UNKNOWN");

@@ -38,13 +38,15 @@ bool is_redirection(std::string_view word) {
 // An option's value may stand apart from it, and may itself be a label.
 bool is_value_of(std::string_view option, const std::string& word) {
   if (!option.starts_with('-') || contains(option, "=")) return false;
-  const bool is_like_pattern =
-      word.starts_with("//") || contains(word, "...") || (contains(word, ":") && !contains(word, "="));
+  const bool is_like_pattern = word.starts_with("//") || contains(word, "...") ||
+                               (contains(word, ":") && !contains(word, "="));
   return !is_like_pattern ||
          std::ranges::any_of(
              std::array{"platform", "toolchain", "crosstool", "run_under", "aspects", "malloc",
                         "_filter", "test_arg", "test_env", "_cache"},
-             [&](const char* name) { return contains(option, name) && !option.starts_with("--no"); });
+             [&](const char* name) {
+               return contains(option, name) && !option.starts_with("--no");
+             });
 }
 
 // Nothing where a variable or a command might give either options or patterns.
@@ -83,7 +85,8 @@ std::string bazel_command(const config::Suite& suite, const ArgumentsOf& argumen
   const auto text_for = [&](std::size_t step) {
     Words arguments = {"--nocache_test_results"};
     for (const auto& [name, value] : suite.env) arguments.push_back("--test_env=" + name);
-    if (!suite.wrapper.empty()) arguments.push_back(fmt::format("--run_under={}", trim(suite.wrapper)));
+    if (!suite.wrapper.empty())
+      arguments.push_back(fmt::format("--run_under={}", trim(suite.wrapper)));
     std::ranges::move(arguments_of(step), std::back_inserter(arguments));
     if (chooses) arguments.insert(arguments.end(), targets.begin(), targets.end());
     return shell_join(arguments);
@@ -109,7 +112,8 @@ std::string bazel_filter(const std::vector<std::string>& tests) {
     const std::size_t at = test.find(results::kCaseSeparator);
     if (at == std::string::npos) return {};
     const std::string& name = cases.emplace_back(test.substr(at + results::kCaseSeparator.size()));
-    if (std::ranges::count(name, '.') != 1 || name.find_first_of(" :[") != std::string::npos) return {};
+    if (std::ranges::count(name, '.') != 1 || name.find_first_of(" :[") != std::string::npos)
+      return {};
   }
   const std::string filter = gtest_filter(cases);
   return filter.empty() || filter.size() > kMaxBytes ? "" : "--test_filter=" + filter;

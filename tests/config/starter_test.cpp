@@ -257,6 +257,14 @@ TEST(Starter, RunsWhatAMakefileOnlyBuilds) {
   });
 }
 
+TEST(Starter, TakesBazelWhereNothingElseBuilds) {
+  expect_commands({{"bazel", {{"MODULE.bazel", ""}}, "bazel build //...", {"bazel test //..."}}});
+  EXPECT_EQ(proposal_for({{"WORKSPACE", ""}, {"CMakeLists.txt", "include(CTest)\n"}})
+                .recipe.suites.at(0)
+                .kind,
+            SuiteKind::kCtest);
+}
+
 TEST(Starter, TellsHelperScriptsFromAPytestSuite) {
   Files files = {{"CMakeLists.txt", "include(CTest)\n"},
                  {"misc/output_test.py", "import unittest\n"},

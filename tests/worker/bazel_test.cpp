@@ -13,8 +13,9 @@ namespace {
 
 std::string narrowed(const std::string& run) {
   const config::Suite suite{.name = "s", .run = run};
-  return replace_all(runner::bazel_command(suite, [](std::size_t) { return std::vector<std::string>(); }, {"//t"}),
-                     "--nocache_test_results", "OURS");
+  return replace_all(
+      runner::bazel_command(suite, [](std::size_t) { return std::vector<std::string>(); }, {"//t"}),
+      "--nocache_test_results", "OURS");
 }
 
 TEST(BazelCommand, ReplacesPatternsAndKeepsOptions) {
@@ -25,7 +26,8 @@ TEST(BazelCommand, ReplacesPatternsAndKeepsOptions) {
       {"bazel build //a && bazel test --config cuda -- //a/... -//a:b $MORE",
        "bazel build //a && bazel test --config cuda OURS //t"},
       {"bazel test $FLAGS -- //a", "bazel test $FLAGS OURS -- //a"},
-      {"bazel test //a && bazel test -c dbg //b", "bazel test //a OURS && bazel test -c dbg //b OURS"},
+      {"bazel test //a && bazel test -c dbg //b",
+       "bazel test //a OURS && bazel test -c dbg //b OURS"},
       {"ci/test.sh", "ci/test.sh OURS"}};
   for (const auto& [run, wanted] : cases) EXPECT_EQ(narrowed(run), wanted);
 }
@@ -37,12 +39,17 @@ TEST(BazelCommand, FiltersOnlyByGoogleTestsNames) {
 }
 
 TEST(BazelCommand, ReproducesOneCaseUnderItsWrapper) {
-  const config::Suite suite{.name = "s", .kind = config::SuiteKind::kBazel, .run = "bazel test //...",
-                            .env = {{"A", "1"}}, .wrapper = "valgrind -q"};
-  const std::string line = runner::reproduce_test({CommitId("1")}, {.name = "p"}, suite, "//a:t::S.x");
-  EXPECT_TRUE(line.ends_with(
-      "&& bazel test --nocache_test_results --test_env=A '--run_under=valgrind -q' "
-      "--test_output=errors --test_env=REGRAFT_PLATFORM --test_filter=S.x //a:t)")) << line;
+  const config::Suite suite{.name = "s",
+                            .kind = config::SuiteKind::kBazel,
+                            .run = "bazel test //...",
+                            .env = {{"A", "1"}},
+                            .wrapper = "valgrind -q"};
+  const std::string line =
+      runner::reproduce_test({CommitId("1")}, {.name = "p"}, suite, "//a:t::S.x");
+  EXPECT_TRUE(
+      line.ends_with("&& bazel test --nocache_test_results --test_env=A '--run_under=valgrind -q' "
+                     "--test_output=errors --test_env=REGRAFT_PLATFORM --test_filter=S.x //a:t)"))
+      << line;
 }
 
 // A report's path stands for its content.
@@ -51,17 +58,21 @@ results::BazelAttempt attempt(const char* status, const std::string& cases, int 
 }
 
 std::string summed_up(std::vector<results::BazelAttempt> attempts, BazelReading reading = {}) {
-  reading.read = [](const std::string& path) { return path.empty() ? std::nullopt : std::optional(path); };
+  reading.read = [](const std::string& path) {
+    return path.empty() ? std::nullopt : std::optional(path);
+  };
   results::Places places;
   std::vector<TestResult> found;
   try {
-    add_bazel_results("//a:t", {.summed_up = true, .attempts = std::move(attempts)}, reading, places, found);
+    add_bazel_results("//a:t", {.summed_up = true, .attempts = std::move(attempts)}, reading,
+                      places, found);
   } catch (const Error& error) {
     return error.what();
   }
   places.tell_apart(found);
   std::vector<std::string> words;
-  for (const TestResult& result : found) words.push_back(fmt::format("{}={}", result.id, name_of(result.outcome)));
+  for (const TestResult& result : found)
+    words.push_back(fmt::format("{}={}", result.id, name_of(result.outcome)));
   return replace_all(join(words, " "), "//a:", "");
 }
 
@@ -70,17 +81,22 @@ TEST(BazelResults, PassOnlyWhatRanHereAndPassed) {
   const std::string bad = R"(<testcase name="x"><failure/></testcase>)";
   const std::string idle = R"(<testcase name="x"><skipped/></testcase>)";
   const std::string stand_in = R"(<testcase name="a/t"/>)";
-  EXPECT_EQ(summed_up({attempt("FAILED", bad), attempt("PASSED", good, 2)}), "t::x=failed t::x=passed");
+  EXPECT_EQ(summed_up({attempt("FAILED", bad), attempt("PASSED", good, 2)}),
+            "t::x=failed t::x=passed");
   EXPECT_EQ(summed_up({attempt("FAILED", good)}), "t=failed t::x=passed");
   EXPECT_EQ(summed_up({attempt("TIMEOUT", bad)}), "t=failed t::x=failed");
   EXPECT_EQ(summed_up({attempt("FAILED", stand_in), attempt("PASSED", stand_in)}), "t=failed");
-  EXPECT_EQ(summed_up({attempt("FAILED", stand_in), attempt("PASSED", stand_in, 2)}), "t=failed t=passed");
+  EXPECT_EQ(summed_up({attempt("FAILED", stand_in), attempt("PASSED", stand_in, 2)}),
+            "t=failed t=passed");
   EXPECT_EQ(summed_up({attempt("PASSED", "")}), "t=skipped");
   EXPECT_EQ(summed_up({attempt("PASSED", idle)}, {.asked = {"//a:t"}}), "t=skipped t::x=skipped");
-  EXPECT_EQ(summed_up({attempt("FAILED", stand_in)}, {.asked = {"//a:t::x"}}), "t=failed t::x=failed");
-  EXPECT_EQ(summed_up({attempt("FAILED", stand_in)}, {.asked = {"//a:t::x"}, .is_filtered = true}), "t=failed");
+  EXPECT_EQ(summed_up({attempt("FAILED", stand_in)}, {.asked = {"//a:t::x"}}),
+            "t=failed t::x=failed");
+  EXPECT_EQ(summed_up({attempt("FAILED", stand_in)}, {.asked = {"//a:t::x"}, .is_filtered = true}),
+            "t=failed");
   EXPECT_EQ(summed_up({{.status = "PASSED"}}), "//a:t left no test.xml on this machine");
-  EXPECT_EQ(summed_up({{.status = "PASSED", .cached = true}}), "Bazel took the result of //a:t from a cache");
+  EXPECT_EQ(summed_up({{.status = "PASSED", .cached = true}}),
+            "Bazel took the result of //a:t from a cache");
   EXPECT_EQ(summed_up({{.status = "PASSED", .remote = true}}, {.holds_gpu = true}),
             "Bazel ran //a:t remotely, and not on this GPU");
 }
@@ -88,7 +104,8 @@ TEST(BazelResults, PassOnlyWhatRanHereAndPassed) {
 TEST(BazelEvents, TellOfCachesAndOfAnEarlyEnd) {
   const results::BazelEvents events = results::read_bazel_events(
       R"({"id":{"testResult":{"label":"//a:t"}},"testResult":{"executionInfo":{"cachedRemotely":true},)"
-      R"("testActionOutput":[{"name":"test.xml","uri":"file:///a%20b/test.xml"}]}})" "\n"
+      R"("testActionOutput":[{"name":"test.xml","uri":"file:///a%20b/test.xml"}]}})"
+      "\n"
       R"({"id":{"buildFinished":{}},"fini)");
   EXPECT_TRUE(events.targets.at("//a:t").attempts.at(0).cached);
   EXPECT_EQ(events.targets.at("//a:t").attempts.at(0).report, "/a b/test.xml");
@@ -100,37 +117,40 @@ TEST(BazelEvents, TellOfCachesAndOfAnEarlyEnd) {
 class RealBazel : public SuiteFixture {
  protected:
   void SetUp() override {
-    const Path prefix = Path(environment_variable("REGRAFT_TOOLS").value_or("/opt/regraft-tools")) / "bazel";
+    const Path prefix =
+        Path(environment_variable("REGRAFT_TOOLS").value_or("/opt/regraft-tools")) / "bazel";
     const std::vector<Path> installs = children_of(prefix / "share/bazel/install");
     NEED(!installs.empty(), "Bazel (./dev install servers)");
     std::filesystem::create_symlink(prefix / "bin/bazel-real", tree.root() / "bazel");
-    write({{"WORKSPACE", ""},
-           {".bazelrc",
-            fmt::format("startup --install_base={} --output_user_root={}/out --server_javabase={}/lib/jvm\n",
-                        installs.front().native(), tree.folder().native(), prefix.native()) +
-                "startup --host_jvm_args=-XX:TieredStopAtLevel=1 --host_jvm_args=-XX:+UseSerialGC\n"
-                "common --noenable_bzlmod --experimental_repository_disable_download\n"
-                "build --repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1\n"},
-           {"a/rule.bzl", R"(def _build(ctx):
+    write(
+        {{"WORKSPACE", ""},
+         {".bazelrc",
+          fmt::format(
+              "startup --install_base={} --output_user_root={}/out --server_javabase={}/lib/jvm\n",
+              installs.front().native(), tree.folder().native(), prefix.native()) +
+              "startup --host_jvm_args=-XX:TieredStopAtLevel=1 --host_jvm_args=-XX:+UseSerialGC\n"
+              "common --noenable_bzlmod --experimental_repository_disable_download\n"
+              "build --repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1\n"},
+         {"a/rule.bzl", R"(def _build(ctx):
     out = ctx.actions.declare_file(ctx.label.name)
     command = "sh -n {0} && install {0} {1}".format(ctx.file.src.path, out.path)
     ctx.actions.run_shell(inputs = [ctx.file.src], outputs = [out], command = command)
     return [DefaultInfo(executable = out)]
 script_test = rule(_build, test = True, attrs = {"src": attr.label(allow_single_file = True)})
 )"},
-           {"a/BUILD", R"(load(":rule.bzl", "script_test")
+         {"a/BUILD", R"(load(":rule.bzl", "script_test")
 script_test(name = "cases", src = "cases.sh", shard_count = 2)
 script_test(name = "plain", src = "plain.sh")
 script_test(name = "slow", src = "plain.sh", tags = ["slow"])
 script_test(name = "unbuilt", src = "unbuilt.sh")
 script_test(name = "windows", src = "plain.sh", target_compatible_with = ["@platforms//os:windows"])
 )"},
-           {"a/cases.sh", R"(#!/bin/sh
+         {"a/cases.sh", R"(#!/bin/sh
 [ -z "$TEST_SHARD_STATUS_FILE" ] || touch "$TEST_SHARD_STATUS_FILE"
 echo "<testsuite><testcase classname='S' name='shard$TEST_SHARD_INDEX'/></testsuite>" >"$XML_OUTPUT_FILE"
 )"},
-           {"a/plain.sh", "#!/bin/sh\necho \"sees $CUDA_VISIBLE_DEVICES, run $$\"\n"},
-           {"a/unbuilt.sh", "#!/bin/sh\n"}});
+         {"a/plain.sh", "#!/bin/sh\necho \"sees $CUDA_VISIBLE_DEVICES, run $$\"\n"},
+         {"a/unbuilt.sh", "#!/bin/sh\n"}});
     suite.kind = config::SuiteKind::kBazel;
     suite.run = "./bazel test --test_tag_filters=-slow //...";
     shell.enter({.variables = {{"CUDA_VISIBLE_DEVICES", "GPU-7"}}});

@@ -16,8 +16,13 @@ TEST(Sample, DISABLED_Three) { FAIL(); }
 
 TEST(Groups, JoinTiesNamesakesAndIdsThatVaryAlike) {
   const TestGroups wanted = {{"a", "c", "d"}, {"b"}, {"p[0x1234567]", "p[0x7654321]"}};
-  EXPECT_EQ(groups_of({{"a", {"x"}}, {"b"}, {"c", {"y"}}, {"p[0x1234567]"}, {"b"},
-                       {"d", {"y", "x"}}, {"p[0x7654321]"}}),
+  EXPECT_EQ(groups_of({{"a", {"x"}},
+                       {"b"},
+                       {"c", {"y"}},
+                       {"p[0x1234567]"},
+                       {"b"},
+                       {"d", {"y", "x"}},
+                       {"p[0x7654321]"}}),
             wanted);
 }
 
@@ -36,7 +41,8 @@ TEST_F(Parts, OfACommandAreWhatItsListPrints) {
 
 TEST_F(Parts, OfGoogleTestKeepToItsFilterAndFindEveryProgram) {
   for (const char* name : {"a", "b"})
-    std::filesystem::create_symlink(std::filesystem::read_symlink("/proc/self/exe"), tree.root() / name);
+    std::filesystem::create_symlink(std::filesystem::read_symlink("/proc/self/exe"),
+                                    tree.root() / name);
   suite.kind = config::SuiteKind::kGtest;
   suite.env = {{"GTEST_FILTER", "Sample.*"}, {"SAMPLE_FAILS", "One"}};
   suite.run = "./a --gtest_filter='Sample.*Two:Sample.DIS*'";
@@ -48,7 +54,7 @@ TEST_F(Parts, OfGoogleTestKeepToItsFilterAndFindEveryProgram) {
   EXPECT_EQ(ran({"Sample.One"}), "Sample.One (same name, in b)=failed Sample.One=failed");
 
   Ids many = {"Sample.Two"};  // More than a variable holds.
-  while (many.size() < 1500) many.push_back(fmt::format("Other.{:0>100}", many.size()));
+  while (many.size() < 1500) many.push_back(fmt::format("Other.{:x>100}", many.size()));
   const Batch batch = batch_of(many);
   EXPECT_EQ(batch.results.size(), 2U);
   EXPECT_EQ(batch.absent.size(), 1499U);
@@ -79,8 +85,10 @@ add_test(lost no-such-program))"}});
   EXPECT_EQ(listed(), "up+uses+down alone first+second off lost");
   EXPECT_EQ(ran({"up", "uses", "down", "lost"}), "down=passed lost=failed up=passed uses=passed");
   EXPECT_EQ(ran({"off"}), "off=skipped");
-  suite.run = "ctest -I 3,3 && ctest -I 7,7";
+  suite.run = "ctest -E '[^e]$' && ctest -E '[^w]$'";
   EXPECT_EQ(listed(), "alone slow");
+  suite.run = "ctest -I 3,4";  // It counts among those that a pattern leaves.
+  EXPECT_EQ(listed(), "alone is listed, and then cannot be selected by that id");
   suite.run = "ctest -R alone && ctest -R slow";
   EXPECT_EQ(listed(), "its `run` selects tests in a way that would repeat alone");
 }

@@ -13,10 +13,10 @@
 namespace regraft::worker {
 
 // Skips visibly for users. CI installs everything, so there a lack is a failure.
-#define NEED(condition, what)                                                  \
-  if (!(condition)) {                                                          \
+#define NEED(condition, what)                                                 \
+  if (!(condition)) {                                                         \
     ASSERT_NE(environment_variable("CI"), "true") << "CI must provide " what; \
-    GTEST_SKIP() << "needs " what;                                             \
+    GTEST_SKIP() << "needs " what;                                            \
   }
 
 class SuiteFixture : public testing::Test {
@@ -60,7 +60,8 @@ class SuiteFixture : public testing::Test {
   }
 
   void TearDown() override {
-    if (HasFailure()) ADD_FAILURE() << log.substr(log.size() - std::min<std::size_t>(log.size(), 6000));
+    if (HasFailure())
+      ADD_FAILURE() << log.substr(log.size() - std::min<std::size_t>(log.size(), 6000));
   }
 
   TempDir folder;

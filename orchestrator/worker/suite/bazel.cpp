@@ -44,7 +44,8 @@ class BazelFramework : public Framework {
     static const RE2 kUnloaded(
         R"((?i)^(ERROR|WARNING): .*(contains errors|error loading package|error evaluating))");
     const re2::StringPiece text(line.data(), line.size());
-    if (std::string label; RE2::PartialMatch(text, kIncompatible, &label)) incompatible_.insert(label);
+    if (std::string label; RE2::PartialMatch(text, kIncompatible, &label))
+      incompatible_.insert(label);
     if (unloaded_.empty() && RE2::PartialMatch(text, kUnloaded)) unloaded_ = line;
   }
 
@@ -68,7 +69,8 @@ class BazelFramework : public Framework {
           if (attempt.status != "PASSED") copy("tail -n 40", attempt.log);
           // Its first three lines are Bazel's own.
           if (!attempt.log.empty())
-            script += fmt::format("echo {}; tail -n +4 <{}\n", shell_quote("== " + label), shell_quote(attempt.log));
+            script += fmt::format("echo {}; tail -n +4 <{}\n", shell_quote("== " + label),
+                                  shell_quote(attempt.log));
         }
       }
     }
@@ -96,7 +98,8 @@ class BazelFramework : public Framework {
     }
     if (!unloaded_.empty()) seen.report_problem = "Bazel could not load a package\n" + unloaded_;
     // To Bazel it is an error to name a target that this side lacks, or cannot run.
-    const bool any_failed = std::ranges::count(*seen.reported, Outcome::kFailed, &TestResult::outcome) > 0;
+    const bool any_failed =
+        std::ranges::count(*seen.reported, Outcome::kFailed, &TestResult::outcome) > 0;
     if (chooses_targets() && !any_failed && seen.report_problem.empty() &&
         (seen.exit.code == kBazelFoundNoTests ||
          (seen.exit.code == kBazelBuildFailed && lacks_targets))) {
@@ -124,7 +127,8 @@ class BazelFramework : public Framework {
     if (events_.empty() || !events_.front().finished) throw input_error("Bazel did not finish");
     Roster roster;
     for (const auto& [label, target] : events_.front().targets) {
-      if (target.is_test && (target.skipped || !target.attempts.empty())) roster.tests.push_back({label});
+      if (target.is_test && (target.skipped || !target.attempts.empty()))
+        roster.tests.push_back({label});
     }
     return roster;
   }

@@ -59,7 +59,9 @@ class TargetReader {
   }
 
   void finish(std::vector<TestResult>& results) && {
-    const auto is_skip = [](const TestResult& result) { return result.outcome == Outcome::kSkipped; };
+    const auto is_skip = [](const TestResult& result) {
+      return result.outcome == Outcome::kSkipped;
+    };
     const bool ran_none = !has_stand_in_ && std::ranges::all_of(cases_, is_skip);
     const auto ending = std::ranges::find_if(
         rounds_, [](const auto& round) { return round.second.outcome != Outcome::kPassed; });
@@ -109,7 +111,8 @@ class TargetReader {
     for (auto id = reading_.asked.lower_bound(prefix_);
          id != reading_.asked.end() && id->starts_with(prefix_); ++id) {
       if (reported.contains(*id)) continue;
-      cases_.push_back({*id, ending.outcome, {}, ending.message, ending.outcome == Outcome::kFailed});
+      cases_.push_back(
+          {*id, ending.outcome, {}, ending.message, ending.outcome == Outcome::kFailed});
     }
   }
 
@@ -137,8 +140,9 @@ void add_bazel_results(const std::string& label, const results::BazelTarget& tar
   } else if (target.skipped) {
     reader.end_as(Outcome::kSkipped, "the target is incompatible with this platform");
   } else if (!target.build_failure.empty()) {
-    reader.end_as(Outcome::kFailed, "the target does not build\n" +
-                                        reading.read(target.build_log).value_or(target.build_failure));
+    reader.end_as(Outcome::kFailed,
+                  "the target does not build\n" +
+                      reading.read(target.build_log).value_or(target.build_failure));
   }
   std::move(reader).finish(results);
 }

@@ -18,8 +18,8 @@ namespace regraft::worker {
 struct BazelReading {
   // The content of a file that the events name.
   std::function<std::optional<std::string>(const std::string& path)> read{};
-  std::string step{};                            // Tells one start of Bazel from another.
-  std::set<std::string, std::less<>> asked{};    // By a rerun.
+  std::string step{};                          // Tells one start of Bazel from another.
+  std::set<std::string, std::less<>> asked{};  // By a rerun.
   bool is_filtered = false;  // By us, so a case that is not reported may only have been missed.
   bool holds_gpu = false;
 };

@@ -8,9 +8,9 @@
 namespace regraft::worker {
 
 // The script, made to go on after a step that failed and wrote a report: that was a test program,
-// and not a step that the later ones need. It still ends with a bad status. Reports are the .xml and .json
-// files in `scratch`; after each step report.xml is also kept as N.step, since the next may replace
-// it. A script that is no plain list is returned as it is.
+// and not a step that the later ones need. It still ends with a bad status. Reports are the .xml
+// and .json files in `scratch`; after each step report.xml is also kept as N.step, since the next
+// may replace it. A script that is no plain list is returned as it is.
 [[nodiscard]] std::string going_on_after_failures(const std::string& script, const Path& scratch);
 
 }  // namespace regraft::worker

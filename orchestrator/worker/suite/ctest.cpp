@@ -93,15 +93,15 @@ class CtestFramework : public Framework {
     });
   }
 
-  // Each start of CTest prints an object, whose own braces are not indented.
+  // Each start of CTest prints an object, known by its indentation, and no line break after it.
   Roster read_listing(std::string_view output) override {
     Roster roster;
     std::size_t lists = 0;
-    const char* start = nullptr;
-    for (const std::string_view line : split_lines(output)) {
-      if (line == "{") start = line.data();
-      if (line != "}" || start == nullptr) continue;
-      const std::string_view json(std::exchange(start, nullptr), line.data() + 1);
+    constexpr std::string_view kOpening = "{\n  \"";
+    for (std::size_t at = output.find(kOpening); at != std::string_view::npos;
+         at = output.find(kOpening, at + 1)) {
+      const std::size_t end = std::min(output.find("\n}", at), output.size());
+      const std::string_view json = output.substr(at, end + 2 - at);
       if (!contains(json, "\"ctestInfo\"")) continue;
       std::ranges::move(results::read_ctest_listing(json), std::back_inserter(roster.tests));
       ++lists;

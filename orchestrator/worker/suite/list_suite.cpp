@@ -8,25 +8,23 @@
 namespace regraft::worker {
 namespace {
 
-// What a second listing selects, to show that a part would run its own tests and no others: a
-// filter in `run` may defeat ours, or be overridden by it. pytest's selection is always exact, but
-// any of its ids may change between processes.
-std::vector<std::string> rehearsed_tests(const config::Suite& suite, const TestGroups& groups) {
-  constexpr std::size_t kSampleGroups = 50;
-  const bool takes_all = suite.kind == config::SuiteKind::kPytest;
-  std::vector<std::string> tests;
-  if (!takes_all && suite.kind != config::SuiteKind::kGtest &&
-      suite.kind != config::SuiteKind::kCtest) {
-    return tests;
-  }
-  const std::size_t stride = takes_all ? 1 : 2 + groups.size() / kSampleGroups;
-  std::size_t cost = 0;
+// What further listings select, to show that a part would run its own tests and no others. A filter
+// in `run` may defeat ours, or be overridden by it, which two samples with no test in common
+// reveal. pytest's selection is always exact, but any of its ids may change between processes.
+TestGroups trial_selections(const config::Suite& suite, const TestGroups& groups) {
+  using enum config::SuiteKind;
+  constexpr std::size_t kSampleGroups = 100;
+  if (groups.size() < 2 || suite.kind == kCommand || suite.kind == kBazel) return {};
+  TestGroups samples(suite.kind == kPytest ? 1 : 2);
+  const std::size_t stride = suite.kind == kPytest ? 1 : 1 + groups.size() / kSampleGroups;
+  std::vector<std::size_t> costs(samples.size());
   for (std::size_t at = 0; at < groups.size(); at += stride) {
-    cost += selection_cost(suite, groups[at]);
-    if (cost > kSelectionBudget) break;
-    tests.insert(tests.end(), groups[at].begin(), groups[at].end());
+    const std::size_t which = at / stride % samples.size();
+    costs[which] += selection_cost(suite, groups[at]);
+    if (costs[which] > kSelectionBudget) break;
+    samples[which].insert(samples[which].end(), groups[at].begin(), groups[at].end());
   }
-  return tests;
+  return samples;
 }
 
 TestListing listing_of(const config::Suite& suite, const TreeFolder& tree, Shell& shell,
@@ -42,7 +40,7 @@ TestListing listing_of(const config::Suite& suite, const TreeFolder& tree, Shell
                   group.front(), group.size() - 1)};
     }
   }
-  if (const auto wanted = rehearsed_tests(suite, groups); !wanted.empty() && groups.size() > 1) {
+  for (const std::vector<std::string>& wanted : trial_selections(suite, groups)) {
     const Roster found = list_process(suite, wanted, tree, shell, output);
     std::string error =
         found.obstacle.empty() ? selection_error(all.tests, wanted, found.tests) : found.obstacle;

@@ -15,7 +15,7 @@ namespace regraft::worker {
 struct ProcessResult {
   Batch batch;  // Its ids hold no path of the checkout. Namesakes are not yet told apart.
   std::map<std::pair<std::uint32_t, std::string>, std::string> commands{};  // By place and id.
-  bool can_go_on = false;  // It may have stopped short, and another process would get further.
+  bool can_go_on = false;    // It may have stopped short, and another process would get further.
   bool starts_over = false;  // Only its results count: another process must account for the rest.
 };
 
