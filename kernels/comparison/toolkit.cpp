@@ -1,5 +1,6 @@
 #include "comparison/toolkit.hpp"
 
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -75,6 +76,28 @@ Result<std::string> read_file(const fs::path& path) {
   }
   return Status(StatusCode::kInvalidArgument, "cannot read " + path.string() + ": " +
                                                   (error ? error.message() : std::strerror(errno)));
+}
+
+Status run_program(const std::string& program, std::vector<std::string> arguments,
+                   const std::string& output) {
+  arguments.insert(arguments.begin(), program);
+  std::vector<char*> argv(arguments.size() + 1);
+  std::ranges::transform(arguments, argv.begin(), [](std::string& word) { return word.data(); });
+  pid_t child = 0;
+  posix_spawn_file_actions_t actions;
+  int error = posix_spawn_file_actions_init(&actions);
+  if (error == 0) {
+    if (!output.empty()) {
+      error = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(),
+                                               O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    }
+    if (error == 0) error = posix_spawn(&child, argv[0], &actions, nullptr, argv.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+  }
+  if (error != 0) return tool_failure("cannot run " + program + ": " + std::strerror(error));
+  int outcome = 0;
+  if (TEMP_FAILURE_RETRY(waitpid(child, &outcome, 0)) == child && outcome == 0) return {};
+  return tool_failure(program + " failed");
 }
 
 std::optional<fs::path> find_toolkit() {
@@ -165,17 +188,8 @@ Result<std::string> ModuleBuilder::make_cubin(Route route) {
 
 // The tool's own messages go to standard error.
 Status ModuleBuilder::run_tool(const char* tool, std::vector<std::string> arguments) const {
-  const std::string program = toolkit_ / tool;
-  arguments.insert(arguments.begin(), {program, "-arch=" + architecture_});
-  std::vector<char*> argv(arguments.size() + 1);
-  std::ranges::transform(arguments, argv.begin(), [](std::string& word) { return word.data(); });
-  pid_t child = 0;
-  if (const int error = posix_spawn(&child, argv[0], nullptr, nullptr, argv.data(), environ)) {
-    return tool_failure("cannot run " + program + ": " + std::strerror(error));
-  }
-  int outcome = 0;
-  if (TEMP_FAILURE_RETRY(waitpid(child, &outcome, 0)) == child && outcome == 0) return {};
-  return tool_failure(program + " failed");
+  arguments.insert(arguments.begin(), "-arch=" + architecture_);
+  return run_program(toolkit_ / tool, std::move(arguments));
 }
 
 }  // namespace regraft::kernels::comparison

@@ -13,6 +13,10 @@ namespace regraft::kernels::comparison {
 
 Result<std::string> read_file(const std::filesystem::path& path);
 
+// Fails unless the program exits with 0. Its standard output goes to the file `output`, if given.
+Status run_program(const std::string& program, std::vector<std::string> arguments,
+                   const std::string& output = {});
+
 // The first folder that has nvcc, ptxas and nvlink: on PATH, else /usr/local/cuda/bin.
 [[nodiscard]] std::optional<std::filesystem::path> find_toolkit();
 

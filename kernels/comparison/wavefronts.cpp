@@ -9,8 +9,6 @@ namespace regraft::kernels::comparison {
 namespace {
 
 constexpr std::string_view kBundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
-// A MessagePack string of 15 bytes. The value after it, being under 128, is one byte.
-constexpr std::string_view kWavefrontKey = "\xaf.wavefront_size";
 
 // Each is followed by the text of its target triple.
 struct BundleEntry {
@@ -21,17 +19,64 @@ struct BundleEntry {
 
 Status wavefront_error(const std::string& cause) { return {StatusCode::kInvalidArgument, cause}; }
 
+// What follows each `key` in the MessagePack of a note.
+std::vector<std::string_view> values_of(std::string_view note, std::string_view key) {
+  std::vector<std::string_view> values;
+  for (auto at = note.find(key); at != std::string_view::npos; at = note.find(key, at + 1)) {
+    values.push_back(note.substr(at + key.size()));
+  }
+  return values;
+}
+
+std::uint32_t big_endian(std::string_view bytes) {
+  std::uint32_t value = 0;
+  for (const char byte : bytes) value = value << 8 | static_cast<std::uint8_t>(byte);
+  return value;
+}
+
+// Of up to 32 bits, at the start of `value`. Anything else reads as the largest.
+std::uint32_t number_at(std::string_view value) {
+  const unsigned tag = big_endian(value.substr(0, 1));
+  if (tag < 0x80) return tag;
+  return tag >= 0xcc && tag <= 0xce ? big_endian(value.substr(1, 1U << (tag - 0xcc))) : UINT32_MAX;
+}
+
+// Of up to 65,535 bytes, at the start of `value`. Anything else reads as empty.
+std::string_view text_at(std::string_view value) {
+  const unsigned tag = big_endian(value.substr(0, 1));
+  if (tag >> 5 == 5) return value.substr(1, tag & 31);
+  if (tag != 0xd9 && tag != 0xda) return {};
+  const std::size_t width = tag - 0xd8;
+  return slice(value, 1 + width, big_endian(value.substr(1, width))).value_or("");
+}
+
+// Each key stands once in each kernel's map. Arguments have names too, so the symbol is taken.
+Status read_resources(std::string_view note, std::vector<KernelResources>& kernels) {
+  const auto symbols = values_of(note, "\xa7.symbol");
+  const auto lds = values_of(note, "\xb9.group_segment_fixed_size");
+  const auto scratch = values_of(note, "\xbb.private_segment_fixed_size");
+  if (lds.size() != symbols.size() || scratch.size() != symbols.size()) {
+    return wavefront_error("a kernel's metadata is incomplete");
+  }
+  for (std::size_t i = 0; i < symbols.size(); ++i) {
+    const std::string_view symbol = text_at(symbols[i]);
+    kernels.push_back({std::string(symbol.substr(0, symbol.rfind(".kd"))), number_at(lds[i]),
+                       number_at(scratch[i])});
+  }
+  return {};
+}
+
 Result<CodeObject> read_code_object(std::string_view target, std::string_view elf) {
   const Result<Sections> notes = read_sections(elf, ".note");
   if (!notes.ok()) return notes.status();
   CodeObject object{std::string(target.substr(0, target.find(':'))), {}};
   for (const auto& [name, note] : *notes) {
-    for (auto at = note.find(kWavefrontKey); at != std::string_view::npos;
-         at = note.find(kWavefrontKey, at + 1)) {
-      object.wavefront_sizes.push_back(
-          read_at<std::uint8_t>(note, at + kWavefrontKey.size()).value_or(0));
+    for (const std::string_view value : values_of(note, "\xaf.wavefront_size")) {
+      object.wavefront_sizes.push_back(static_cast<int>(number_at(value)));
     }
+    REGRAFT_RETURN_IF_FAILED(read_resources(note, object.kernels));
   }
+  object.elf = elf;
   return object;
 }
 

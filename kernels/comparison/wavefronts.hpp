@@ -1,6 +1,7 @@
 // Reads the wavefront size that each HIP kernel was compiled for, and holds it against its target.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,9 +11,17 @@
 
 namespace regraft::kernels::comparison {
 
+struct KernelResources {
+  std::string name;  // Mangled.
+  std::uint32_t lds_bytes;
+  std::uint32_t scratch_bytes;
+};
+
 struct CodeObject {
   std::string target;                // "gfx90a", without its features.
   std::vector<int> wavefront_sizes;  // One for each kernel.
+  std::vector<KernelResources> kernels{};
+  std::string elf{};
 };
 
 // The AMD code objects of every uncompressed offload bundle in an object, archive or program.

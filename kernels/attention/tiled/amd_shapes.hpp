@@ -33,10 +33,9 @@ struct AmdShapes {
   template <int HeadSize, bool Masked>
   struct Backward : AmdShape<HeadSize> {
     static constexpr int kKeyStrips = 1;
-    // Likewise, of dk and dv together.
-    static constexpr int kOwnColumns = std::min(HeadSize, 2 * kLanes);
+    static constexpr int kOwnColumns = HeadSize;
     static constexpr int kQueries = 32;
-    static constexpr int kPart = 32;
+    static constexpr int kPart = Accumulator<HeadSize>::kSize <= 32 ? 32 : 16;
   };
 };
 

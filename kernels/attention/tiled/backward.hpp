@@ -1,7 +1,6 @@
-// The backward pass. A block takes a tile of keys. Each warp owns some of them, and
-// sums their dk and dv in registers over every query of every head in the group. On NVIDIA the
-// warps also exchange their score gradients through shared memory and divide up the tile's share of
-// dq.
+// The backward pass. A block takes a tile of keys. Each warp owns some of them, and sums their dk
+// and dv in registers over every query of every head in the group. On NVIDIA the warps also
+// exchange their score gradients through shared memory and divide up the tile's share of dq.
 #pragma once
 
 #include <type_traits>
@@ -255,7 +254,8 @@ __global__ void __launch_bounds__(Block::kThreads)
     Tile tile = Block::Grid::tile(problem, problem.keys, Block::Grid::Longest::kFirstTile);
     if (tile.first_row >= tile.sequence.keys.length) return;
     tile.sequence = tile.sequence.without_blind_queries();
-    Block(problem, scratch, route, tile, shared_layout<typename Block::Memory>()).run();
+    const auto& held = for_main_loop(problem, &Problem::q, &BackwardProblem::dout);
+    Block(held, scratch, route, tile, shared_layout<typename Block::Memory>()).run();
   } else {
     trap();
   }

@@ -167,7 +167,8 @@ __global__ void __launch_bounds__(Block::kThreads)
   if constexpr (Step::kCompiled) {
     const Tile tile = Block::Grid::tile(problem, problem.queries, Block::Grid::Longest::kLastTile);
     if (tile.first_row >= tile.sequence.queries.length) return;
-    Block(problem, route, tile, shared_layout<typename Block::Memory>()).run();
+    const auto& held = for_main_loop(problem, &Problem::k, &Problem::v);
+    Block(held, route, tile, shared_layout<typename Block::Memory>()).run();
   } else {
     trap();
   }

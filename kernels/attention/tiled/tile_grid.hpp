@@ -35,6 +35,27 @@ struct TileGrid {
   }
 };
 
+// The problem, with the strides that a main loop uses in vector registers: those of the mask and of
+// two operands. AMD has too few scalar ones to hold all that derives from them.
+template <typename AnyProblem, typename Member, typename Other>
+REGRAFT_DEVICE decltype(auto) for_main_loop(const AnyProblem& problem,
+                                            [[maybe_unused]] Member first,
+                                            [[maybe_unused]] Other second) {
+#ifdef __HIP_DEVICE_COMPILE__
+  AnyProblem copy = problem;
+  const auto move = [](Operand& x) {
+    asm("" : "+v"(x.batch_stride), "+v"(x.head_stride), "+v"(x.row_stride));
+  };
+  move(copy.*first);
+  move(copy.*second);
+  move(copy.mask.rows);
+  asm("" : "+v"(copy.mask.column_stride));
+  return copy;
+#else
+  return problem;
+#endif
+}
+
 // Launches a kernel whose blocks each run a Block on a tile of `tiled`.
 template <typename Block, typename Kernel, typename AnyProblem, typename... Rest>
 Status launch_tiles(const Call& call, Kernel kernel, const AnyProblem& problem, const Side& tiled,

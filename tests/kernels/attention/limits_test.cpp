@@ -35,7 +35,7 @@ TEST_F(AttentionLimits, MoreSequencesThanAGridAxisHolds) {
     view.strides[0] = 0;
     return view;
   };
-  on_every_attention_path([&] {
+  const auto expect_right = [&] {
     const GuardedArray out = GuardedArray::of_nans(one.dtype, kBatch * reference.size());
     ASSERT_TRUE(completes(attention_forward(
         {repeated(q.dense()),
@@ -46,12 +46,15 @@ TEST_F(AttentionLimits, MoreSequencesThanAGridAxisHolds) {
       EXPECT_TRUE(
           all_close(out.read(batch * reference.size(), reference.size()), reference, {2e-3}));
     }
-  });
+  };
+  // At head size 1, every path comes to the portable kernels.
+  if (one.head_size == 1) return expect_right();
+  on_every_attention_path(expect_right);
 }
 
-// To keep the emulator quick, it gets 300 where a GPU gets 65,537.
+// To keep the emulator quick, it gets 40 where a GPU gets 65,537.
 TEST_F(AttentionLimits, ManySequencesOrHeadsInBothPasses) {
-  const int many = device().backend == Backend::kEmulated ? 300 : 65537;
+  const int many = device().backend == Backend::kEmulated ? 40 : 65537;
   const std::vector lengths(many, 2);
   for (const Layout layout : {Layout::kHeadsOuter, Layout::kPacked}) {
     EXPECT_TRUE(matches_reference({.dtype = DType::kFloat16,

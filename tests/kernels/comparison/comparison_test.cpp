@@ -2,6 +2,7 @@
 #include <elf.h>
 
 #include "comparison/elf.hpp"
+#include "comparison/matrix_code.hpp"
 #include "comparison/toolkit.hpp"
 #include "comparison/wavefronts.hpp"
 #include "testing/device_test.hpp"
@@ -105,6 +106,56 @@ TEST(Wavefronts, AreHeldAgainstEachTarget) {
   EXPECT_EQ(checked(bundle_of({{"gfx90a", 64}})), "FAILED there is no kernel for gfx1100");
   EXPECT_EQ(checked("no bundle"), "FAILED there is no kernel for gfx90a");
   EXPECT_FALSE(wavefront_size_of("gfx9-generic").ok());
+}
+
+TEST(MatrixCode, ResourcesAreReadFromTheMetadata) {
+  using namespace std::string_literals;
+  const std::string elf =
+      elf_of({{".note",
+               "\xb9.group_segment_fixed_size\xce\x00\x01\x00\x10"
+               "\xbb.private_segment_fixed_size\xcc\x8c\xa7.symbol\xd9\x04x.kd"s}});
+  const std::string triple = "hipv4-amdgcn-amd-amdhsa--gfx942";
+  const std::array<std::uint64_t, 4> entry{1, 56 + triple.size(), elf.size(), triple.size()};
+  const auto objects =
+      require(read_code_objects("__CLANG_OFFLOAD_BUNDLE__" + bytes_of(entry) + triple + elf));
+  const KernelResources kernel = objects.at(0).kernels.at(0);
+  EXPECT_EQ(kernel.name, "x");
+  EXPECT_EQ(kernel.lds_bytes, 65552U);
+  EXPECT_EQ(kernel.scratch_bytes, 140U);
+}
+
+// Three kernels for gfx942, the last of which has this code and these resources.
+std::string matrix_report(const std::string& code, std::uint32_t lds = 65536,
+                          std::uint32_t scratch = 0, const char* target = "gfx942:xnack-") {
+  const std::vector<CodeObject> objects{{"gfx942",
+                                         {},
+                                         {{"4Mfma_tiled_forward_kernel", 16, 0},
+                                          {"4Mfma_tiled_backward_kernel", 16, 0},
+                                          {"4Wmma_tiled_backward_kernel", 0, 0},
+                                          {"4Mfma_query_gradient_kernel", lds, scratch}}}};
+  const std::string listing =
+      "<4Mfma_tiled_forward_kernel>:\n<L0>:\n v_mfma\n s_branch L0\n"
+      "<4Mfma_query_gradient_kernel>:\n" +
+      code + "<4Mfma_tiled_backward_kernel>:\n<L9>:\n v_mfma\n s_branch L9\n";
+  const std::string text = outcome_of(check_matrix_code(
+      objects, std::vector<std::string>{target, "gfx1030"}, [&](const auto&) { return listing; }));
+  return text.substr(text.rfind(": ") + 2);
+}
+
+TEST(MatrixCode, MustLoopOverItsInstructionWithoutSpillsInItsLds) {
+  const std::string loop = "<L1>:\n v_mfma_f32 a\n s_cbranch_scc1 L1\n";
+  EXPECT_EQ(matrix_report(" v_writelane_b32\n" + loop + " v_readlane_b32\n s_endpgm\n"),
+            "3 kernels loop over v_mfma without spills, in at most 65536 bytes of LDS\n");
+  EXPECT_EQ(matrix_report(loop, 65540), "states 65540 bytes of LDS");
+  EXPECT_EQ(matrix_report(loop, 0), "states 0 bytes of LDS");
+  EXPECT_EQ(matrix_report(loop, 16, 8), "uses 8 bytes of scratch memory");
+  EXPECT_EQ(matrix_report(loop, 16, 0, "gfx1100"), "there is no tiled_forward_kernel");
+  EXPECT_EQ(matrix_report(" s_trap 2\n"), "has no v_mfma in a loop");
+  EXPECT_EQ(matrix_report(" v_mfma_f32 a\n s_endpgm\n"), "has no v_mfma in a loop");
+  // A part of the loop that the compiler placed after the kernel's end.
+  EXPECT_EQ(matrix_report("<L1>:\n v_mfma_f32 a\n s_cbranch_scc1 L2\n s_endpgm\n"
+                          "<L2>:\n v_readlane_b32\n s_branch L1\n"),
+            "has 1 scalar spills or reloads in its main loop");
 }
 
 TEST(DamagedFiles, AreRefusedWhereverTheyAreCut) {

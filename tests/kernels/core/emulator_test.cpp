@@ -64,6 +64,30 @@ TEST_F(Emulator, ReportsADeadlockInsteadOfHanging) {
   EXPECT_TRUE(fails_with(wait_divergently(), StatusCode::kDeviceFault, "deadlock"));
 }
 
+TEST_F(Emulator, AMatrixInstructionNeedsAWholeWarpOfItsWidthWithRepeatedOperands) {
+  const auto faults = [&](int threads, OddLane odd, const char* text) {
+    return fails_with(multiply_ones(threads, odd, out_.data<float>()), StatusCode::kDeviceFault,
+                      text);
+  };
+  require(set_emulator_settings({.lanes = 64}));
+  EXPECT_TRUE(faults(64, OddLane::kNone, "warp of another size"));
+  require(set_emulator_settings({.lanes = 32}));
+  EXPECT_TRUE(faults(32, OddLane::kReturns, "only part of a warp"));
+  EXPECT_TRUE(faults(32, OddLane::kDiffers, "lanes disagree"));
+  ASSERT_TRUE(completes(multiply_ones(64, OddLane::kNone, out_.data<float>())));
+  EXPECT_EQ(out_.read(0, 64), std::vector<double>(64, 16));
+}
+
+TEST_F(Emulator, AnAsynchronousCopyIsNanUntilItIsWaitedFor) {
+  const GuardedArray in(DType::kFloat32, {7, 0, 0, 0});
+  ASSERT_TRUE(completes(copy_through_shared(in.data<float>(), false, out_.data<float>())));
+  EXPECT_TRUE(std::isnan(out_.read()[0]));
+  ASSERT_TRUE(completes(copy_through_shared(in.data<float>(), true, out_.data<float>())));
+  EXPECT_EQ(out_.read()[0], 7);
+  EXPECT_TRUE(fails_with(copy_through_shared(in.data<float>() + 4, false, out_.data<float>()),
+                         StatusCode::kDeviceFault, "guard page"));
+}
+
 TEST_F(Emulator, ServesSeveralHostThreads) {
   const auto work = [](bool faulty) {
     const GuardedArray values(DType::kFloat64, {7, 0});

@@ -1,5 +1,6 @@
 #include "probe_kernels.hpp"
 
+#include "portability/matrix.hpp"
 #include "portability/vector.hpp"
 #include "portability/warp.hpp"
 
@@ -41,7 +42,38 @@ __global__ void wait_divergently_kernel() {
   __syncthreads();
 }
 
+#ifdef REGRAFT_EMULATED
+__global__ void multiply_ones_kernel(OddLane odd, float* out) {
+  if (threadIdx.x == 20 && odd == OddLane::kReturns) return;
+  Pairs<8> ones{};
+  for (std::uint32_t& pair : ones.pair) pair = narrow_pair<Float16>(1, 1);
+  if (threadIdx.x == 20 && odd == OddLane::kDiffers) ones.pair[7] = 0;
+  float sums[8] = {};
+  wmma_16x16x16<Float16>(sums, ones, ones);
+  out[threadIdx.x] = sums[7];
+}
+
+__global__ void copy_through_shared_kernel(const float* from, bool waits, float* out) {
+  float* const shared = dynamic_shared<float>();
+  *shared = 0;
+  start_async_copy(shared_address(shared), from, sizeof(float));
+  if (waits) finish_async_copies();
+  *out = *shared;
+}
+#endif
+
 }  // namespace
+
+#ifdef REGRAFT_EMULATED
+Status multiply_ones(int threads, OddLane odd, float* out) {
+  return launch("multiply_ones", multiply_ones_kernel, {.block = {threads}}, {}, odd, out);
+}
+
+Status copy_through_shared(const float* from, bool waits, float* out) {
+  return launch("copy_through_shared", copy_through_shared_kernel, {.shared_bytes = 16}, {}, from,
+                waits, out);
+}
+#endif
 
 Status number_threads(const LaunchShape& shape, int* out) {
   return launch("number_threads", number_threads_kernel, shape, {}, out);

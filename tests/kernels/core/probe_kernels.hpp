@@ -28,4 +28,14 @@ Status broadcast(bool with_barrier, float* out);
 // Odd lanes wait at a shuffle and even ones at the block barrier.
 Status wait_divergently();
 
+// The rest is for the emulator only.
+
+// One WMMA on ones, in fp16, by a block of `threads`: out[thread] is 16. Lane 20 may return early,
+// or give operands unlike those of lane 4.
+enum class OddLane : std::uint8_t { kNone, kReturns, kDiffers };
+Status multiply_ones(int threads, OddLane odd, float* out);
+
+// out[0] = from[0], by way of an asynchronous copy that may not have been waited for.
+Status copy_through_shared(const float* from, bool waits, float* out);
+
 }  // namespace regraft::kernels::testing

@@ -1,5 +1,12 @@
-regraft_kernel_test(tensor_core_tests ALSO_FROM_PTX
-  SOURCES choice_test.cpp layout_test.cpp variants_test.cpp LINKS regraft_attention_testing)
+regraft_kernel_test(tensor_core_tests ONCE ALSO_FROM_PTX
+  SOURCES choice_test.cpp layout_test.cpp paths_test.cpp variants_test.cpp LINKS regraft_attention_testing)
 if(REGRAFT_BACKEND STREQUAL "cuda")
   target_sources(tensor_core_tests PRIVATE kernels_test.cpp)
+elseif(REGRAFT_BACKEND STREQUAL "emulated")
+  # Each step once, in the order that exposes a missing barrier. attention_tests takes both orders.
+  add_test(NAME tensor_core_tests.emulated-wave64 COMMAND tensor_core_tests)
+  set_tests_properties(tensor_core_tests PROPERTIES
+    ENVIRONMENT "REGRAFT_EMULATOR_LANES=32;REGRAFT_EMULATOR_ORDER=greedy")
+  set_tests_properties(tensor_core_tests.emulated-wave64 PROPERTIES LABELS kernels
+    ENVIRONMENT "REGRAFT_EMULATOR_LANES=64;REGRAFT_EMULATOR_ORDER=greedy")
 endif()

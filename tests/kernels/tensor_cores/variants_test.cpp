@@ -36,32 +36,40 @@ class TensorCoreVariants : public DeviceTest {
     }
   }
 
+  [[nodiscard]] bool emulated() const { return device().backend == Backend::kEmulated; }
+
   // Each kind of mask: the same for all queries, with aligned rows if `keys` allows, and so on.
+  // The emulator is slow, so it takes every fifth of a test's combinations.
   void expect_right_under_masks(const AttentionCase& problem, std::initializer_list<Sizes> shapes) {
     AttentionInputs inputs = random_inputs(problem);
     for (const DType dtype : {DType::kBool, problem.dtype, DType::kFloat32}) {
       for (const Sizes& sizes : shapes) {
+        if (emulated() && combinations_++ % 5 != 0) continue;
         SCOPED_TRACE(std::string(name_of(dtype)) + " mask " + ::testing::PrintToString(sizes));
         inputs.mask = random_mask(dtype, sizes);
         expect_right(problem, inputs);
       }
     }
   }
+
+ private:
+  int combinations_ = 0;
 };
 
 TEST_F(TensorCoreVariants, EveryKindOfMaskByEveryRoute) {
+  const int queries = emulated() ? 70 : 150;
   int turn = 0;
   for (const int head_size : {64, 128, 136}) {
     for (const int keys : {144, 141}) {
       ++turn;
       expect_right_under_masks({.dtype = turn % 4 < 2 ? DType::kFloat16 : DType::kBFloat16,
-                                .queries = {150, 150},
+                                .queries = {queries, queries},
                                 .keys = {keys, keys},
                                 .group = 2,
                                 .head_size = head_size,
                                 .causal = kCausal.at(turn % 3),
                                 .guard = turn % 2 == 0 ? Guard::kAfter : Guard::kBefore},
-                               {{2, 1, 1, keys}, {1, 2, 150, keys}});
+                               {{2, 1, 1, keys}, {1, 2, queries, keys}});
     }
   }
 }
@@ -143,8 +151,8 @@ TEST_F(TensorCoreVariants, ValuesMayBeOfAnotherSizeThanKeys) {
     ++turn;
     const AttentionCase problem{.dtype = turn % 2 == 0 ? DType::kFloat16 : DType::kBFloat16,
                                 .layout = Layout::kPacked,
-                                .queries = {270, 65},
-                                .keys = {200, 97},
+                                .queries = {emulated() ? 40 : 270, 65},
+                                .keys = {emulated() ? 20 : 200, 97},
                                 .group = 1 + turn % 2,
                                 .head_size = head_size,
                                 .value_size = value_size,
@@ -159,19 +167,22 @@ TEST_F(TensorCoreVariants, ADeterministicPassIsRightAndRepeatsItsBits) {
     for (const Causal causal : kCausal) {
       const AttentionCase problem{.dtype = DType::kBFloat16,
                                   .layout = Layout::kPacked,
-                                  .queries = {150, 33},
-                                  .keys = {100, 520},
+                                  .queries = {emulated() ? 70 : 150, 33},
+                                  .keys = {emulated() ? 50 : 100, emulated() ? 130 : 520},
                                   .group = 2,
                                   .head_size = head_size,
                                   .causal = causal,
                                   .deterministic = true};
       const AttentionInputs inputs = random_inputs(problem);
       expect_right(problem, inputs);
+      if (emulated()) continue;  // Its blocks always run in one order.
       EXPECT_EQ(run_attention(problem, inputs).dq.values, run_attention(problem, inputs).dq.values);
     }
   }
 }
 
+// Only CUDA has kernels for decoding.
+#ifdef REGRAFT_CUDA
 TEST_F(TensorCoreVariants, DecodingTakesAGroupsQueriesTogether) {
   int turn = 0;
   for (const int head_size : {40, 128, 256}) {
@@ -205,12 +216,10 @@ TEST_F(TensorCoreVariants, DecodingSplitsLongKeysAmongTheBlocksOfACluster) {
     AttentionInputs inputs = random_inputs(problem);
     const LaunchProbe probe;
     EXPECT_TRUE(matches_reference(problem, inputs));
-#ifdef REGRAFT_CUDA
     if (device().max_blocks_per_cluster > 1 &&
         require(attention::fast::mma_kernels().capability()) >= 90) {
       EXPECT_GT(probe.launches().at(0).shape.cluster_blocks, 1);
     }
-#endif
     const HostTensor out = reference_attention(problem, inputs).out;
     inputs.v.fill(keys - 1, keys, NAN);  // Only the third query sees it.
     const HostTensor spoiled = run_attention(problem, inputs).out;
@@ -218,6 +227,7 @@ TEST_F(TensorCoreVariants, DecodingSplitsLongKeysAmongTheBlocksOfACluster) {
     EXPECT_TRUE(std::isnan(spoiled.positions(2, 3)[0]));
   }
 }
+#endif
 
 }  // namespace
 }  // namespace regraft::kernels::testing
