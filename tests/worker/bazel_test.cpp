@@ -1,7 +1,10 @@
 #include <fmt/core.h>
+#include <sys/prctl.h>
 
 #include <tuple>
+#include <utility>
 
+#include "base/capture.hpp"
 #include "base/error.hpp"
 #include "runner/bazel_command.hpp"
 #include "runner/reproduce.hpp"
@@ -113,7 +116,7 @@ TEST(BazelEvents, TellOfCachesAndOfAnEarlyEnd) {
   EXPECT_THROW(std::ignore = results::read_bazel_events("{\"id\":3\n"), Error);
 }
 
-// Its rule is its own, so that Bazel downloads nothing. Each command costs a start of a JVM.
+// Its rule is its own, so that Bazel downloads nothing.
 class RealBazel : public SuiteFixture {
  protected:
   void SetUp() override {
@@ -129,6 +132,7 @@ class RealBazel : public SuiteFixture {
               "startup --install_base={} --output_user_root={}/out --server_javabase={}/lib/jvm\n",
               installs.front().native(), tree.folder().native(), prefix.native()) +
               "startup --host_jvm_args=-XX:TieredStopAtLevel=1 --host_jvm_args=-XX:+UseSerialGC\n"
+              "startup --max_idle_secs=300\n"
               "common --noenable_bzlmod --experimental_repository_disable_download\n"
               "build --repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1\n"},
          {"a/rule.bzl", R"(def _build(ctx):
@@ -140,6 +144,7 @@ script_test = rule(_build, test = True, attrs = {"src": attr.label(allow_single_
 )"},
          {"a/BUILD", R"(load(":rule.bzl", "script_test")
 script_test(name = "cases", src = "cases.sh", shard_count = 2)
+script_test(name = "retried", src = "retried.sh", flaky = True, local = True)
 script_test(name = "plain", src = "plain.sh")
 script_test(name = "slow", src = "plain.sh", tags = ["slow"])
 script_test(name = "unbuilt", src = "unbuilt.sh")
@@ -147,31 +152,59 @@ script_test(name = "windows", src = "plain.sh", target_compatible_with = ["@plat
 )"},
          {"a/cases.sh", R"(#!/bin/sh
 [ -z "$TEST_SHARD_STATUS_FILE" ] || touch "$TEST_SHARD_STATUS_FILE"
+[ "$TESTBRIDGE_TEST_ONLY" != S.shard1 ] || exit 1
 echo "<testsuite><testcase classname='S' name='shard$TEST_SHARD_INDEX'/></testsuite>" >"$XML_OUTPUT_FILE"
 )"},
          {"a/plain.sh", "#!/bin/sh\necho \"sees $CUDA_VISIBLE_DEVICES, run $$\"\n"},
+         {"a/retried.sh", fmt::format("#!/bin/sh\n! mkdir {}/tried\n", tree.folder().native())},
          {"a/unbuilt.sh", "#!/bin/sh\n"}});
     suite.kind = config::SuiteKind::kBazel;
     suite.run = "./bazel test --test_tag_filters=-slow //...";
     shell.enter({.variables = {{"CUDA_VISIBLE_DEVICES", "GPU-7"}}});
+    // A JVM is costly, so one server is started where the shell's janitor does not inherit it.
+    ASSERT_EQ(prctl(PR_SET_CHILD_SUBREAPER, 0), 0);
+    has_server_ = bazel("version");
+    ASSERT_EQ(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
+    ASSERT_TRUE(has_server_);
   }
+
+  void TearDown() override {
+    EXPECT_TRUE(!has_server_ || bazel("shutdown"));
+    SuiteFixture::TearDown();
+  }
+
+ private:
+  [[nodiscard]] bool bazel(const char* command) const {
+    return capture({.argv = {tree.root() / "bazel", command}, .directory = tree.root()}).ok();
+  }
+
+  bool has_server_ = false;
 };
 
 TEST_F(RealBazel, ListsRunsAndRerunsWithoutItsCache) {
-  EXPECT_EQ(listed(), "//a:cases //a:plain //a:unbuilt //a:windows");
+  EXPECT_EQ(listed(), "//a:cases //a:plain //a:retried //a:unbuilt //a:windows");
 
   write({{"a/unbuilt.sh", "if"}});
-  EXPECT_EQ(ran({"//a:cases", "//a:plain", "//a:unbuilt", "//a:windows", "//a:gone"}),
-            "//a:cases::S.shard0=passed //a:cases::S.shard1=passed //a:gone=not run "
-            "//a:plain=passed //a:unbuilt=failed //a:windows=skipped");
-  EXPECT_TRUE(contains(log, "sees GPU-7"));
+  EXPECT_EQ(ran({"//a:cases", "//a:plain", "//a:retried", "//a:unbuilt", "//a:windows"}),
+            "//a:cases::S.shard0=passed //a:cases::S.shard1=passed //a:plain=passed "
+            "//a:retried=failed //a:retried=passed //a:unbuilt=failed //a:windows=skipped");
+  EXPECT_TRUE(contains(std::exchange(log, {}), "sees GPU-7"));
+  EXPECT_EQ(ran({"//a:plain", "//a:gone", "//gone:t"}, Purpose::kRun),
+            "//a:gone=absent //a:plain=passed //gone:t=absent");
+  EXPECT_TRUE(contains(log, "Executed 1 out of 1 test"));
+  // The target cannot read this filter.
+  EXPECT_EQ(ran({"//a:cases::S.shard1"}, Purpose::kRun), "//a:cases::S.shard1=passed");
 
-  log.clear();
-  write({{"a/cases.sh", "#!/bin/sh\nexit 1\n"}, {"b/BUILD", "oops("}});
+  write({{"a/cases.sh", "#!/bin/sh\necho '[ RUN      ] S.x'; seq 50; exit 1\n"}});
+  const Batch lost = batch_of({"//a:cases", "//a:unbuilt"});
+  ASSERT_EQ(lost.results.size(), 2U);
+  EXPECT_TRUE(lost.results[0].never_ran && contains(lost.results[0].message, "S.x"));
+  EXPECT_TRUE(lost.results[1].never_ran && contains(lost.results[1].message, "yntax error"));
+
+  write({{"b/BUILD", "oops("}});
   EXPECT_EQ(ran({}, Purpose::kRun),
-            "//a:cases=failed //a:plain=passed //a:unbuilt=failed //a:windows=skipped "
-            "Bazel could not load a package");
-  EXPECT_TRUE(contains(log, "sees GPU-7"));
+            "//a:cases=failed //a:plain=passed //a:retried=passed //a:unbuilt=failed "
+            "//a:windows=skipped Bazel could not load a package");
 }
 
 }  // namespace

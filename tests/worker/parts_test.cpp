@@ -63,6 +63,9 @@ TEST_F(Parts, OfGoogleTestKeepToItsFilterAndFindEveryProgram) {
   suite.run = "./a --gtest_filter=Sample.Two && ./b";
   EXPECT_EQ(listed(), "its `run` selects tests in a way that would repeat Sample.Two");
   write({{"drops.sh", "./a \"$@\"; ./b"}, {"hides.sh", "./a \"$@\"; ./b >log; true"}});
+  write({{"twice.sh", R"(set -e; ./a "$@"; ./b "$@")"}});
+  suite.run = "sh twice.sh";
+  EXPECT_TRUE(listed().starts_with("two programs of its script have a test Sample."));
   suite.run = "sh drops.sh";
   EXPECT_EQ(listed(), "its `run` starts the tests when asked to list them");
   suite.run = "sh hides.sh";

@@ -58,7 +58,8 @@ runner::BuildSetting setting_of(const SideContext& context, const TreeFolder& tr
     } else if (is_in_any(target, caches)) {
       throw runner::CannotTravel(fmt::format(
           "the build left {} as a link into the cache {}, which is not sent to other runners: make "
-          "it write inside the checkout (for Bazel, with --output_base), {}",
+          "it write inside the checkout (for Bazel, give --symlink_prefix=/ and a shared cache), "
+          "{}",
           name, target, kLastResort));
     } else if (!context.shell.tmp_folder().empty() &&
                is_in_any(target, {context.shell.tmp_folder()})) {

@@ -53,12 +53,14 @@ class BazelFramework : public Framework {
   // not make us read others. Every log is shown: one that passed may hold a sanitizer's finding.
   std::optional<Invocation> invoke_gathering() override {
     read_events();
-    std::string script;
+    // The case that GoogleTest began last, and the last lines.
+    std::string script =
+        R"(ending() { grep -aF '[ RUN      ] ' "$1" | tail -n 1; tail -n 40 "$1"; };)";
     const auto copy = [&](std::string_view program, const std::string& path) {
       if (path.empty()) return;
       const Path to = work_.scratch / fmt::format("{}.copy", copies_.size());
       if (!copies_.try_emplace(path, to).second) return;
-      script += fmt::format("[ ! -f {0} ] || {1} <{0} >{2}\n", shell_quote(path), program,
+      script += fmt::format("[ ! -f {0} ] || {1} {0} >{2}\n", shell_quote(path), program,
                             shell_quote(to.native()));
     };
     for (const results::BazelEvents& events : events_) {
@@ -66,7 +68,7 @@ class BazelFramework : public Framework {
         copy("head -c 8000", target.build_log);
         for (const results::BazelAttempt& attempt : target.attempts) {
           copy("cat", attempt.report);
-          if (attempt.status != "PASSED") copy("tail -n 40", attempt.log);
+          if (attempt.status != "PASSED") copy("ending", attempt.log);
           // Its first three lines are Bazel's own.
           if (!attempt.log.empty())
             script += fmt::format("echo {}; tail -n +4 <{}\n", shell_quote("== " + label),

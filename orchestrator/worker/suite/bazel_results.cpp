@@ -50,11 +50,14 @@ class TargetReader {
     round.message = results::clean_message(fmt::format(
         "the target {}\n{}", attempt.status == "TIMEOUT" ? "timed out" : "failed",
         outside.empty() ? reading_.read(attempt.log).value_or(attempt.status) : outside));
+    // It has cases, and their results are lost: that base fails alike must not excuse them.
+    round.never_ran = cases_.size() == before && contains(round.message, "[ RUN      ] ");
   }
 
   // It ended as a whole, before any test.
   void end_as(Outcome outcome, std::string_view message) {
     rounds_[{}] = {.id = {}, .outcome = outcome, .message = results::clean_message(message)};
+    rounds_[{}].never_ran = outcome == Outcome::kFailed;
     never_began_ = true;
   }
 

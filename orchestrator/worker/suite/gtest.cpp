@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -112,7 +113,6 @@ class GtestFramework : public Framework {
 
   // GoogleTest reads this one setting from no variable. The rest reach each program as in a run.
   Invocation invoke_listing() override {
-    for (const Path& file : children_of(work_.scratch)) remove_tree(file);
     config::Suite suite = work_.suite;
     if (runner::takes_gtest_flags(suite.run))
       suite.run = fmt::format("{} {}", trim(suite.run), shell_quote(flags_argument()));
@@ -126,10 +126,21 @@ class GtestFramework : public Framework {
   // From files, since `run` may send a program's output elsewhere.
   Roster read_listing(std::string_view /*output*/) override {
     Roster roster;
+    std::ptrdiff_t programs = 0;
     for (const Path& file : children_of(work_.scratch)) {
       if (file.extension() != ".xml") continue;
       std::ranges::move(results::read_gtest_listing(read_job_file(file).value_or("")),
                         std::back_inserter(roster.tests));
+      ++programs;
+    }
+    // A script may stop at a failure, and a part would take the first namesake's result for both.
+    std::set<std::string_view> ids;
+    if (programs > std::ranges::count(runner::steps_of(work_.suite.run), false,
+                                      &runner::ShellStep::only_prepares)) {
+      for (const results::ListedTest& test : roster.tests) {
+        if (!ids.insert(test.id).second)
+          roster.obstacle = fmt::format("two programs of its script have a test {}", test.id);
+      }
     }
     if (work_.environment.contains("GTEST_TOTAL_SHARDS") ||
         contains(work_.suite.run, "GTEST_TOTAL_SHARDS")) {

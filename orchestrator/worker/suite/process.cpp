@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "triage/test_ids.hpp"
+#include "worker/tree/disk.hpp"
 
 namespace regraft::worker {
 namespace {
@@ -142,9 +143,11 @@ class SuiteProcess {
   Roster list(Duration timeout, const TextSink& output) {
     std::string text;
     try {
-      const std::string_view sign = framework_->sign_of_running();
+      for (const Path& file : children_of(work_.scratch)) remove_tree(file);
+      const std::unique_ptr<Framework> lister = framework_for(work_);
+      const std::string_view sign = lister->sign_of_running();
       const Ending ending =
-          shell_.run(job_for(framework_->invoke_listing(), timeout), [&](std::string_view piece) {
+          shell_.run(job_for(lister->invoke_listing(), timeout), [&](std::string_view piece) {
             const std::size_t from = text.size() - std::min(text.size(), sign.size());
             text += piece;
             if (text.size() > kMaxListingBytes) throw input_error("its listing is too long");
@@ -154,7 +157,7 @@ class SuiteProcess {
       if (ending.timed_out) throw input_error("listing its tests timed out");
       if (!ending.ok())
         throw input_error("listing its tests ended with {}", ending.exit.describe());
-      Roster roster = framework_->read_listing(text);
+      Roster roster = lister->read_listing(text);
       const CheckoutInIds checkout(root_);
       for (results::ListedTest& test : roster.tests) checkout.take_out(test.id);
       return roster;

@@ -12,7 +12,6 @@
 #include "runner/suite_command.hpp"
 #include "triage/test_ids.hpp"
 #include "worker/suite/framework.hpp"
-#include "worker/tree/disk.hpp"
 
 namespace regraft::worker {
 namespace {
@@ -113,8 +112,6 @@ class PytestFramework : public Framework {
   }
 
   Invocation invoke_listing() override {
-    for (const Path& file : children_of(work_.scratch)) remove_tree(file);
-    sessions_.clear();
     Invocation invocation = invoke();
     invocation.variables["REGRAFT_PYTEST_PURPOSE"] = "list";
     return invocation;
