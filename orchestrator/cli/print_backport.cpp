@@ -252,7 +252,8 @@ Cell status_cell(const BackportItem& item) {
   if (!item.blame.what.empty()) return {"suspect", Colour::kYellow};
   const std::string_view name =
       item.status == ItemStatus::kWontFix ? "won't fix" : name_of(item.status);
-  if (item.status == ItemStatus::kPicked || item.status == ItemStatus::kPresent) {
+  if (item.status == ItemStatus::kPicked || item.status == ItemStatus::kPresent ||
+      item.status == ItemStatus::kLanded) {
     return {name, Colour::kGreen};
   }
   if (item.status == ItemStatus::kConflict || item.status == ItemStatus::kReverted) {

@@ -9,8 +9,9 @@ namespace regraft {
 namespace {
 
 constexpr std::size_t kMaxBatchNameBytes = 100;
-constexpr std::array<std::string_view, 8> kItemStatusNames = {
-    "picked", "adapted", "present", "conflict", "reverted", "skipped", "wont_fix", "dropped"};
+constexpr std::array<std::string_view, 9> kItemStatusNames = {"picked",   "adapted",  "present",
+                                                              "conflict", "reverted", "skipped",
+                                                              "wont_fix", "landed",   "dropped"};
 
 }  // namespace
 

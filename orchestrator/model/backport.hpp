@@ -34,6 +34,7 @@ enum class ItemStatus {
   kReverted,
   kSkipped,  // A person passed over its conflict. The branch still lacks it.
   kWontFix,
+  kLanded,   // With its batch, in a squash where it can no longer be told from the rest.
   kDropped,  // Taken out of its batch.
 };
 

@@ -18,6 +18,7 @@ from support.repo import Repo, numbered
 from support.sandbox import CONFLICT, FINE, REGRESSION
 
 BRANCH = "backport/rel/batch/1.0.1"
+FAILING = '<testcase name="new"><failure message="wrong"/></testcase>'
 # Fails on a file that says BROKEN, or where both `left` and `right` are there.
 PROJECT = {
     ".regraft.toml": '[platform.cpu]\n[suite.s]\nkind = "command"\nreport = false\nrun = "sh t"\n',
@@ -82,12 +83,39 @@ def test_a_pull_request_is_set_aside_whole_and_stays_missing_after_the_batch_lan
     assert missing(repo) == ["Prepare", "Clash"]
 
 
+def test_it_goes_on_after_it_was_squashed_onto_the_target(repo):
+    steps = [repo.commit(f"Step {n}", {"a.c": numbered("a", l5=f"{n}")}) for n in range(2)]
+    batch(repo, *steps)
+    repo.commit("All at once", {"a.c": numbered("a", l5="1")}, "rel")
+    for result in (batch(repo, repo.commit("More", {"b.c": "b\n"})), batch(repo)):
+        assert rows(result) == {"Step 0": "landed", "Step 1": "present", "More": "picked"}
+
+
+def test_its_pull_request_grows_under_what_was_pushed_to_it(hub):
+    work = hub.work
+    work.git("remote", "add", "origin", hub.clone_url)
+    first, second = (work.commit(f"Fix {n}", {f"{n}": "x\n"}) for n in range(2))
+    hub.push("main")
+    batch(work, first, "--push", env={"GITHUB_TOKEN": hub.token})
+    work.git("branch", "theirs", BRANCH)
+    work.commit("Release 1.0.1", {"VERSION": "1.0.1\n"}, "theirs")
+    work.git("push", "-q", hub.bare, f"theirs:{BRANCH}")
+    result = batch(work, second, "--push", env={"GITHUB_TOKEN": hub.token})
+    [pull] = hub.backports()
+    assert pull.sha == result["commit"]
+    assert subjects(work, result) == ["Fix 0", "Fix 1", "Release 1.0.1"]
+    [table] = hub.said(pull)
+    assert f"| {second} | `Fix 1` | picked |" in table
+    batch(work, "--retire", "--push", env={"GITHUB_TOKEN": hub.token})
+    assert pull.closed_at
+
+
 def test_prerequisites_and_follow_ups_join_it_unless_they_were_dropped(repo):
     needed = repo.commit("Needed", {"a.c": numbered("a", l5="api")})
     source = repo.commit("Fix", FIX)
     repo.commit(fixing(source), {"1": "1\n"})
     (row,) = batch(repo, source, status=CONFLICT)["changes"]
-    assert row["reason"] == f"in a.c; it applies after {needed[:10]}"
+    assert row["reason"] == f"in a.c; it applies after {needed[:10]} (2 lines)"
     whole = batch(repo, "--with-prerequisites", "--with-follow-ups")
     assert subjects(repo, whole) == ["Needed", "Fix", "Mend it"]
     left = batch(repo, "--drop", needed, "--with-prerequisites", status=CONFLICT)
@@ -151,3 +179,16 @@ def test_bad_requests_change_nothing(repo):
     ]:
         assert said in try_backport(repo, *words).error()
     assert (repo.id(BRANCH), len(branches(repo))) == (tip, 3)
+
+
+@pytest.mark.parametrize("fault", ["the build", "new"])
+def test_a_broken_build_or_a_new_test_has_a_culprit_too(box, fault):
+    config = '[platform.cpu]\nbuild = "[ ! -e bad.c ]"\n[suite.s]\nkind = "command"\nrun = "sh t"\n'
+    script = 'echo "<testsuite>$(cat *.case)</testsuite>" >"$REGRAFT_REPORT"\n'
+    repo = Repo(box, {".regraft.toml": config, "t": script, "a.case": '<testcase name="old"/>'})
+    bad = {"bad.c": ""} if fault == "the build" else {"b.case": FAILING}
+    commits = [repo.commit(f"Fix {n}", bad if n == 1 else {f"{n}": ""}) for n in range(3)]
+    reply = repo.regraft("backport", *commits, "--batch", "1", "--onto", "rel")
+    (found,) = reply.json(REGRESSION)["backports"]
+    assert (found["culprits"], found["culprit_problem"]) == ([commits[1]], None)
+    assert found["changes"][1]["blame"] == f"breaks {fault} on cpu"

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "flow/backport/requests.hpp"
 #include "git/history/lineage.hpp"
 
 namespace regraft::flow {
@@ -33,7 +34,13 @@ class BatchPlanner {
         request_(request),
         decisions_(std::move(decisions)),
         search_time_(request.search_budget) {
+    if (members_.before && has_landed(target, *members_.before)) {
+      for (const BackportItem& item : members_.before->items) {
+        if (item.is_taken()) landed_.insert(item.commit.id);
+      }
+    }
     for (const BackportItem& item : members_.items) {
+      if (item.status == ItemStatus::kLanded) landed_.insert(item.commit.id);
       if (item.status != ItemStatus::kSkipped) continue;
       // It may since have arrived another way.
       if (!target.holds(target.history().at(item.commit.id)))
@@ -111,6 +118,17 @@ class BatchPlanner {
       request.with_resolutions |= member.options.with_resolutions;
     }
     BackportPlan plan = plan_backport(progress_, target_, named, request, decisions_, part.place);
+    // Changes to the same lines conflict with the squash that holds them all.
+    if (plan.stop && !request.force && std::ranges::all_of(named.commits, [&](const CommitId& id) {
+          return landed_.contains(id);
+        })) {
+      plan = {
+          {.change = named.change, .status = BackportStatus::kPresent, .items = plan.result.items}};
+      for (BackportItem& item : plan.result.items) {
+        item.status = ItemStatus::kLanded;
+        item.reason.clear();
+      }
+    }
     append_to(plan.result.items, ruled_out);
     return plan;
   }
@@ -231,7 +249,7 @@ class BatchPlanner {
     };
     if (!batch.steps.empty()) return BackportStatus::kPicked;
     if (has(ItemStatus::kConflict) || has(ItemStatus::kSkipped)) return BackportStatus::kConflict;
-    if (has(ItemStatus::kPresent)) return BackportStatus::kPresent;
+    if (has(ItemStatus::kPresent) || has(ItemStatus::kLanded)) return BackportStatus::kPresent;
     if (has(ItemStatus::kReverted)) return BackportStatus::kReverted;
     return has(ItemStatus::kWontFix) ? BackportStatus::kWontFix : BackportStatus::kRetired;
   }
@@ -269,6 +287,7 @@ class BatchPlanner {
   const BackportRequest& request_;
   Decisions decisions_;
   Duration search_time_;
+  std::set<CommitId> landed_;  // With an earlier state of the batch's branch.
 };
 
 }  // namespace

@@ -46,6 +46,11 @@ std::vector<BranchChange> changes_on_branch(git::Repository& repository, const B
   return changes;
 }
 
+bool fails_by_itself(const TestVerdict* test) {
+  return test->head.always_failed() && !test->batch_only && test->id != kBuildTest &&
+         test->id != kSuiteTest;
+}
+
 class BatchTrials {
  public:
   BatchTrials(const Clone& clone, store::LazyDatabase& store, const VerifyStep& step,
@@ -63,7 +68,6 @@ class BatchTrials {
                                              : required_project(clone, run.header.head),
                  .trusted = step.how.trusted,
                  .target = batch.onto,
-                 .failed_in = run.run,
                  .max_reruns = step.how.max_reruns,
                  .rerun_time = step.how.rerun_time} {
     choose_tests(run);
@@ -117,6 +121,13 @@ class BatchTrials {
         std::erase_if(tests, [&](const TestName& test) { return regressed_.contains(test); });
       }
       std::erase_if(by_platform, [](const auto& platform) { return platform.second.empty(); });
+    }
+    // A rerun of the run's failures also copes with one that is rare, or needs its whole suite, but
+    // it repeats what passes on both sides.
+    if (std::ranges::all_of(regressions, fails_by_itself)) {
+      for (const auto& [suite, id] : regressed_) request_.tests.push_back(id);
+    } else {
+      request_.failed_in = run.run;
     }
     for (const config::Suite& suite : request_.project->suites) {
       if (std::ranges::count(regressed_, suite.name, &TestName::first) == 0) {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <future>
 
+#include "flow/backport/branch.hpp"
 #include "flow/backport/members.hpp"
 #include "git/commit_writer.hpp"
 #include "git/picker.hpp"
@@ -144,7 +145,7 @@ void verify_without_culprits(const Clone& clone, store::LazyDatabase& store,
   const BackportRequest request{.changes = {},
                                 .targets = {name_of_target(asked, result.backport.onto)},
                                 .trunk = asked.trunk,
-                                .will_verify = true,
+                                .will_verify = asked.will_verify,
                                 .search_budget = asked.search_budget,
                                 .requested_by = asked.requested_by,
                                 .forge = asked.forge,
@@ -170,6 +171,12 @@ void verify_without_culprits(const Clone& clone, store::LazyDatabase& store,
 std::vector<BackportResult> backport(const Clone& clone, store::LazyDatabase& store,
                                      BackportRequest request, const Delivery& delivery) {
   request.will_verify = delivery.verify.has_value();
+  if (delivery.publish && !request.batch.empty()) {
+    for (const std::string& target : with_batch_defaults(clone, store, request).targets) {
+      follow_pushes(clone.repository, store.open(), delivery.publish->forge.name(),
+                    {batch_change(request.batch), find_target(clone, target).name});
+    }
+  }
   std::vector<BackportResult> results =
       check_picks(clone, store, pick_backports(clone, store, request), delivery);
   for (BackportResult& result : results) {

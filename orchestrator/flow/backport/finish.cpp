@@ -3,39 +3,11 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "flow/backport/branch.hpp"
 #include "git/commit_writer.hpp"
 
 namespace regraft::flow {
 namespace {
-
-// The last commit that Regraft made for each branch. Anywhere else, a person has worked on it.
-constexpr std::string_view kMadeRefs = "refs/regraft/made/";
-
-struct BranchState {
-  std::string name;
-  CommitId tip{};  // Empty: there is no such branch.
-  CommitId made{};
-
-  [[nodiscard]] bool untouched() const { return made == tip; }
-};
-
-BranchState state_of_branch(git::Repository& repository, const Backport& backport) {
-  std::string name =
-      fmt::format("backport/{}/{}", git::as_ref_name(backport.onto), backport.change.key);
-  const auto refs =
-      repository.refs({"refs/heads/backport", "refs/heads/backport-*", std::string(kMadeRefs)});
-  // git cannot have a branch `a` beside a branch `a/b`.
-  const std::string full = "refs/heads/" + name;
-  if (std::ranges::any_of(refs, [&](const auto& ref) {
-        return full.starts_with(ref.first + "/") || ref.first.starts_with(full + "/");
-      })) {
-    name = replace_all(name, "/", "-");
-  }
-  const auto tip = refs.find("refs/heads/" + name);
-  if (tip == refs.end()) return {name};
-  const auto made = refs.find(std::string(kMadeRefs) + name);
-  return {name, tip->second, made == refs.end() ? CommitId() : made->second};
-}
 
 // The source that each commit of the branch was picked from; empty for a person's own.
 std::vector<CommitId> picked_sources(git::Repository& repository, const CommitId& tip,
@@ -106,20 +78,6 @@ bool keep_existing(git::Repository& repository, const BranchState& branch, Backp
                     branch.name, why);
 }
 
-// The commits that a person has put on top of Regraft's, oldest first. Nothing where they have
-// rewritten Regraft's, or merged.
-std::optional<std::vector<git::Commit>> own_commits(git::Repository& repository,
-                                                    const BranchState& branch) {
-  std::vector<git::Commit> own;
-  if (branch.untouched()) return own;
-  if (branch.made.empty() || !repository.is_ancestor(branch.made, branch.tip)) return std::nullopt;
-  for (const CommitId& id : repository.rev_list({"--reverse"}, {branch.tip, "^" + branch.made})) {
-    own.push_back(repository.commit(id));
-    if (own.back().parents.size() != 1) return std::nullopt;
-  }
-  return own;
-}
-
 // Writes only the steps from the first that differs from the branch's, so that a batch which grows
 // at its end moves forward, and the reviews of its commits hold.
 CommitId write_new_steps(git::Repository& repository, const BranchState& branch,
@@ -140,15 +98,6 @@ CommitId write_new_steps(git::Repository& repository, const BranchState& branch,
     steps = steps.subspan(1);
   }
   return write_steps(repository, tip, steps, sign_off);
-}
-
-// The commands for `git update-ref` that put the backport's commit on its branch.
-std::string move_branch(const BranchState& branch, const Backport& backport, const CommitId& made) {
-  return (branch.tip.empty()
-              ? fmt::format("create refs/heads/{} {}\n", branch.name, backport.commit)
-              : fmt::format("update refs/heads/{} {} {}\n", branch.name, backport.commit,
-                            branch.tip)) +
-         fmt::format("update {}{} {}\n", kMadeRefs, branch.name, made);
 }
 
 std::string finish_change(git::Repository& repository, BackportPlan& plan, bool sign_off) {
@@ -223,23 +172,12 @@ CommitId write_steps(git::Repository& repository, const CommitId& base,
   return tip;
 }
 
-std::string remove_branch(git::Repository& repository, const Backport& backport) {
-  const BranchState branch = state_of_branch(repository, backport);
-  if (branch.tip.empty()) return "";
-  if (!branch.untouched())
-    return branch.name + " holds commits that Regraft did not make, so it stays";
-  if (git::is_checked_out(repository, branch.name))
-    return branch.name + " is checked out, so it stays";
-  git::delete_refs(repository, {"refs/heads/" + branch.name, std::string(kMadeRefs) + branch.name});
-  return fmt::format("{} is deleted; it was at {}", branch.name, short_id(branch.tip));
-}
-
 std::vector<Backport> finish_backports(const Clone& clone, store::LazyDatabase& store,
                                        std::vector<BackportPlan> plans,
                                        const BackportRequest& request) {
   git::Repository& repository = clone.repository;
   store::Database& database = store.open();
-  const FileLock lock = FileLock::acquire(repository.common_dir() / "regraft/branches.lock");
+  const FileLock lock = lock_branches(repository);
 
   std::string updates;  // One transaction, which fails if a branch has moved meanwhile.
   for (BackportPlan& plan : plans) {

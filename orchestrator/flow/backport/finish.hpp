@@ -13,10 +13,6 @@ namespace regraft::flow {
 [[nodiscard]] CommitId write_steps(git::Repository& repository, const CommitId& base,
                                    std::span<const PlanStep> steps, bool sign_off);
 
-// Deletes a backport's branch if it holds only what Regraft made, and says what became of it.
-// Empty where there is none.
-[[nodiscard]] std::string remove_branch(git::Repository& repository, const Backport& backport);
-
 // A branch that is in the way is an input error, and then none is moved.
 [[nodiscard]] std::vector<Backport> finish_backports(const Clone& clone, store::LazyDatabase& store,
                                                      std::vector<BackportPlan> plans,

@@ -56,7 +56,8 @@ std::string conflict_reason(const Backport& backport) {
   for (const OpenBackport& other : backport.waits_for) awaited.push_back(describe(other));
   if (!awaited.empty()) return reason + "; it waits for " + some_of(awaited);
   if (!backport.prerequisites.commits.empty()) {
-    reason += "; it applies after " + some_commits(backport.prerequisites.commits);
+    reason += "; it applies after " + some_commits(backport.prerequisites.commits) + " (" +
+              count_of(backport.prerequisites.lines, "line") + ")";
   }
   if (!backport.resolved_for.empty()) reason += "; it was resolved for " + backport.resolved_for;
   return reason;

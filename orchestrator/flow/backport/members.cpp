@@ -60,6 +60,7 @@ void drop_changes(const Clone& clone, const NamedChange& named, const git::Branc
   }
   for (BackportItem& item : items) {
     if (!request.drop_culprits || !item.blame.is_culprit) continue;
+    if (std::ranges::binary_search(named.commits, item.commit.id)) continue;  // It is tried again.
     item.status = ItemStatus::kDropped;
     item.reason = item.blame.what;
     item.is_named = true;
@@ -125,7 +126,8 @@ Members members_of_batch(const Clone& clone, store::LazyDatabase& store, const N
   Members members{.settings = {request.trunk, request.sign_off}};
   for (store::StoredBackport& batch : batches_named(clone, store, request.batch)) {
     if (batch.backport.onto != target.name) continue;
-    members.items = std::move(batch.backport.items);
+    members.items = batch.backport.items;
+    members.before = std::move(batch.backport);
     members.settings.sign_off |= batch.batch.sign_off;
   }
   if (members.items.empty() && named.commits.empty()) {

@@ -1,6 +1,7 @@
 // Which commits a named batch is to hold: those that it has, and a request's additions and drops.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -13,6 +14,7 @@ struct Members {
   std::vector<BackportItem> items{};  // The dropped ones too.
   std::set<CommitId> chosen{};        // Those that the request's switches concern.
   store::BatchSettings settings{};
+  std::optional<Backport> before{};  // The batch as it was recorded.
 };
 
 // How the request names this target: "origin/release/1" for "release/1", say. Its own name if the

@@ -96,6 +96,11 @@ std::vector<CommitId> known_sources(git::Repository& repository,
   return commits;
 }
 
+bool has_landed(Target& target, const Backport& request) {
+  return request.status == BackportStatus::kLanded ||
+         RequestCheck(target, request).branch_has_landed();
+}
+
 RequestState state_of_request(Target& target, const Backport& request) {
   RequestCheck check(target, request);
   RequestState state{.status = BackportStatus::kLanded, .items = request.items};
@@ -112,7 +117,7 @@ RequestState state_of_request(Target& target, const Backport& request) {
     if (found == ItemStatus::kWontFix) state.status = BackportStatus::kWontFix;
     if (found == ItemStatus::kReverted) state.status = BackportStatus::kReverted;
   };
-  if (request.status != BackportStatus::kLanded && !check.branch_has_landed()) {
+  if (!has_landed(target, request)) {
     for (const CommitSummary& source : request.sources) {
       const git::Entry* commit = target.history().find(source.id);
       note(commit == nullptr ? ItemStatus::kConflict

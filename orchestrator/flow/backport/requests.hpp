@@ -11,6 +11,9 @@ namespace regraft::flow {
 [[nodiscard]] std::vector<CommitId> known_sources(
     git::Repository& repository, const std::vector<store::StoredBackport>& requests);
 
+// Whether the target has all that the request's branch changes, however it was merged.
+[[nodiscard]] bool has_landed(Target& target, const Backport& request);
+
 struct RequestState {
   BackportStatus status;
   std::vector<const git::Entry*> lacking{};  // The sources that are still to land.

@@ -1,6 +1,6 @@
 #include "flow/backport/retire.hpp"
 
-#include "flow/backport/finish.hpp"
+#include "flow/backport/branch.hpp"
 #include "flow/backport/members.hpp"
 #include "flow/backport/planning.hpp"
 #include "flow/backport/publish.hpp"

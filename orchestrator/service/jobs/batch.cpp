@@ -72,7 +72,10 @@ void note_batch_verdict(const PullRequestHead& pull, const Verification& run,
                         Reconciler& reconciler) {
   const std::optional<Backport> batch = batch_verified_by(database, repo, pull.number, run.run);
   if (!batch) return;
-  if (run.conclusion == Conclusion::kPassed) store::save_blames(database, batch->id, {});
+  if (run.conclusion == Conclusion::kPassed) {
+    store::save_blames(database, batch->id, {});
+    reconciler.cancel(job::FindCulprits{pull});
+  }
   store::Outbox(database, repo).set_section({pull.number, "search", report::kBatchComment}, "");
   if (run.conclusion == Conclusion::kRegression) reconciler.queue(job::FindCulprits{pull, run.run});
 }

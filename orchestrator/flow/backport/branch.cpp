@@ -1,0 +1,87 @@
+#include "flow/backport/branch.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "git/branches.hpp"
+#include "store/publications.hpp"
+
+namespace regraft::flow {
+namespace {
+
+// The last commit that Regraft made for each branch. Anywhere else, a person has worked on it.
+constexpr std::string_view kMadeRefs = "refs/regraft/made/";
+
+}  // namespace
+
+FileLock lock_branches(git::Repository& repository) {
+  return FileLock::acquire(repository.common_dir() / "regraft/branches.lock");
+}
+
+BranchState state_of_branch(git::Repository& repository, const Backport& backport) {
+  std::string name =
+      fmt::format("backport/{}/{}", git::as_ref_name(backport.onto), backport.change.key);
+  const auto refs =
+      repository.refs({"refs/heads/backport", "refs/heads/backport-*", std::string(kMadeRefs)});
+  // git cannot have a branch `a` beside a branch `a/b`.
+  const std::string full = "refs/heads/" + name;
+  if (std::ranges::any_of(refs, [&](const auto& ref) {
+        return full.starts_with(ref.first + "/") || ref.first.starts_with(full + "/");
+      })) {
+    name = replace_all(name, "/", "-");
+  }
+  const auto tip = refs.find("refs/heads/" + name);
+  if (tip == refs.end()) return {name};
+  const auto made = refs.find(std::string(kMadeRefs) + name);
+  return {name, tip->second, made == refs.end() ? CommitId() : made->second};
+}
+
+std::optional<std::vector<git::Commit>> own_commits(git::Repository& repository,
+                                                    const BranchState& branch) {
+  std::vector<git::Commit> own;
+  if (branch.untouched()) return own;
+  if (branch.made.empty() || !repository.is_ancestor(branch.made, branch.tip)) return std::nullopt;
+  for (const CommitId& id : repository.rev_list({"--reverse"}, {branch.tip, "^" + branch.made})) {
+    own.push_back(repository.commit(id));
+    if (own.back().parents.size() != 1) return std::nullopt;
+  }
+  return own;
+}
+
+std::string move_branch(const BranchState& branch, const Backport& backport, const CommitId& made) {
+  return (branch.tip.empty()
+              ? fmt::format("create refs/heads/{} {}\n", branch.name, backport.commit)
+              : fmt::format("update refs/heads/{} {} {}\n", branch.name, backport.commit,
+                            branch.tip)) +
+         fmt::format("update {}{} {}\n", kMadeRefs, branch.name, made);
+}
+
+std::string remove_branch(git::Repository& repository, const Backport& backport) {
+  const BranchState branch = state_of_branch(repository, backport);
+  if (branch.tip.empty()) return "";
+  if (!branch.untouched())
+    return branch.name + " holds commits that Regraft did not make, so it stays";
+  if (git::is_checked_out(repository, branch.name))
+    return branch.name + " is checked out, so it stays";
+  git::delete_refs(repository, {"refs/heads/" + branch.name, std::string(kMadeRefs) + branch.name});
+  return fmt::format("{} is deleted; it was at {}", branch.name, short_id(branch.tip));
+}
+
+void follow_pushes(git::Repository& repository, store::Database& database, const std::string& repo,
+                   const Backport& batch) {
+  const FileLock lock = lock_branches(repository);
+  const BranchState local = state_of_branch(repository, batch);
+  if (local.tip.empty() || !store::was_pushed(database, repo, local.name, local.tip)) return;
+  const std::optional<git::Branch> remote = git::fetch_branch(repository, "origin", local.name);
+  if (!remote || remote->commit == local.tip || git::is_checked_out(repository, local.name)) return;
+  // An earlier state of our own is there if our last push failed.
+  const bool is_ours = store::was_pushed(database, repo, local.name, remote->commit);
+  if ((is_ours && remote->commit != local.made) ||
+      !own_commits(repository, {local.name, remote->commit, local.made})) {
+    return;
+  }
+  repository.run({"update-ref", "refs/heads/" + local.name, remote->commit, local.tip});
+  store::record_push(database, repo, local.name, remote->commit);  // So it may be replaced.
+}
+
+}  // namespace regraft::flow
