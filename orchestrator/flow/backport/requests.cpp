@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "git/history/lineage.hpp"
 #include "git/tree_diff.hpp"
 
@@ -28,8 +29,9 @@ class RequestCheck {
     if (!std::ranges::all_of(files, [&](const auto& file) { return has_moved(file.path); })) {
       return false;
     }
-    const git::Merged merged =
-        target_.picker().apply(git::change_between(request_.base, picked_tree_), target_.tree());
+    const git::Commit change = git::change_between(request_.base, picked_tree_);
+    if (lacks_a_line_of(change)) return false;
+    const git::Merged merged = target_.picker().apply(change, target_.tree());
     return merged.clean() && merged.tree == target_.tree();
   }
 
@@ -59,12 +61,28 @@ class RequestCheck {
     if (base_tree_.empty()) return true;
     git::ObjectStore& objects = repository_.objects();
     const git::Commit commit = repository_.commit(entry.id);
+    const auto is_touched = [&](const git::FileChange& file) {
+      return has_moved(file.path) ||
+             (file.before.exists() && !objects.lookup(base_tree_, file.path).exists());
+    };
     return std::ranges::any_of(
-        git::diff_trees(objects, target_.picker().base_tree(commit), commit.tree),
-        [&](const git::FileChange& file) {
-          return has_moved(file.path) ||
-                 (file.before.exists() && !objects.lookup(base_tree_, file.path).exists());
-        });
+               git::diff_trees(objects, target_.picker().base_tree(commit), commit.tree),
+               is_touched) &&
+           !lacks_a_line_of(commit);
+  }
+
+  // Then picking the change again would not come out empty.
+  bool lacks_a_line_of(const git::Commit& change) {
+    git::ObjectStore& objects = repository_.objects();
+    for (const auto& [path, lines] : target_.picker().patch(change).files) {
+      const git::Node node = objects.lookup(target_.tree(), path);
+      if (!git::is_regular(node.mode)) continue;
+      const git::Object file = objects.read(node.id, "blob");
+      for (const auto& [line, count] : lines) {
+        if (count > 0 && line != node.id && !contains(file.bytes, line)) return true;
+      }
+    }
+    return false;
   }
 
   Target& target_;
