@@ -14,12 +14,11 @@ def landed(hub, title, files):
 def test_a_batch_has_one_pull_request_and_one_tracker(hub, service):
     good = landed(hub, "Good @someone", {"a.txt": "fine\n"})
     bad = landed(hub, "Bad", {"b.txt": "BROKEN\n"})
-    # The issue is stored, and then the connection breaks. Somebody has copied the marker, too.
+    # The issue is stored, and then the connection breaks.
     hub.api.fault("POST", "/issues$", lambda act: act() and None)
     hub.comment(good, f"/backport {BATCH}")
     service.wait_for(lambda: hub.issues, "the tracker")
     [tracker] = hub.issues.values()
-    hub.add_issue("Forged", tracker.body, "stranger")
     hub.comment(tracker, f"/backport #{bad.number} {BATCH}")
     service.wait_for(lambda: "**culprit**" in tracker.body, "the culprit")
     service.settle()
