@@ -4,6 +4,7 @@
 #include "portability/device.hpp"
 
 #ifdef REGRAFT_CUDA
+#define _CG_LIMIT_INCLUDED_DEPENDENCIES  // Its C++ library takes seconds to parse.
 #include <cooperative_groups.h>
 #endif
 

@@ -8,16 +8,33 @@ namespace {
 
 class Pytorch194100 : public DeviceTest {
  protected:
-  // Breaks each launch of the call in turn. After each, the same call must work as if nothing had
-  // happened.
-  static void expect_failures_reported(Layout layout, Status (AttentionRun::*call)(Stream),
-                                       const std::string& operation) {
-    const AttentionCase problem{.dtype = DType::kFloat16,
-                                .layout = layout,
-                                .queries = {9, 9},
-                                .keys = {12, 12},
-                                .head_size = 64,
-                                .causal = Causal::kBottomRight};
+  void expect_failures_reported(Layout layout, Status (AttentionRun::*call)(Stream),
+                                const std::string& operation) {
+    const AttentionCase usual{.dtype = DType::kFloat16,
+                              .layout = layout,
+                              .queries = {9, 9},
+                              .keys = {12, 12},
+                              .head_size = 64,
+                              .causal = Causal::kBottomRight};
+    break_each_launch(usual, call, operation);
+    if (device().backend != Backend::kCuda) return;
+    // There, these have launches of their own.
+    AttentionCase single = usual;
+    single.dtype = DType::kFloat32;
+    AttentionCase wide = usual;
+    wide.head_size = 256;
+    AttentionCase decoding = usual;
+    decoding.queries = {1, 1};
+    decoding.keys = {9000, 9000};
+    for (const AttentionCase& problem : {single, wide, decoding}) {
+      break_each_launch(problem, call, operation);
+    }
+  }
+
+  // After each, the same call must work as if nothing had happened.
+  static void break_each_launch(const AttentionCase& problem, Status (AttentionRun::*call)(Stream),
+                                const std::string& operation) {
+    SCOPED_TRACE(describe(problem));
     const AttentionInputs inputs = random_inputs(problem);
     on_every_attention_path([&] {
       AttentionRun run(problem, inputs);

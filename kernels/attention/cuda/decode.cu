@@ -1,8 +1,10 @@
 // The forward pass for a few queries against many keys, where reading the keys is all the cost.
 //
 // The queries of all the heads that share a key head make up the 16 rows of one tile, so its keys
-// are read once. The keys are dealt out to the blocks of a cluster and to each block's warps, which
-// then merge their results through shared memory: a forward call has no workspace.
+// are read once. The keys are dealt out to several blocks and to each block's warps, which then
+// merge their results: through shared memory if the blocks are a cluster, or else through global.
+#include "attention/cuda/decode_partial.hpp"
+#include "attention/cuda/decode_plan.hpp"
 #include "attention/tiled/finish_rows.hpp"
 #include "attention/tiled/passes.hpp"
 #include "attention/tiled/product.hpp"
@@ -19,38 +21,9 @@ constexpr int kThreads = kWarps * kLanes;
 constexpr int kWarpKeys = 16;
 constexpr int kKeys = kWarps * kWarpKeys;
 
-// The attention of 16 rows over some of their keys, not yet divided by the sum.
-template <int HeadSize>
-struct Partial {
-  float out[kWarpRows][HeadSize + 8];  // Padded, to put rows in different banks.
-  float peak[kWarpRows];
-  float sum[kWarpRows];
-};
+static_assert(kMaxSpreadSplits <= kThreads);
 
-// One row of `count` partials, up to a warp's lanes. All lanes call together.
-template <typename T, int HeadSize>
-struct MergedRow {
-  SpreadRow<T, HeadSize> out;
-  float peak;
-  float sum;
-
-  template <typename PartialAt>
-  REGRAFT_DEVICE MergedRow(int row, int count, PartialAt partial_at) {
-    const bool has_one = lane_index() < count;
-    const float own_peak = has_one ? partial_at(lane_index())->peak[row] : -FLT_MAX;
-    const float own_sum = has_one ? partial_at(lane_index())->sum[row] : 0;
-    peak = reduce_lanes(own_peak, kLanes, Max{});
-    const float own_weight = __expf(own_peak - peak);
-    sum = reduce_lanes(own_sum * own_weight, kLanes, Sum{});
-#pragma unroll 4
-    for (int i = 0; i < count; ++i) {
-      const float weight = shuffle(own_weight, i);
-      const float* const from = partial_at(i)->out[row] + lane_index();
-#pragma unroll
-      for (int j = 0; j < out.kSize; ++j) out.at[j] += weight * from[j * kLanes];
-    }
-  }
-};
+__device__ PartialExchange exchange;
 
 REGRAFT_HOST_DEVICE int row_tiles(const Problem& problem) {
   return tiles_in(problem.queries.max_length * problem.group(), kWarpRows);
@@ -59,9 +32,13 @@ REGRAFT_HOST_DEVICE int row_tiles(const Problem& problem) {
 template <typename T, int HeadSize>
 class Decoder {
   static constexpr int kStages = HeadSize == 64 ? 4 : HeadSize == 128 ? 3 : 2;
+  static constexpr int kGridBatch = HeadSize > 128 ? 8 : 16;
+  using Merged = MergedRow<T, HeadSize>;
   using KeyTile = SharedTile<kKeys, HeadSize>;
 
  public:
+  static constexpr int kResident = HeadSize == 64 ? 3 : 2;  // At most, for their shared memory.
+
   union Memory {
     struct {
       typename KeyTile::Storage k, v;
@@ -73,22 +50,36 @@ class Decoder {
   };
 
   // `tile` is of a key head, and counts rows: a query of each head of the group, then the next.
-  REGRAFT_DEVICE Decoder(const Problem& problem, const Tile& tile, Memory& memory)
-      : problem_(problem), tile_(tile), memory_(memory), warp_(warp_index()) {}
+  REGRAFT_DEVICE Decoder(const Problem& problem, const Tile& tile, KeySplit split, Memory& memory)
+      : problem_(problem), tile_(tile), split_(split), memory_(memory), warp_(warp_index()) {}
 
   REGRAFT_DEVICE void run() {
-    const int blocks = tiles_in(tile_.sequence.seen_keys().length, kKeys);
-    const int each = tiles_in(blocks, blocks_in_cluster());
-    const int first = rank_in_cluster() * each;
-    walk_keys(first, min(blocks, first + each));
-    merge_warps();
-    sync_cluster();
+    const int blocks = rows() > 0 ? tiles_in(tile_.sequence.seen_keys().length, kKeys) : 0;
+    const int each = tiles_in(blocks, split_.blocks);
+    const int rank = static_cast<int>(blockIdx.x % split_.blocks);
+    walk_keys(rank * each, min(blocks, (rank + 1) * each));
+    share_among_warps();
+    auto& [of_warps, of_block] = memory_.partials;
+    if (split_.spread) exchange.acquire();
+    Partial<HeadSize>& own = split_.spread ? exchange.partials<HeadSize>()[blockIdx.x] : of_block;
 #pragma unroll 1
-    for (int row = rank_in_cluster() * kWarps + warp_; row < rows();
-         row += blocks_in_cluster() * kWarps) {
-      finish_row(row);
+    for (int row = warp_; row < rows(); row += kWarps) {
+      Merged::template of<kWarps>(row, kWarps, [&](int i) { return &of_warps[i]; }).store(own, row);
     }
-    sync_cluster();  // Others may still be reading this block's memory.
+    if (split_.spread) {
+      sync_grid();
+      collect_from_grid(rank);
+    } else {
+      sync_cluster();
+    }
+#pragma unroll 1
+    for (int row = rank + warp_ * split_.blocks; row < rows(); row += kWarps * split_.blocks) {
+      const auto partial = [&](int i) {
+        return split_.spread ? &of_warps[i] : in_block(&of_block, i);
+      };
+      finish_row(row, Merged::template of<kWarps>(row, split_.spread ? kWarps : split_.blocks, partial));
+    }
+    if (!split_.spread) sync_cluster();  // Others may still be reading this block's memory.
   }
 
  private:
@@ -146,6 +137,7 @@ class Decoder {
 #pragma unroll 1
     for (int ahead = 0; ahead < kStages - 1; ++ahead) start_block(first + ahead);
     load_queries();
+    if (split_.spread) sync_grid();  // For the exchange. Here the first loads hide it.
     out_.clear();
 #pragma unroll 1
     for (int block = first; block < end; ++block) {
@@ -185,7 +177,7 @@ class Decoder {
     add_product<T, kWarpKeys>(&out_, &weights, over_rows(v));
   }
 
-  REGRAFT_DEVICE void merge_warps() {
+  REGRAFT_DEVICE void share_among_warps() {
     Partial<HeadSize>& own = memory_.partials.of_warps[warp_];
 #pragma unroll
     for (int i = 0; i < out_.kSize; ++i) {
@@ -199,26 +191,24 @@ class Decoder {
       own.sum[lane_row(half)] = sum;
     }
     __syncthreads();
-    Partial<HeadSize>& all = memory_.partials.of_block;
-#pragma unroll 1
-    for (int row = warp_; row < rows(); row += kWarps) {
-      const MergedRow<T, HeadSize> merged(row, kWarps,
-                                          [&](int i) { return &memory_.partials.of_warps[i]; });
-#pragma unroll
-      for (int j = 0; j < merged.out.kSize; ++j) {
-        all.out[row][j * kLanes + lane_index()] = merged.out.at[j];
-      }
-      if (lane_index() != 0) continue;
-      all.peak[row] = merged.peak;
-      all.sum[row] = merged.sum;
-    }
   }
 
-  REGRAFT_DEVICE void finish_row(int row) {
+  // Each warp merges a quarter of the blocks' partials, in the rows that this block finishes.
+  REGRAFT_DEVICE void collect_from_grid(int rank) {
+    const int each = tiles_in(split_.blocks, kWarps);
+    const Partial<HeadSize>* const first =
+        exchange.partials<HeadSize>() + (blockIdx.x - rank) + warp_ * each;
+#pragma unroll 1
+    for (int row = rank; row < rows(); row += split_.blocks) {
+      Merged::template of<kGridBatch>(row, min(each, split_.blocks - warp_ * each), [&](int i) {
+        return first + i;
+      }).store(memory_.partials.of_warps[warp_], row);
+    }
+    exchange.release();
+  }
+
+  REGRAFT_DEVICE void finish_row(int row, const Merged& merged) {
     const Sequence& sequence = tile_.sequence;
-    const MergedRow<T, HeadSize> merged(row, blocks_in_cluster(), [&](int rank) {
-      return in_block(&memory_.partials.of_block, rank);
-    });
     const bool hides = problem_.mask.kind != MaskKind::kNone ||
                        sequence.keys_seen_by(query_of(row)) < sequence.seen_keys().length;
     if (hides && isnan(merged.out.dot({}))) {
@@ -230,6 +220,7 @@ class Decoder {
 
   const Problem& problem_;
   const Tile tile_;
+  const KeySplit split_;
   Memory& memory_;
   const int warp_;
   int seen_[2];  // Keys, by each of this lane's rows.
@@ -241,33 +232,62 @@ class Decoder {
 };
 
 template <typename Block>
-__global__ void __launch_bounds__(kThreads) decode_kernel(const __grid_constant__ Problem problem) {
+__global__ void __launch_bounds__(kThreads, Block::kResident)
+    decode_kernel(const __grid_constant__ Problem problem, KeySplit split) {
   const unsigned tiles = row_tiles(problem);
-  const unsigned head = cluster_index() / tiles;
+  const unsigned index = blockIdx.x / split.blocks;
+  const unsigned head = index / tiles;
   const Tile tile{Sequence::of(problem, static_cast<int>(head / problem.keys.heads)),
                   static_cast<int>(head % problem.keys.heads),
-                  static_cast<int>(cluster_index() % tiles * kWarpRows)};
-  if (tile.first_row >= tile.sequence.queries.length * problem.group()) return;
-  Block(problem, tile, shared_layout<typename Block::Memory>()).run();
+                  static_cast<int>(index % tiles * kWarpRows)};
+  if (!split.spread && tile.first_row >= tile.sequence.queries.length * problem.group()) return;
+  Block(problem, tile, split, shared_layout<typename Block::Memory>()).run();
+}
+
+template <typename T, int HeadSize>
+Status launch_decode(const Call& call, const Problem& problem) {
+  using Block = Decoder<T, HeadSize>;
+  constexpr std::size_t kBytes = sizeof(typename Block::Memory);
+  static_assert(kBytes <= (HeadSize > kMaxNarrowHeadSize ? kLargeSharedBytes : kSmallSharedBytes));
+  const DeviceProperties& device = call.device;
+  const Result<int> capability = loaded_capability(decode_kernel<Block>);
+  if (!capability.ok()) return in_operation(call.operation, capability.status());
+  const bool clusters = std::min(*capability, device.compute_capability) >= kClusterCapability &&
+                        device.max_blocks_per_cluster > 1;
+  const DecodeWork work{std::int64_t{problem.batch} * problem.keys.heads * row_tiles(problem),
+                        problem.keys.max_length, device.multiprocessors};
+  const auto shape_of = [&](KeySplit split) {
+    return LaunchShape{{work.tiles * split.blocks},
+                       {kThreads},
+                       kBytes,
+                       split.spread ? 1 : split.blocks,
+                       split.spread};
+  };
+  const auto run = [&](KeySplit split) {
+    return launch(call.operation, decode_kernel<Block>, shape_of(split), call.stream, problem,
+                  split);
+  };
+
+  KeySplit split = split_in_clusters(work, clusters ? kMaxClusterBlocks : 1);
+  constexpr int kRoom = PartialExchange::kBytes / sizeof(Partial<HeadSize>);
+  if (const std::optional<KeySplit> spread = spread_over_grid(work, split, kRoom)) {
+    Status status = run(*spread);
+    if (status.code() != StatusCode::kUnsupported) return status;
+  }
+  if (split.blocks > device.max_blocks_per_cluster) {
+    const Result<bool> fits =
+        can_schedule(reinterpret_cast<void (*)()>(decode_kernel<Block>), shape_of(split));
+    if (!fits.ok()) return in_operation(call.operation, fits.status());
+    if (!*fits) split.blocks = device.max_blocks_per_cluster;
+  }
+  return run(split);
 }
 
 }  // namespace
 
-Status decode(const Call& call, const Problem& problem, int splits) {
+Status decode(const Call& call, const Problem& problem) {
   return with_kernel_types<kMaxAttentionHeadSize>(problem, [&]<typename T, int HeadSize>() {
-    using Block = Decoder<T, HeadSize>;
-    static_assert(sizeof(typename Block::Memory) <=
-                  (HeadSize > kMaxNarrowHeadSize ? kLargeSharedBytes : kSmallSharedBytes));
-    const std::int64_t tiles =
-        std::int64_t{problem.batch} * problem.keys.heads * row_tiles(problem);
-    LaunchShape shape{{tiles * splits}, {kThreads}, sizeof(typename Block::Memory), splits};
-    if (splits > call.device.max_blocks_per_cluster) {
-      const Result<bool> fits =
-          can_schedule(reinterpret_cast<void (*)()>(decode_kernel<Block>), shape);
-      if (!fits.ok()) return in_operation(call.operation, fits.status());
-      if (!*fits) return decode(call, problem, call.device.max_blocks_per_cluster);
-    }
-    return launch(call.operation, decode_kernel<Block>, shape, call.stream, problem);
+    return launch_decode<T, HeadSize>(call, problem);
   });
 }
 

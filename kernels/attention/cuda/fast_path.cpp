@@ -1,11 +1,9 @@
 // Which problems run on tensor cores, and on which generation's kernels.
 #include "attention/fast_path.hpp"
 
-#include <algorithm>
-
 #include "attention/cuda/tensor_map.hpp"
+#include "attention/portable.hpp"
 #include "attention/tiled/choice.hpp"
-#include "runtime/launch_shape.hpp"
 #include "runtime/status_macros.hpp"
 
 namespace regraft::kernels::attention::fast {
@@ -24,25 +22,28 @@ bool suits_hopper(const Problem& problem, const DeviceProperties& device) {
   return capability.ok() && *capability != 0 && can_map_tensors();
 }
 
-// Splits each head's keys until the device is full, and further while the parts stay long, so that
-// the last blocks to run leave little of it idle.
-Status split_and_decode(const Call& call, const Problem& problem) {
-  const Result<int> capability = mma_kernels().capability();
-  if (!capability.ok()) return in_operation(call.operation, capability.status());
-  const bool clusters =
-      std::min(*capability, call.device.compute_capability) >= kClusterCapability &&
-      call.device.max_blocks_per_cluster > 1;
-  const std::int64_t rows = std::int64_t{problem.queries.max_length} * problem.group();
-  const std::int64_t tiles = (rows + 15) / 16 * problem.keys.heads * problem.batch;
-  const std::int64_t resident = std::int64_t{2} * call.device.multiprocessors;
-  int splits = 1;
-  for (; clusters && splits < kMaxClusterBlocks; splits *= 2) {
-    const int keys_after = problem.keys.max_length / (2 * splits);
-    const bool fills = 2 * tiles * splits <= resident && keys_after >= 256;
-    const bool evens = tiles * splits < 4 * resident && keys_after >= 2048;
-    if (!fills && !evens) break;
+bool suits_hopper_backward(const BackwardProblem& problem, const DeviceProperties& device) {
+  return suits_hopper(problem, device) &&
+         are_mappable(problem, problem.queries, problem.q, problem.dout) &&
+         are_mappable(problem, problem.keys, problem.k, problem.v, problem.dk, problem.dv);
+}
+
+// Hopper's kernels for the widest heads are deterministic as they are, so asking for that does not
+// keep a problem from them.
+BackwardProblem as_kernels_see(BackwardProblem problem, const DeviceProperties& device) {
+  if (problem.deterministic && !is_narrow(problem) && suits_hopper_backward(problem, device)) {
+    problem.deterministic = false;
   }
-  return decode(call, problem, splits);
+  return problem;
+}
+
+// The fp32 kernels take any sizes, alignment and scale. `wide_bytes` is the shared memory that the
+// pass needs above head size 128.
+bool suits_float_kernels(const Problem& problem, const DeviceProperties& device,
+                         std::size_t wide_bytes) {
+  return problem.dtype == DType::kFloat32 && has_tensor_cores(device) &&
+         (is_narrow(problem) || device.max_shared_bytes_per_block >= wide_bytes) &&
+         is_countable(problem, problem.queries) && is_countable(problem, problem.keys);
 }
 
 bool is_decoding(const Problem& problem, const DeviceProperties& device) {
@@ -62,11 +63,12 @@ std::vector<AttentionPath> paths_of(const DeviceProperties& device) {
 }
 
 bool accepts_forward(const Problem& problem, const DeviceProperties& device) {
-  return tiles_forward(problem, device);
+  return suits_float_kernels(problem, device, kLargeSharedBytes) || tiles_forward(problem, device);
 }
 
 bool accepts_backward(const BackwardProblem& problem, const DeviceProperties& device) {
-  return tiles_backward(problem, device);
+  return suits_float_kernels(problem, device, kHopperSharedBytes) ||
+         tiles_backward(as_kernels_see(problem, device), device);
 }
 
 Result<bool> is_loadable() {
@@ -76,13 +78,17 @@ Result<bool> is_loadable() {
 }
 
 std::size_t workspace_bytes(const BackwardProblem& problem, const DeviceProperties& device) {
-  return tiled_workspace_bytes(problem, device);
+  if (suits_float_kernels(problem, device, kHopperSharedBytes)) {
+    return kFlagBytes + portable::workspace_bytes(problem);
+  }
+  return tiled_workspace_bytes(as_kernels_see(problem, device), device);
 }
 
 Status forward(const char* operation, const Problem& problem, const DeviceProperties& device,
                Stream stream) {
   const Call call{operation, device, stream};
-  if (is_decoding(problem, device)) return split_and_decode(call, problem);
+  if (problem.dtype == DType::kFloat32) return float_forward(call, problem);
+  if (is_decoding(problem, device)) return decode(call, problem);
   const bool hopper = suits_hopper(problem, device) &&
                       are_mappable(problem, problem.queries, problem.q, problem.out) &&
                       are_mappable(problem, problem.keys, problem.k, problem.v);
@@ -92,12 +98,16 @@ Status forward(const char* operation, const Problem& problem, const DeviceProper
 Status backward(const char* operation, const BackwardProblem& problem,
                 const DeviceProperties& device, Stream stream) {
   const Call call{operation, device, stream};
-  const bool hopper =
-      suits_hopper(problem, device) && fits_192_by_128(problem) &&
-      are_mappable(problem, problem.queries, problem.q, problem.dout) &&
-      are_mappable(problem, problem.keys, problem.k, problem.v, problem.dk, problem.dv);
+  if (problem.dtype == DType::kFloat32) {
+    REGRAFT_RETURN_IF_FAILED(float_backward(call, problem));
+    return redo_if_spoiled(call, problem);
+  }
   TiledKernels kernels = mma_kernels();
-  if (!hopper) return run_tiled_backward(kernels, call, problem);
+  if (!suits_hopper_backward(problem, device)) return run_tiled_backward(kernels, call, problem);
+  if (!is_narrow(problem) && (problem.deterministic || !fits_192_by_128(problem))) {
+    REGRAFT_RETURN_IF_FAILED(hopper_wide_backward(call, problem));
+    return redo_if_spoiled(call, problem);
+  }
   kernels.backward = hopper_backward;
   kernels.query_gradient = hopper_query_gradient;
   return run_tiled_backward(kernels, call, problem, SumRun::kHopper);

@@ -1,20 +1,27 @@
 // The shapes in which Hopper's backward kernels are built. This file compiles for sm_90a alone.
 #include "attention/cuda/hopper_backward.hpp"
+#include "attention/cuda/hopper_backward_launch.hpp"
 #include "attention/tiled/query_gradient.hpp"
 
 namespace regraft::kernels::attention::fast {
 namespace {
 
-enum class Variant { kPlain, kMasked, kWithoutDq };
+enum class Variant { kPlain, kAlignedMask, kUnalignedMask, kWithoutDq };
 
-template <int HeadSize, Variant Kind = Variant::kPlain>
+template <int HeadSize, Variant Kind>
 struct Shape {
   static constexpr int kHeadSize = HeadSize;
   static constexpr int kValueSize = HeadSize == 192 ? 128 : HeadSize;
-  static constexpr bool kMasked = Kind == Variant::kMasked;
+  static constexpr Masks kMasks = Kind == Variant::kAlignedMask ? Masks::kAligned : Kind == Variant::kUnalignedMask ? Masks::kUnaligned : Masks::kNone;
+  static constexpr bool kMasked = kMasks != Masks::kNone;
   static constexpr bool kComputesDq = Kind != Variant::kWithoutDq;
   static constexpr int kStages = 2;
 };
+
+template <typename T, int HeadSize, Variant Kind = Variant::kPlain>
+Status run(const Call& call, const BackwardProblem& problem) {
+  return launch_hopper_backward<HopperBackwardGroup<T, Shape<HeadSize, Kind>>>(call, problem);
+}
 
 // For QueryGradient.
 struct GroupProducts {
@@ -41,16 +48,14 @@ struct GroupProducts {
 Status hopper_backward(const Call& call, const BackwardProblem& problem) {
   if (!is_narrow(problem)) {
     return with_kernel_type(problem, [&]<typename T>() {
-      return launch_hopper_backward<T, Shape<192>>(call, problem);
+      return run<T, 192>(call, problem);
     });
   }
   return with_kernel_types<kMaxNarrowHeadSize>(problem, [&]<typename T, int HeadSize>() {
     if (is_masked(problem)) {
-      return launch_hopper_backward<T, Shape<HeadSize, Variant::kMasked>>(call, problem);
+      return is_aligned(route_of(problem.mask)) ? run<T, HeadSize, Variant::kAlignedMask>(call, problem) : run<T, HeadSize, Variant::kUnalignedMask>(call, problem);
     }
-    return problem.deterministic
-               ? launch_hopper_backward<T, Shape<HeadSize, Variant::kWithoutDq>>(call, problem)
-               : launch_hopper_backward<T, Shape<HeadSize>>(call, problem);
+    return problem.deterministic ? run<T, HeadSize, Variant::kWithoutDq>(call, problem) : run<T, HeadSize>(call, problem);
   });
 }
 

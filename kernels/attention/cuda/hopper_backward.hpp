@@ -5,22 +5,22 @@
 #pragma once
 
 #include "attention/cuda/hopper_backward_loads.hpp"
-#include "runtime/launch.hpp"
-#include "runtime/status_macros.hpp"
 
 namespace regraft::kernels::attention::fast {
 
 // One computing warpgroup.
 template <typename T, typename Shape>
 class HopperBackwardGroup {
-  using Memory = HopperBackwardMemory<T, Shape>;
-  static constexpr int kHeadSize = Memory::kHeadSize;
-  static constexpr int kQueries = Memory::kQueries;
+  static constexpr int kHeadSize = Shape::kHeadSize;
+  static constexpr int kQueries = HopperBackwardMemory<T, Shape>::kQueries;
   static constexpr int kSumColumns = padded_head_size(kHeadSize);
   static constexpr bool kMasked = Shape::kMasked;
   static constexpr bool kSplitsColumns = kHeadSize > kPanelColumns;  // Of dq; otherwise its rows.
 
  public:
+  using Memory = HopperBackwardMemory<T, Shape>;
+  static constexpr bool kNeedsLeanLoaders = kHeadSize > kMaxNarrowHeadSize;
+
   REGRAFT_DEVICE HopperBackwardGroup(const HopperBackwardArguments& arguments, Memory& memory,
                                      int warp)
       : arguments_(arguments), memory_(memory), warp_(warp), group_(warp / kGroupWarps) {}
@@ -110,7 +110,7 @@ class HopperBackwardGroup {
     const typename Memory::ValueTile v(memory_.v);
     const typename Memory::QueryTile q(memory_.q[stage]);
     const typename Memory::OutTile dout(memory_.dout[stage]);
-    const typename Memory::GradientTile exchange(memory_.dscores[blocks_ % 2]);
+    const typename Memory::GradientTile exchange(memory_.dscores[blocks_ % Memory::kExchanges]);
     Accumulator<kQueries> scores;
     Accumulator<kQueries> gradient;
 
@@ -137,6 +137,7 @@ class HopperBackwardGroup {
       finish_products<0>(dv_, dk_);
       memory_.query_ring.release(blocks_);
     } else {
+      if constexpr (Memory::kExchanges == 1) memory_.query_ring.await_release(blocks_ - 1);
       store_blocks(exchange.from_row(warp_ * kWarpRows), dscores);
       publish_shared_writes();
       meet_at(1, 2 * kGroupThreads);
@@ -153,56 +154,64 @@ class HopperBackwardGroup {
     }
   }
 
-  // The same at head size 192, where dk and dv leave registers for half of the queries at a time.
-  // Each warpgroup has one square of dq, and half of the third.
+  // The same at head size 192, where dk and dv leave registers for the scores and only half of
+  // their gradient. Each warpgroup has one square of dq, and half of the third.
   REGRAFT_DEVICE void wide_step(const KeyVisibility& visibility, int first_query, float* sums,
                                 bool has_slab) {
     static_assert(Shape::kComputesDq && !kMasked);
     constexpr int kHalf = kQueries / 2;
     const unsigned stage = blocks_ % Memory::kStages;
     const typename Memory::KeyTile k(memory_.k);
-    const typename Memory::ValueTile v(memory_.v);
-    const typename Memory::GradientTile exchange(memory_.dscores[blocks_ % 2]);
+    const auto v = typename Memory::ValueTile(memory_.v).from_row(group_ * kGroupRows);
+    const typename Memory::QueryTile q(memory_.q[stage]);
+    const typename Memory::OutTile dout(memory_.dout[stage]);
+    const typename Memory::GradientTile exchange(memory_.dscores[blocks_ % Memory::kExchanges]);
+    Accumulator<kQueries> scores;
+    Accumulator<kHalf> gradient;
+
     memory_.query_ring.await(blocks_);
+    start_product<T, kHeadSize, Into::kReplace>(
+        scores, over_columns(k.from_row(group_ * kGroupRows)), over_columns(q));
+    start_product<T, Shape::kValueSize, Into::kReplace>(gradient, over_columns(v),
+                                                        over_columns(dout));
+    finish_products<1>(scores);
+    visibility.hide(scores, first_query);
+    restore_weights(scores, memory_.statistics[stage], arguments_.problem.scale * kLog2E);
+    finish_products<0>(gradient);
 #pragma unroll
     for (int row = 0; row < kQueries; row += kHalf) {
-      const auto q = typename Memory::QueryTile(memory_.q[stage]).from_row(row);
-      const auto dout = typename Memory::OutTile(memory_.dout[stage]).from_row(row);
-      Accumulator<kHalf> scores;
-      Accumulator<kHalf> gradient;
-      start_product<T, kHeadSize, Into::kReplace>(
-          scores, over_columns(k.from_row(group_ * kGroupRows)), over_columns(q));
-      start_product<T, Shape::kValueSize, Into::kReplace>(
-          gradient, over_columns(v.from_row(group_ * kGroupRows)), over_columns(dout));
-      finish_products<1>(scores);
-      visibility.hide(scores, first_query + row);
-      restore_weights(scores, memory_.statistics[stage], arguments_.problem.scale * kLog2E, row);
-      finish_products<0>(gradient);
-      differentiate_softmax(gradient, scores, memory_.statistics[stage], row);
-      Fragments<kHalf> weights = scores.template rounded<T>();
-      Fragments<kHalf> dscores = gradient.template rounded<T>();
+      Accumulator<kHalf> half;
+#pragma unroll
+      for (int i = 0; i < half.kSize; ++i) half.at[i] = scores.at[row / 2 + i];
+      differentiate_softmax(gradient, half, memory_.statistics[stage], row);
+      store_blocks(exchange.from_row(warp_ * kWarpRows), gradient.template rounded<T>(), row);
+      Fragments<kHalf> weights = half.template rounded<T>();
       pin(weights);
-      pin(dscores);
-      store_blocks(exchange.from_row(warp_ * kWarpRows), dscores, row);
-      start_product<T, kHalf, Into::kAdd>(dv_, weights, over_rows(dout));
-      start_product<T, kHalf, Into::kAdd>(dk_, dscores, over_rows(q));
-      if (row == 0) finish_products<0>(dv_, dk_);
+      if (row == 0) {
+        start_product<T, Shape::kValueSize, Into::kReplace>(gradient, over_columns(v),
+                                                            over_columns(dout.from_row(kHalf)));
+      }
+      start_product<T, kHalf, Into::kAdd>(dv_, weights, over_rows(dout.from_row(row)));
+      if (row == 0) finish_products<1>(gradient);
     }
     publish_shared_writes();
     meet_at(1, 2 * kGroupThreads);
-    finish_products<0>(dv_, dk_);
-    memory_.query_ring.release(blocks_);
+    finish_products<0>(dv_);
 
     Accumulator<kPanelColumns> square;
     start_product<T, Memory::kKeys, Into::kReplace>(square, over_rows(exchange),
                                                     over_rows(k.from_panel(group_)));
-    finish_products<0>(square);
+    start_product<T, kQueries, Into::kAdd>(
+        dk_, over_columns(exchange.from_row(group_ * kGroupRows)), over_rows(q));
+    finish_products<1>(square);
     if (has_slab) memory_.outbox[warp_].add(square, sums);
 
     Accumulator<kPanelColumns / 2> rest;
     const int rest_column = group_ * kPanelColumns / 2;
     start_product<T, Memory::kKeys, Into::kReplace>(rest, over_rows(exchange),
                                                     over_rows(k.from_panel(2), rest_column));
+    finish_products<1>(dk_);
+    memory_.query_ring.release(blocks_);
     finish_products<0>(rest);
     if (has_slab) {
       memory_.outbox[warp_].add(rest, sums + (2 * kPanelColumns - rest_column) * kWarpRows);
@@ -231,53 +240,5 @@ class HopperBackwardGroup {
   Accumulator<kHeadSize> dk_;
   Accumulator<Shape::kValueSize> dv_;
 };
-
-template <typename T, typename Shape>
-__global__ void __launch_bounds__(HopperBackwardRoles::kThreads, 1)
-    hopper_backward_kernel(const __grid_constant__ HopperBackwardArguments arguments) {
-  auto& memory = shared_layout<HopperBackwardMemory<T, Shape>>();
-  if (threadIdx.x == 0) {
-    memory.key_ring.initialize(1, HopperBackwardRoles::kComputeWarps);
-    // Every lane arrives with its statistics, and one also for the copies.
-    memory.query_ring.initialize(kLanes + 1, HopperBackwardRoles::kComputeWarps);
-  }
-  __syncthreads();
-
-  const int warp = warp_index();
-  if (warp < kGroupWarps) {
-    HopperBackwardRoles::become_loader();
-    if (warp == 0) {
-      load_key_tiles(arguments, memory);
-    } else if (warp == 1) {
-      load_query_blocks(arguments, memory);
-    }
-  } else {
-    HopperBackwardRoles::become_computer();
-    HopperBackwardGroup<T, Shape>(arguments, memory, warp - kGroupWarps).run();
-  }
-}
-
-template <typename T, typename Shape>
-Status launch_hopper_backward(const Call& call, const BackwardProblem& problem) {
-  using Memory = HopperBackwardMemory<T, Shape>;
-  static_assert(sizeof(Memory) <= kHopperSharedBytes);
-  TensorMapper mapper(call.operation, problem);
-  const HopperBackwardArguments arguments{
-      mapper.queries(problem.q, problem.head_size, Memory::kQueries),
-      mapper.seen_keys(problem.k, problem.head_size, Memory::kKeys),
-      mapper.seen_keys(problem.v, problem.value_size, Memory::kKeys),
-      mapper.queries(problem.dout, problem.value_size, Memory::kQueries),
-      mapper.keys(problem.dk, problem.head_size, kWarpRows),
-      mapper.keys(problem.dv, problem.value_size, kWarpRows),
-      problem,
-      Schedule::of(problem, problem.keys, problem.queries, Memory::kKeys, OddTile::kMiddle,
-                   call.device.multiprocessors),
-      GradientScratch::of(problem),
-      route_of(problem.mask)};
-  REGRAFT_RETURN_IF_FAILED(mapper.status());
-  return launch(call.operation, hopper_backward_kernel<T, Shape>,
-                {{arguments.schedule.blocks}, {HopperBackwardRoles::kThreads}, sizeof(Memory)},
-                call.stream, arguments);
-}
 
 }  // namespace regraft::kernels::attention::fast

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "attention/cuda/bulk_copy.hpp"
+#include "attention/cuda/hopper_mask_strip.hpp"
 #include "attention/cuda/schedule.hpp"
-#include "attention/tiled/mask_strip.hpp"
 #include "attention/tiled/passes.hpp"
 #include "attention/tiled/score_gradient.hpp"
 
@@ -26,18 +26,21 @@ struct HopperBackwardMemory {
   // A block's dq has at least two squares of 64, one for each warpgroup.
   static constexpr int kQueries = kHeadSize == kPanelColumns ? 2 * kGroupRows : kGroupRows;
   static constexpr int kStages = Shape::kStages;
+  static constexpr bool kOwnOutRing = false;
+  // Of score gradients. At head size 64 a mask takes the room of the second.
+  static constexpr int kExchanges = Shape::kMasked && kHeadSize == kPanelColumns ? 1 : 2;
   using KeyTile = SharedTile<kKeys, kHeadSize>;
   using QueryTile = SharedTile<kQueries, kHeadSize>;
   using ValueTile = SharedTile<kKeys, Shape::kValueSize>;
   using OutTile = SharedTile<kQueries, Shape::kValueSize>;
-  using Strip = MaskStrip<T, RowsAre::kKeys, kQueries>;
+  using Strip = HopperMaskStrip<Shape::kMasks, T, RowsAre::kKeys, kQueries>;
   using GradientTile = SharedTile<kKeys, kQueries>;
 
   typename KeyTile::Storage k;
   typename ValueTile::Storage v;
   typename QueryTile::Storage q[kStages];
   typename OutTile::Storage dout[kStages];
-  typename GradientTile::Storage dscores[2];
+  typename GradientTile::Storage dscores[kExchanges];
   Outbox<kWarpRows * kPanelColumns * sizeof(float)> outbox[HopperBackwardRoles::kComputeWarps];
   [[no_unique_address]] MaskStorage<Strip, HopperBackwardRoles::kComputeWarps, Shape::kMasked>
       masks;
@@ -108,11 +111,19 @@ REGRAFT_DEVICE void load_query_block(const HopperBackwardArguments& arguments, M
   for (int i = 0; i < kEach; ++i) {
     rows[i] = memory.statistics[stage].fetch(statistics, i * kLanes + lane_index(), count);
   }
+  const typename Memory::OutTile dout(memory.dout[stage]);
+  if constexpr (Memory::kOwnOutRing) {
+    PhaseBarrier& full = memory.out_ring.claim(load);
+    if (lane_index() == 0) {
+      full.arrive_expecting(dout.kBytes);
+      start_load(dout, arguments.dout, at, full);
+    }
+  }
   PhaseBarrier& full = memory.query_ring.claim(load);
   if (lane_index() == 0) {
-    full.arrive_expecting(Memory::QueryTile::kBytes + Memory::OutTile::kBytes);
+    full.arrive_expecting(Memory::QueryTile::kBytes + (Memory::kOwnOutRing ? 0 : dout.kBytes));
     start_load(typename Memory::QueryTile(memory.q[stage]), arguments.q, at, full);
-    start_load(typename Memory::OutTile(memory.dout[stage]), arguments.dout, at, full);
+    if constexpr (!Memory::kOwnOutRing) start_load(dout, arguments.dout, at, full);
   }
 #pragma unroll
   for (int i = 0; i < kEach; ++i) memory.statistics[stage].set(i * kLanes + lane_index(), rows[i]);

@@ -24,6 +24,8 @@ class HopperForwardGroup {
   static constexpr int kHeadSize = Shape::kHeadSize;
   static constexpr int kKeys = Shape::kKeys;
   static constexpr bool kMasked = Shape::kMasked;
+  static constexpr bool kUnaligned = Shape::kMasks == Masks::kUnaligned;
+  static constexpr MaskRoute kChunkRoute = kUnaligned ? MaskRoute::kShifted : MaskRoute::kChunks;
   // A single stage is given back as soon as it is in registers, for the next tile to load.
   static constexpr bool kReleasesEarly = Shape::kQueriesInRegisters && Shape::kQueryStages == 1;
 
@@ -43,7 +45,7 @@ class HopperForwardGroup {
         more = run_unbroken_tiles();
       } else {
         if constexpr (!kReleasesEarly) memory_.q_ring.release(tiles_ - 1);
-        store_tile(tiles_ - 1, softmax_);
+        store_tile<false>(tiles_ - 1, softmax_);
         more = receive_tile();
       }
     }
@@ -59,7 +61,8 @@ class HopperForwardGroup {
       while (remaining_ > 0) step<true>();
       Softmax finished = softmax_;
       const bool more = receive_tile();
-      if (!more || remaining_ == 0 || unseen_ > 0) {
+      // For unaligned masks, joining tiles would gain less than its code costs.
+      if (kUnaligned || !more || remaining_ == 0 || unseen_ > 0) {
         last_step();
         store_tile(tiles_ - 2, finished);
         return more;
@@ -85,7 +88,7 @@ class HopperForwardGroup {
     if constexpr (Shape::kQueriesInRegisters)
       queries_ = load_rows(query_tile().from_row(warp_ * kWarpRows));
     if constexpr (kReleasesEarly) memory_.q_ring.release(load);
-    start_mask_by<MaskRoute::kChunks>();
+    start_mask_by<kChunkRoute>();
     start_mask_by<MaskRoute::kByKey>();
     return true;
   }
@@ -100,7 +103,7 @@ class HopperForwardGroup {
   // there is room for them. A mask by key waits until the scores have left their registers.
   template <MaskRoute Route>
   REGRAFT_DEVICE void start_mask_by() {
-    if constexpr (kMasked) {
+    if constexpr (kMasked && !(kUnaligned && Route == MaskRoute::kByKey)) {
       if (arguments_.route != Route || remaining_ == 0) return;
       mask_.start(arguments_.problem.mask, Route, mask_window(remaining_ - 1),
                   memory_.masks.at[warp_]);
@@ -179,7 +182,7 @@ class HopperForwardGroup {
       mask_.apply(
           scores, arguments_.problem, arguments_.route, [&] { return mask_window(remaining_); },
           memory_.masks.at[warp_]);
-      start_mask_by<MaskRoute::kChunks>();
+      start_mask_by<kChunkRoute>();
     }
     if (remaining_ >= unmasked_) {
       const Tile& tile = memory_.mailbox.tile(tiles_ - 1);
@@ -200,6 +203,7 @@ class HopperForwardGroup {
     memory_.v_ring.release(blocks_ - 1);
   }
 
+  template <bool SawKeys = true>
   REGRAFT_DEVICE void store_tile(unsigned load, Softmax& softmax) {
     const Problem& problem = arguments_.problem;
     Tile rows = memory_.mailbox.tile(load);
@@ -214,7 +218,7 @@ class HopperForwardGroup {
         out_.template rounded<T>(), arguments_.out,
         MapPosition::of(problem, sequence.batch, sequence.queries, rows.head, rows.first_row));
     store_log_sum_exp(problem, rows, softmax);
-    if (needs_recomputing<T>(problem, rows, softmax, out_, blocks * kKeys)) {
+    if (SawKeys && needs_recomputing<T>(problem, rows, softmax, out_, blocks * kKeys)) {
       memory_.outbox[warp_].await_delivery();
       recompute_rows<T, kHeadSize, kMasked>(problem, rows);
     }
@@ -288,7 +292,7 @@ Status launch_hopper_forward(const Call& call, const Problem& problem) {
       problem,
       Schedule::of(problem, problem.queries, problem.keys, Memory::kTileRows, OddTile::kLast,
                    call.device.multiprocessors),
-      route_of(problem.mask)};
+      hopper_route_of(problem.mask)};
   REGRAFT_RETURN_IF_FAILED(mapper.status());
   return launch(call.operation, hopper_forward_kernel<T, Shape>,
                 {{arguments.schedule.blocks}, {Roles<Shape::kGroups>::kThreads}, sizeof(Memory)},

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "attention/cuda/bulk_copy.hpp"
+#include "attention/cuda/hopper_mask_strip.hpp"
 #include "attention/cuda/schedule.hpp"
-#include "attention/tiled/mask_strip.hpp"
 #include "attention/tiled/passes.hpp"
 
 namespace regraft::kernels::attention::fast {
@@ -24,7 +24,8 @@ struct HopperForwardMemory {
   using QueryTile = SharedTile<kTileRows, Shape::kHeadSize>;
   using KeyTile = SharedTile<Shape::kKeys, Shape::kHeadSize>;
   using ValueTile = SharedTile<Shape::kKeys, Shape::kValueSize>;
-  using Strip = MaskStrip<T, RowsAre::kQueries, Shape::kKeys, Shape::kHeadSize == 64 ? 16 : 8>;
+  using Strip = HopperMaskStrip<Shape::kMasks, T, RowsAre::kQueries, Shape::kKeys,
+                                Shape::kHeadSize == 64 ? 16 : 8>;
 
   typename QueryTile::Storage q[kQueryStages];
   typename KeyTile::Storage k[Shape::kStages];

@@ -6,18 +6,19 @@
 
 namespace regraft::kernels::attention::fast {
 
-// The loaders hand the registers they do not need to the warpgroups that compute.
-template <int Groups>
+// The loaders hand the registers they do not need to the warpgroups that compute. Lean ones hand
+// over more, and spill a few.
+template <int Groups, bool Lean = false>
 struct Roles {
   static_assert(Groups == 2 || Groups == 3);
   static constexpr int kThreads = (Groups + 1) * kGroupThreads;
   static constexpr int kComputeWarps = Groups * kGroupWarps;
 
   static REGRAFT_DEVICE void become_loader() {
-    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Groups == 2 ? 40 : 32));
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Groups == 3 ? 32 : Lean ? 24 : 40));
   }
   static REGRAFT_DEVICE void become_computer() {
-    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Groups == 2 ? 232 : 160));
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Groups == 3 ? 160 : Lean ? 240 : 232));
   }
 };
 
@@ -94,6 +95,9 @@ class Ring {
   }
 
   REGRAFT_DEVICE void await(unsigned load) { full_[load % Stages].wait(load / Stages % 2); }
+
+  // For a computing warp: waits until all have released the load. Load -1 counts as released.
+  REGRAFT_DEVICE void await_release(unsigned load) { claim(load + Stages); }
 
   // Awaits a load that has already arrived, for the sake of the branch. Without one, ptxas moves a
   // following finish_products() up past the arithmetic that was meant to overlap the product.

@@ -8,7 +8,8 @@ endif()
 
 target_sources(regraft_kernels_attention PRIVATE cuda/fast_path.cpp cuda/tensor_map.cpp)
 regraft_device_sources(regraft_kernels_attention
-  cuda/decode.cu tiled/mma.cu
+  cuda/decode.cu cuda/float_passes.cu tiled/mma.cu
   CUDA_ARCHS ${tensor_core_archs} CUDA_FLAGS --threads=2)
 regraft_device_sources(regraft_kernels_attention
-  cuda/hopper_backward.cu cuda/hopper_forward.cu CUDA_ARCHS 90a)
+  cuda/hopper_backward.cu cuda/hopper_forward.cu cuda/hopper_masked_forward.cu
+  cuda/hopper_wide_backward.cu CUDA_ARCHS 90a)

@@ -65,6 +65,8 @@ REGRAFT_DEVICE void product_step(Accumulator<N>& d, SharedOperand<Axis, TileType
     REGRAFT_WGMMA(32, "%16", "%17, %18, add, 1, 1, %19, %20", REGRAFT_INPUTS)
   } else if constexpr (N == 64) {
     REGRAFT_WGMMA(64, "%32", "%33, %34, add, 1, 1, %35, %36", REGRAFT_INPUTS)
+  } else if constexpr (N == 192) {
+    REGRAFT_WGMMA(192, "%96", "%97, %98, add, 1, 1, %99, %100", REGRAFT_INPUTS)
   } else {
     static_assert(N == 128);
     REGRAFT_WGMMA(128, "%64", "%65, %66, add, 1, 1, %67, %68", REGRAFT_INPUTS)

@@ -104,13 +104,12 @@ bool tiles_backward(const BackwardProblem& problem, const DeviceProperties& devi
 
 std::size_t tiled_workspace_bytes(const BackwardProblem& problem, const DeviceProperties& device) {
   if (!suits_backward_kernels(problem, device)) return 0;
-  return std::max(GradientScratch::bytes(problem),
-                  kChunkBytes + portable::workspace_bytes(problem));
+  return std::max(GradientScratch::bytes(problem), kFlagBytes + portable::workspace_bytes(problem));
 }
 
 Status redo_if_spoiled(const Call& call, BackwardProblem problem) {
   const int* const spoiled = GradientScratch::of(problem).spoiled;
-  problem.workspace = static_cast<char*>(problem.workspace) + kChunkBytes;
+  problem.workspace = static_cast<char*>(problem.workspace) + kFlagBytes;
   return portable::backward(call.operation, problem, call.device, call.stream, spoiled);
 }
 

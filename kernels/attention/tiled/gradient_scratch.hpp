@@ -15,6 +15,13 @@ namespace regraft::kernels::attention::fast {
 
 inline constexpr int kSlabRows = 16;
 
+// A workspace starts with the flag that has the portable kernels redo the pass, in so many bytes.
+inline constexpr int kFlagBytes = 16;
+
+// Weights are restored from a log-sum-exp in fp32, whose rounding they inherit as a relative error:
+// at this size, half a percent.
+inline constexpr float kHugeLog2Sum = 1 << 16;
+
 // The kernels are built for three head sizes, and pad others with zeros.
 [[nodiscard]] constexpr int padded_head_size(int size) {
   if (size <= 64) return 64;

@@ -38,8 +38,10 @@ REGRAFT_DEVICE void load_mask_bits(MaskKind kind, std::uint32_t (&bits)[Count], 
 
 template <typename T>
 REGRAFT_DEVICE float bias_of(MaskKind kind, std::uint32_t bits) {
-  const float added = kind == MaskKind::kAddElement ? widen(T{static_cast<std::uint16_t>(bits)})
-                                                    : bits_as<float>(bits);
+  float added = bits_as<float>(bits);
+  if constexpr (sizeof(T) == 2) {
+    if (kind == MaskKind::kAddElement) added = widen(T{static_cast<std::uint16_t>(bits)});
+  }
   const float chosen = bits != 0 ? 0 : -INFINITY;
   return kind == MaskKind::kBoolean ? chosen : added;
 }

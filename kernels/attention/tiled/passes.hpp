@@ -41,6 +41,7 @@ enum class MaskRoute : std::uint8_t {
   kByKey,     // It is the same for all queries, as padding is.
   kChunks,    // Ahead of time and 16 bytes at once, in the mask's own type.
   kElements,  // One at a time, when they are needed. This takes any mask.
+  kShifted,   // As kChunks, for rows that start anywhere. Only on Hopper.
 };
 
 [[nodiscard]] MaskRoute route_of(const Mask& mask);
@@ -55,8 +56,14 @@ struct Call {
 Result<int> hopper_capability();
 
 Status hopper_forward(const Call& call, const Problem& problem);
-// For a few queries against many keys. `splits` blocks, a cluster, share each head's keys.
-Status decode(const Call& call, const Problem& problem, int splits);
+Status hopper_masked_forward(const Call& call, const Problem& problem);
+// For a few queries against many keys.
+Status decode(const Call& call, const Problem& problem);
+Status float_forward(const Call& call, const Problem& problem);
+
+// These are whole backward passes, and deterministic.
+Status float_backward(const Call& call, const BackwardProblem& problem);
+Status hopper_wide_backward(const Call& call, const BackwardProblem& problem);
 
 // How many of a lane's dq sums lie side by side in a slab.
 enum class SumRun : std::uint8_t { kTiled = 1, kHopper = 4 };

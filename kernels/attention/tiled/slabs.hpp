@@ -124,16 +124,13 @@ REGRAFT_DEVICE Accumulator<HeadSize> load_sums(const float* sums, SumRun run) {
   return dq;
 }
 
-// Weights were restored from a log-sum-exp in fp32, whose rounding they inherit as a relative
-// error: at this size, half a percent.
 REGRAFT_DEVICE void report_huge_scores(const Problem& problem, const Slab& slab,
                                        const GradientScratch& scratch) {
-  constexpr float kHuge = 1 << 16;
   const int rows = slab.sequence.without_blind_queries().queries.length - slab.first_row;
   if (lane_index() >= min(rows, kSlabRows)) return;
   const float log2_sum = scratch.statistics_of(slab.head, slab.index)[lane_index()].log2_sum;
   const bool all_hidden = problem.mask.kind != MaskKind::kNone && log2_sum == INFINITY;
-  if (fabsf(log2_sum) > kHuge && !all_hidden) *scratch.spoiled = 1;
+  if (fabsf(log2_sum) > kHugeLog2Sum && !all_hidden) *scratch.spoiled = 1;
 }
 
 template <int HeadSize>

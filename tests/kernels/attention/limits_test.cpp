@@ -69,7 +69,8 @@ TEST_F(AttentionLimits, ManySequencesOrHeadsInBothPasses) {
 
 TEST_F(AttentionLimits, BlocksStrideOverMoreWorkThanTheGridHolds) {
   DeviceProperties small = device();
-  small.max_grid[0] = 512;  // Counted in threads, as HIP does.
+  small.max_grid[0] = 512;       // Counted in threads, as HIP does.
+  small.compute_capability = 0;  // For the portable kernels.
   const attention::AssumedDevice assumed(small);
   const AttentionCase problem{.queries = {70, 70, 70}, .keys = {66, 66, 66}, .key_heads = 2};
   const AttentionInputs inputs = random_inputs(problem);

@@ -58,9 +58,8 @@ TEST_F(TensorCoreChoice, HeadSizesAreMultiplesOfEight) {
   }
 }
 
-TEST_F(TensorCoreChoice, OtherTypesAndScalesAreLeftToThePortableKernels) {
+TEST_F(TensorCoreChoice, OtherSizesAndScalesAreLeftToThePortableKernels) {
   EXPECT_EQ(passes_with([](auto& p) { p.dtype = DType::kFloat16; }), 2);
-  EXPECT_EQ(passes_with([](auto& p) { p.dtype = DType::kFloat32; }), 0);
   EXPECT_EQ(passes_with([](auto& p) { p.mask.kind = MaskKind::kBoolean; }), 2);
   EXPECT_EQ(passes_with([](auto& p) { p.value_size = 32; }), 2);
   EXPECT_EQ(passes_with([](auto& p) { p.value_size = 33; }), 0);
@@ -68,6 +67,24 @@ TEST_F(TensorCoreChoice, OtherTypesAndScalesAreLeftToThePortableKernels) {
     EXPECT_EQ(passes_with([&](auto& p) { p.scale = scale; }), 0) << scale;
   }
 }
+
+#ifdef REGRAFT_CUDA
+TEST_F(TensorCoreChoice, Fp32TakesAnySizeAlignmentAndScaleThatThereIsMemoryFor) {
+  problem.dtype = DType::kFloat32;
+  problem.q.data = memory.data() + 4;
+  problem.scale = -1;
+  problem.deterministic = true;
+  for (const auto& [kibibytes, wide_passes] : {std::pair{99, 0}, {163, 1}, {227, 2}}) {
+    device.max_shared_bytes_per_block = std::size_t{1024} * kibibytes;
+    EXPECT_EQ(passes_at_head_size(127), 2);
+    EXPECT_EQ(passes_at_head_size(129), wide_passes);
+  }
+}
+#else
+TEST_F(TensorCoreChoice, Fp32IsLeftToThePortableKernels) {
+  EXPECT_EQ(passes_with([](auto& p) { p.dtype = DType::kFloat32; }), 0);
+}
+#endif
 
 TEST_F(TensorCoreChoice, ADeterministicBackwardPassEndsAtHeadSize128) {
   problem.deterministic = true;

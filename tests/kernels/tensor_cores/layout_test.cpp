@@ -5,6 +5,7 @@
 #include <random>
 #include <vector>
 
+#include "attention/cuda/decode_plan.hpp"
 #include "attention/tiled/gradient_scratch.hpp"
 #include "attention/tiled/sequence.hpp"
 
@@ -88,6 +89,20 @@ TEST(TensorCoreLayout, PackedSequencesShareNoSlabAndStayInTheWorkspace) {
     ASSERT_LE(static_cast<void*>(scratch.statistics_of(2, scratch.slabs)), scratch.sums);
     ASSERT_LE(static_cast<void*>(scratch.sums_of(2, scratch.slabs)), first + bytes);
   }
+}
+
+TEST(TensorCoreLayout, DecodingSpreadsOnlyFewLongHeadsAndWithinItsRoom) {
+  const auto spread = [](std::int64_t tiles, int keys, int largest_cluster) {
+    const DecodeWork work{tiles, keys, 132};
+    const KeySplit clustered = split_in_clusters(work, largest_cluster);
+    return spread_over_grid(work, clustered, 130).value_or(KeySplit{0}).blocks;
+  };
+  EXPECT_EQ(spread(1, 1 << 20, 16), kMaxSpreadSplits);
+  EXPECT_EQ(spread(3, 1 << 20, 16), 130 / 3);
+  EXPECT_EQ(spread(1, 2048, 16), 0);
+  EXPECT_EQ(spread(40, 1 << 20, 16), 0);
+  EXPECT_EQ(spread(40, 1 << 20, 1), 130 / 40);
+  EXPECT_EQ(spread(std::int64_t{1} << 30, 1 << 20, 1), 0);
 }
 
 }  // namespace

@@ -74,23 +74,6 @@ TEST_F(TensorCoreVariants, EveryKindOfMaskByEveryRoute) {
   }
 }
 
-// The test above takes minutes under compute-sanitizer's racecheck. Here each buffer is still
-// filled twice, in either pass.
-TEST_F(TensorCoreVariants, ASmallCaseOfEachRoute) {
-  for (const int head_size : {64, 128}) {
-    const AttentionCase problem{
-        .dtype = DType::kFloat16, .queries = {130}, .keys = {144}, .head_size = head_size};
-    AttentionInputs inputs = random_inputs(problem);
-    for (const auto& [dtype, rows] : {std::pair{DType::kBool, 1},
-                                      {DType::kBool, 130},
-                                      {DType::kFloat16, 130},
-                                      {DType::kFloat32, 130}}) {
-      inputs.mask = random_mask(dtype, {1, 1, rows, 144});
-      expect_right(problem, inputs);
-    }
-  }
-}
-
 // Under this causal mask the first sequence has queries that see no key, and the mask counts them.
 TEST_F(TensorCoreVariants, MasksOfPackedSequencesAreIndexedByPosition) {
   for (const bool deterministic : {false, true}) {
