@@ -13,3 +13,7 @@ regraft_kernel_target(regraft_bridge ${bridges})
 target_link_libraries(regraft_bridge PRIVATE Regraft::kernels)
 # PyTorch has a CUDA runtime of its own, which must not stand in for the one linked here.
 target_link_options(regraft_bridge PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+
+add_executable(kernel_scaling)
+regraft_kernel_target(kernel_scaling scaling.cpp)
+target_link_libraries(kernel_scaling PRIVATE Regraft::kernels)

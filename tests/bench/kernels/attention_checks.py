@@ -124,7 +124,8 @@ class Checker:
         for kernels in self.paths:
             out = Attention(self.library, problem, kernels).run()["out"]
             self.count += 1
-            self.report.check(f"{make}, huge scores, {kernels.name}", torch.equal(out, problem.v))
+            same = torch.allclose(out, problem.v, rtol=2**-22, atol=0)  # fp32 loses its last bit.
+            self.report.check(f"{make}, huge scores, {kernels.name}", same)
 
     def check_all(self, make: Maker) -> None:
         for name, problem, given in cases(make):
@@ -146,9 +147,13 @@ def run(library: Library, report: Report) -> None:
         (half, 128),
         (half, 40),
         (brain, 200),
+        (torch.float32, 72),
     ):
         for causal in Causal:
             checker.check_all(Maker(dtype, size, causal))
+    wide = Checker(library, report, [Kernels.NATIVE])  # The others lack the shared memory.
+    for causal in Causal:
+        wide.check_all(Maker(torch.float32, 256, causal))
     many = Maker(half, 64, Causal.TOP_LEFT).dense(65536, (2, 1), 4, 4)
     checker.compare("a batch of 65,536", many, many)
-    print(f"{checker.count} forward and backward passes checked.")
+    print(f"{checker.count + wide.count} forward and backward passes checked.")

@@ -1,4 +1,4 @@
-"""The portable attention kernels beside PyTorch's own attention: results, then speed."""
+"""The portable and the fp32 kernels beside PyTorch's own attention: results, then speed."""
 
 import itertools
 import math
@@ -11,7 +11,10 @@ from report import Report
 from timing import race
 from torch.nn.functional import scaled_dot_product_attention
 
-DTYPES = (torch.float16, torch.bfloat16, torch.float32)
+CHECKED = (
+    *((dtype, Kernels.PORTABLE) for dtype in (torch.float16, torch.bfloat16, torch.float32)),
+    (torch.float32, Kernels.NATIVE),
+)
 
 
 def random_problem(
@@ -48,12 +51,14 @@ def by_pytorch(problem: Problem) -> dict[str, torch.Tensor]:
     return dict(zip(RESULTS, (out.detach(), *gradients), strict=True))
 
 
-def check_results(library: Library, report: Report, dtype: torch.dtype) -> list[str]:
+def check_results(
+    library: Library, report: Report, dtype: torch.dtype, kernels: Kernels
+) -> list[str]:
     """Returns the largest errors against fp64, ours and PyTorch's, and the largest difference."""
     worst = [0.0, 0.0, 0.0]
     for name, problem in problems(dtype):
         exact, unfused = plain(problem, torch.float64), plain(problem, dtype)
-        ours, theirs = Attention(library, problem, Kernels.PORTABLE).run(), by_pytorch(problem)
+        ours, theirs = Attention(library, problem, kernels).run(), by_pytorch(problem)
         for result in RESULTS:
             errors = (
                 largest_error(ours[result], exact[result]),
@@ -66,21 +71,24 @@ def check_results(library: Library, report: Report, dtype: torch.dtype) -> list[
                 f"{name}: {result} is off by {errors[0]:.3g}, over {allowed:.3g}",
                 errors[0] <= allowed < math.inf,
             )
-    return [DTYPE_NAMES[dtype], *(f"{error:.1e}" for error in worst)]
+    return [kernels.name.lower(), DTYPE_NAMES[dtype], *(f"{error:.1e}" for error in worst)]
 
 
 def measure_speed(library: Library, size: int) -> list[object]:
     heads, length = 1024 // size, 2048
     problem = random_problem(torch.float32, (heads, heads), (length, length), (size, size))
-    ours = Attention(library, problem, Kernels.PORTABLE)
+    ours, portable = (Attention(library, problem, k) for k in (Kernels.NATIVE, Kernels.PORTABLE))
     ours.run()
+    portable.run()
     inputs = [t.detach().requires_grad_() for t in (problem.q, problem.k, problem.v)]
     out = scaled_dot_product_attention(*inputs)
     seconds = race(
         {
             "forward": ours.forward,
+            "portable forward": portable.forward,
             "peer forward": lambda: scaled_dot_product_attention(*inputs),
             "backward": ours.backward,
+            "portable backward": portable.backward,
             "peer backward": lambda: torch.autograd.grad(out, inputs, out, retain_graph=True),
         }
     )
@@ -90,13 +98,13 @@ def measure_speed(library: Library, size: int) -> list[object]:
 
 
 def run(library: Library, report: Report) -> None:
-    report.heading("Portable attention: largest errors")
+    report.heading("Portable and fp32 attention: largest errors")
     report.table(
-        ("Type", "Ours against fp64", "PyTorch against fp64", "Ours against PyTorch"),
-        [check_results(library, report, dtype) for dtype in DTYPES],
+        ("Kernels", "Type", "Ours against fp64", "PyTorch against fp64", "Ours against PyTorch"),
+        [check_results(library, report, dtype, kernels) for dtype, kernels in CHECKED],
     )
-    report.heading("Portable attention: fp32 TFLOP/s at 2 x 2,048 positions and width 1,024")
+    report.heading("Attention in fp32: TFLOP/s at 2 x 2,048 positions and width 1,024")
     report.table(
-        ("Head size", "Forward", "PyTorch", "Backward", "PyTorch"),
+        ("Head size", "Forward", "Portable", "PyTorch", "Backward", "Portable", "PyTorch"),
         [measure_speed(library, size) for size in (64, 128, 256)],
     )

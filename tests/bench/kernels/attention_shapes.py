@@ -83,7 +83,10 @@ NAMED = {
     Shape(4, 16, 4096, 4096, 128, causal=True, deterministic=True): (0.9, 0.6),
     Shape(2, 8, 2048, 2048, 128, dtype=torch.float32): (0.8, 0.8),
 }
-KINDS = ("padding", "boolean", "bias", "decoding", "wide", "deterministic")
+KINDS = (
+    *("padding", "boolean", "bias", "decoding", "wide", "deterministic"),
+    *("one key head", "short", "widest", "widest masked", "fp32"),
+)
 
 
 def random_shape(draw: random.Random, kind: str) -> Shape:
@@ -92,6 +95,12 @@ def random_shape(draw: random.Random, kind: str) -> Shape:
         keys, group = int(2 ** draw.uniform(9, 16)), draw.choice((1, 4, 8))
         batch = math.ceil(draw.uniform(1, 4) * 2**22 / (keys * size))
         return Shape(batch, 8 * group, draw.choice((1, 1, 4)), keys, size, group=group)
+    if kind == "one key head":
+        heads, keys = draw.choice((8, 16, 32)), int(2 ** draw.uniform(13, 18))
+        return Shape(1, heads, 1, keys, size, group=heads)
+    if kind == "short":
+        length = draw.randrange(65, 400)
+        return Shape(24576 // length, 12, length, length, size)
     step = draw.choice((1, 16, 128))
     length = int(2 ** draw.uniform(8.5, 12)) // step * step
     shape = Shape(math.ceil(16384 / length), 16, length, length, size)
@@ -99,6 +108,14 @@ def random_shape(draw: random.Random, kind: str) -> Shape:
         return replace(shape, size=draw.choice((160, 192)), value_size=128, causal=step != 16)
     if kind == "deterministic":
         return replace(shape, deterministic=True, causal=step != 16)
+    if kind == "widest":
+        return replace(shape, heads=8, size=draw.choice((192, 256, 256)), causal=step != 16)
+    if kind == "widest masked":
+        return replace(shape, heads=8, size=256, mask=draw.choice(("padding", "bias")))
+    if kind == "fp32":
+        size, mask = draw.choice((32, 80, size, 256)), draw.choice(("", "", "padding"))
+        causal = not mask and step != 16
+        return replace(shape, heads=4, size=size, mask=mask, causal=causal, dtype=torch.float32)
     return replace(shape, mask=kind)
 
 
