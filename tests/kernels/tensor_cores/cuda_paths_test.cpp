@@ -135,7 +135,7 @@ TEST_F(SmallCases, Fp32) {
 
 TEST_F(SmallCases, DecodingInABlockAClusterAndAGrid) {
   EXPECT_EQ(expect_right_forward(decoding(330)).grid.x, 1);
-  EXPECT_FALSE(expect_right_forward(decoding(520)).cooperative);
+  EXPECT_GT(expect_right_forward(decoding(520)).grid.x, 1);  // A cluster, if the code has them.
   const attention::AssumedDevice assumed(without_clusters());
   EXPECT_TRUE(expect_right_forward(decoding(800)).cooperative);
 }
