@@ -130,7 +130,7 @@ TEST_F(Backporting, AResolvedConflictIsMissingUntilItsSquashLands) {
   write_file(work_tree / "a.c", "clash, fixed\n");
   repository_->run({"add", "a.c"}, {.directory = work_tree});
   const Resolving resolved =
-      continue_resolving(clone_, store_, find_resolve_state(*repository_, ""));
+      continue_resolving(clone_, store_, find_resolve_state(*repository_, ""), Settle::kResolved);
   EXPECT_EQ(repository_->read_file(resolved.backport.commit, "a.c"), "clash, fixed\n");
   EXPECT_FALSE(std::filesystem::exists(work_tree));
   EXPECT_EQ(find_missing(clone_, store_, {"v1"}).rows.at(0).commit.id, fix_);
