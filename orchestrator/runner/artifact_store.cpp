@@ -213,7 +213,7 @@ std::vector<StoredArtifactPtr> ArtifactStore::find_named(const std::string& key_
 }
 
 ArtifactPtr ArtifactStore::find_like(const BuildRequest& request, const ArtifactPtr& like) const {
-  const ArtifactRecord& model = static_cast<const StoredArtifact&>(*like).record;
+  const ArtifactRecord& model = record_of(*like);
   if (request.afresh || model.commands != commands_digest(request.platform)) return nullptr;
   std::string key_name;
   try {
@@ -309,6 +309,11 @@ std::optional<std::string> ArtifactStore::block(const ArtifactScope& scope,
   }
   remove_stored(file);
   return std::nullopt;
+}
+
+void ArtifactStore::drop_damaged_blocks(const Artifact& artifact) const {
+  const ArtifactRecord& record = record_of(artifact);
+  for (const std::string& hash : hashes_in(record)) static_cast<void>(block(record.scope, hash));
 }
 
 void ArtifactStore::evict_to_fit() const {

@@ -42,6 +42,10 @@ struct StoredArtifact : Artifact {
 
 using StoredArtifactPtr = std::shared_ptr<const StoredArtifact>;
 
+[[nodiscard]] inline const ArtifactRecord& record_of(const Artifact& artifact) {
+  return static_cast<const StoredArtifact&>(artifact).record;
+}
+
 class ArtifactStore {
  public:
   ArtifactStore(Path folder, std::int64_t max_bytes)
@@ -79,6 +83,8 @@ class ArtifactStore {
   // Compressed. Nothing where it is absent or damaged; no artifact that needs it is then found.
   [[nodiscard]] std::optional<std::string> block(const ArtifactScope& scope,
                                                  const std::string& hash) const;
+  // Removes every damaged block, so that making the artifact again mends them all.
+  void drop_damaged_blocks(const Artifact& artifact) const;
 
  private:
   [[nodiscard]] Descriptor wait_for_turn(const std::string& digest, const Cancel& cancel) const;

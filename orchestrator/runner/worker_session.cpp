@@ -97,7 +97,7 @@ MadeArtifact WorkerSession::make_artifact(const BuildRequest& request, const Out
 }
 
 void WorkerSession::take_artifact(const BuildRequest& request, const ArtifactPtr& artifact) {
-  const ArtifactRecord& record = static_cast<const StoredArtifact&>(*artifact).record;
+  const ArtifactRecord& record = record_of(*artifact);
   if (record.scope.name != scope_.name) {
     throw CannotTravel("the build was made for another repository or level of trust");
   }
@@ -220,9 +220,11 @@ void WorkerSession::send_blocks(const WantBlocks& want) {
   for (const std::string& hash : want.hashes) {
     cancel_.check();
     std::optional<std::string> block = site_.artifacts().block(scope_, hash);
-    if (!block)
-      throw ArtifactLost(taken_.at(side_in_use_)->id,
-                         "a part of the build is damaged in the cache of artifacts");
+    if (!block) {
+      const Artifact& artifact = *taken_.at(side_in_use_);
+      site_.artifacts().drop_damaged_blocks(artifact);
+      throw ArtifactLost(artifact.id, "a part of the build is damaged in the cache of artifacts");
+    }
     on_pipe([&](Channel& channel) { channel.send(Chunk{std::move(*block), true}); });
   }
 }

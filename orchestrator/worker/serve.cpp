@@ -137,6 +137,7 @@ class Conversation {
         ran.batch = run_suite(request, tree, *shell_, output);
       }
     });
+    side->second->check_failures(ran.batch);
     runner::mask_batch(ran.batch, masker_);
     return ran;
   }

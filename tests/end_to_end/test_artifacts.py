@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 import pytest
 from support.jobs import Project, lines_of, project, site, toml_table, verdicts
@@ -98,6 +99,26 @@ def test_a_baked_in_path_leads_to_the_sides_own_build(box, kind):
     }[kind]()
     repo = travelling(box, runners(box, {"sandbox": kind == "sandbox"}, device))
     assert_certain_regression(repo.verify({"value": "evil\n"}, REGRESSION))
+
+
+def test_the_builders_path_may_start_with_a_folder_that_the_runner_cannot_make(box):
+    bwrap, _, _, _, *user = machine(box)
+    folders = [path for path in Path("/").iterdir() if path.is_dir()]
+    own_root = [word for path in folders for word in ("--dev-bind", path, path)]
+    builder = {"command": [bwrap, *own_root, *user], "work_dir": "/regraft-test/work"}
+    locked = [bwrap, *own_root, "--remount-ro", "/", *user]
+    repo = travelling(box, runners(box, builder, {"command": locked}))
+    assert_certain_regression(repo.verify({"value": "evil\n"}, REGRESSION))
+
+
+def test_a_library_that_only_the_builder_has_excuses_no_failure(box):
+    library = box.write("far/lib/value.c", CMAKE["value.c"]).with_name("libtheirs.so")
+    box.run(need_program("cc"), "-shared", "-o", library, library.with_name("value.c")).expect()
+    build = f"cc -DDATA=0 check.c -L{library.parent} -ltheirs -Wl,-rpath,{library.parent}"
+    absent = machine(box, "--tmpfs", box.dir / "far")
+    config = project("./a.out", TRAVELS | {"build": build})
+    repo = Project(box, config, CMAKE, runners(box, device={"command": absent}))
+    assert_undecided(repo, "needs the library libtheirs.so")
 
 
 def test_a_runner_that_cannot_offer_the_path_leaves_the_run_undecided(box):

@@ -124,4 +124,12 @@ void ReceivedSide::make_attempt(const Attempt& attempt) {
   relocation.check();
 }
 
+void ReceivedSide::check_failures(const Batch& batch) const {
+  check_libraries(batch.problem, manifest_.entries);
+  for (const TestResult& result : batch.results) {
+    if (result.outcome != Outcome::kPassed && result.outcome != Outcome::kSkipped)
+      check_libraries(result.message, manifest_.entries);
+  }
+}
+
 }  // namespace regraft::worker

@@ -1,5 +1,6 @@
 #include "worker/artifact/setting.hpp"
 
+#include <re2/re2.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -106,6 +107,21 @@ void check_links(const runner::BuildSetting& setting) {
                     "as on the builder, {}",
                     name, target, kLastResort));
   }
+}
+
+void check_libraries(const std::string& failure, const runner::ArtifactEntries& entries) {
+  static const RE2 kUnloadable(
+      R"((?:error while loading shared libraries|ImportError): (\S+): cannot open shared object file|)"
+      R"((\S+): version `[^']+' not found \(required by)");
+  std::string absent;
+  std::string older;
+  if (!RE2::PartialMatch(failure, kUnloadable, &absent, &older)) return;
+  const std::string library = Path(absent + older).filename();
+  const auto is_library = [&](const auto& entry) { return entry.first.ends_with("/" + library); };
+  if (std::ranges::any_of(entries, is_library)) return;
+  throw runner::CannotTravel(fmt::format(
+      "the build needs the library {}, which this runner {}: install the builder's here, {}",
+      library, older.empty() ? "cannot find" : "has in an older version", kLastResort));
 }
 
 }  // namespace regraft::worker

@@ -1,5 +1,5 @@
 // What a build leans on outside its own folder, and whether another machine has that.
-// Both functions throw runner::CannotTravel, saying how to mend it.
+// Each function may throw runner::CannotTravel, saying how to mend it.
 #pragma once
 
 #include "runner/artifact_manifest.hpp"
@@ -16,5 +16,8 @@ namespace regraft::worker {
 void check_setting(const SideContext& context, const runner::BuildSetting& setting,
                    const Installation& installation);
 void check_links(const runner::BuildSetting& setting);
+// The same for a failure's text: a library that the build linked with, and that is no part of it,
+// must load here. Otherwise tests would fail on both sides, and so be excused.
+void check_libraries(const std::string& failure, const runner::ArtifactEntries& entries);
 
 }  // namespace regraft::worker
