@@ -148,7 +148,7 @@ def test_processes_that_want_one_tree_at_once_build_it_once(box):
     wait_until(lambda: builds(box), "the build")
     repo.commit("The same files", {})
     second = repo.start_verify()
-    wait_until(lambda: "building" in second.log.read_text(), "the second run")
+    wait_until(lambda: len(repo.query("SELECT id FROM batches")) == 2, "the second run")
     box.write("go", "")
     assert (first.wait(), second.wait(), builds(box)) == (FINE, FINE, 1)
 
