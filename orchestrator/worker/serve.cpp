@@ -125,9 +125,10 @@ class Conversation {
     return static_cast<Kind&>(*(sides_[side] = std::make_unique<Kind>(*context_, request)));
   }
 
-  runner::Ran run(const runner::RunRequest& request, const TextSink& output) {
+  runner::Ran run(runner::RunRequest request, const TextSink& output) {
     const auto side = sides_.find(request.side);
     if (side == sides_.end()) throw external_error("{} has not been built", name_of(request.side));
+    request.suite = side->second->adapted(std::move(request.suite));
     runner::Ran ran;
     side->second->make_attempt([&](const TreeFolder& tree) {
       if (request.purpose == runner::RunRequest::Purpose::kList) {

@@ -46,6 +46,8 @@ class HeldSide {
   // Makes the tree and what its build installed as the build left them, points the shell at them,
   // and keeps them so while `attempt` runs.
   virtual void make_attempt(const Attempt& attempt) = 0;
+  // The suite as it has to run on this side.
+  [[nodiscard]] virtual config::Suite adapted(config::Suite suite) const { return suite; }
   // Throws where a failure shows that this machine cannot run the build.
   virtual void check_failures(const Batch& /*batch*/) const {}
 };

@@ -251,3 +251,9 @@ def test_an_install_in_a_home_folder_that_tests_would_not_see_is_undecided(
         box, runners(box, builder, device), "mkdir -p ~/bin && cp value ~/bin", "true"
     )
     assert_undecided(repo, advice)
+
+
+def test_jobs_that_see_one_path_get_a_bazel_root_each(box):
+    run = 'touch "$TEST_TMPDIR/bazel-$(cat value)" && test $(ls "$TEST_TMPDIR" | wc -l) = 1'
+    repo = travelling(box, runners(box), run=run + " && grep good value")
+    assert_certain_regression(repo.verify({"value": "evil\n"}, REGRESSION))

@@ -124,6 +124,18 @@ void ReceivedSide::make_attempt(const Attempt& attempt) {
   relocation.check();
 }
 
+// Bazel finds its server and outputs by the workspace's path, which here is that of other jobs'
+// trees too. This variable moves both into our own folder. In the sandbox they are in its home
+// already.
+config::Suite ReceivedSide::adapted(config::Suite suite) const {
+  const bool runs_bazel = suite.kind == config::SuiteKind::kBazel || contains(suite.run, "bazel");
+  if (runs_bazel && !context_.session.sandbox) {
+    make_directories(folder_.path / "bazel");
+    suite.env["TEST_TMPDIR"] = Path(manifest_.setting.folder) / "bazel";
+  }
+  return suite;
+}
+
 void ReceivedSide::check_failures(const Batch& batch) const {
   check_libraries(batch.problem, manifest_.entries);
   for (const TestResult& result : batch.results) {

@@ -18,6 +18,7 @@ class ReceivedSide : public HeldSide {
   ReceivedSide(const SideContext& context, const runner::TakeRequest& request);
 
   void make_attempt(const Attempt& attempt) override;
+  [[nodiscard]] config::Suite adapted(config::Suite suite) const override;
   void check_failures(const Batch& batch) const override;
 
  private:
