@@ -76,3 +76,12 @@ def make_repository(repository: Path, platforms: Sequence[str] = EMULATED) -> St
     (repository / "checks/README").write_text("deliberately_flaky.sh fails at random.\n")
     flaky = commit(repository, "Describe the flaky check (#103)")
     return Story(fix, lanes, flaky)
+
+
+def tidy_release(repository: Path) -> None:
+    """Gives the release an edit of its own next to the fix, so that git cannot pick that."""
+    git(repository, "switch", "--quiet", RELEASE)
+    source = repository / "kernels/softmax/row_split.hpp"
+    source.write_text(source.read_text().replace("std::int64_t packets = ", "auto packets = "))
+    commit(repository, "Tidy the splitting of rows")
+    git(repository, "switch", "--quiet", "main")

@@ -11,9 +11,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from make_repository import EMULATED, PLATFORMS, RELEASE, ROOT, git, make_repository
+from make_repository import EMULATED, PLATFORMS, RELEASE, ROOT, git, make_repository, tidy_release
 
 MARKER = ".git/regraft-demo"
+CONFLICT = 3
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,10 @@ class Demo:
         program, repository = (os.path.relpath(p) if ROOT in p.parents else str(p) for p in paths)
         return shlex.join([program, "-C", repository, *args])
 
-    def show(self, *args: str) -> None:
+    def show(self, *args: str, statuses: tuple[int, ...] = (0, 1)) -> None:
         print("$", shlex.join(["regraft", *args]), flush=True)
         status = subprocess.run([self.program, "-C", self.repository, *args]).returncode
-        if status not in (0, 1):
+        if status not in statuses:
             sys.exit(f"The demo stops here: regraft ended with status {status}.")
 
     def expect(self, conclusion: str, verdict: str) -> int:
@@ -58,8 +59,11 @@ def heading(text: str) -> None:
 
 def tell_story(demo: Demo, has_64_lanes: bool) -> None:
     heading("1. A fix for softmax, which reads past misaligned rows")
-    print("--prove also runs the fix's new tests on the release as it was.")
-    demo.show("backport", "#101", "--onto", RELEASE, "--prove")
+    print("The release has changed the line next to it, so git conflicts.")
+    demo.show("backport", "#101", "--onto", RELEASE, statuses=(CONFLICT,))
+    print("\n--adapt proposes a resolution. To prove that it still fixes the fault, the fix's new")
+    print("tests also run on the release as it was.")
+    demo.show("backport", "#101", "--onto", RELEASE, "--adapt")
     demo.expect("passed", "fixed")
     demo.merge(101)
 
@@ -107,6 +111,7 @@ def main() -> None:
     started = time.monotonic()
     make_repository(demo.repository, platforms)
     (demo.repository / MARKER).touch()
+    tidy_release(demo.repository)
     print(f"Made {demo.repository} from the bundled kernels, with branches main and {RELEASE}.")
     tell_story(demo, has_64_lanes="emulated-wave64" in platforms)
     print(f"\nThe demo took {time.monotonic() - started:.0f} s.")

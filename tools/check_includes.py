@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parent.parent
 LAYERS = (  # Lowest first. Folders of one layer do not know each other.
     {"base"},
     {"model"},
-    {"config", "policy", "protocol", "results", "triage"},
+    {"adapt", "config", "policy", "protocol", "results", "triage"},
     {"forge", "git", "runner", "store"},
     {"report", "worker"},
     {"flow"},
@@ -18,7 +18,7 @@ LAYERS = (  # Lowest first. Folders of one layer do not know each other.
     {"cli"},
 )
 HEIGHT = {folder: height for height, layer in enumerate(LAYERS) for folder in layer}
-PURE = {"model", "config", "policy", "protocol", "results", "triage"}
+PURE = {"model", "adapt", "config", "policy", "protocol", "results", "triage"}
 IO_HEADERS = {"base/capture.hpp", "base/descriptor.hpp", "base/files.hpp", "base/process.hpp"}
 INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
 

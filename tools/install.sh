@@ -39,7 +39,7 @@ packages_of() {
       echo slurmctld slurmd slurm-client munge openssh-server iproute2 chromium python3-jsonschema
       ;;
     hip) echo hipcc libamdhip64-dev rocm-device-libs clang-19 lld-19 clang-tools-19 llvm-19 ;;
-    release) echo debootstrap clang-19 libclang-rt-19-dev ;;
+    release) echo debootstrap clang-19 libclang-rt-19-dev wiggle ;;
     *) fail "no such group of packages: $1" ;;
   esac
 }

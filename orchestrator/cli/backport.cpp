@@ -52,6 +52,7 @@ class BackportCommand : public Command {
                    "Also take trunk's later fixes of the change");
     arguments.flag("--with-resolutions", request_.with_resolutions,
                    "Resolve a conflict as it was resolved for another branch");
+    arguments.flag("--adapt", request_.adapt, "Propose a resolution where git conflicts");
     arguments.flag("--force", request_.force,
                    "Pick even what trunk reverted, or the branch seems to hold");
     arguments.flag("--signoff", request_.sign_off, "Add your Signed-off-by line");
@@ -200,6 +201,7 @@ class BackportCommand : public Command {
     for (const auto& [given, flag] : {std::pair{skip_verify_, "--no-verify"},
                                       {push_, "--push"},
                                       {request_.force, "--force"},
+                                      {request_.adapt, "--adapt"},
                                       {request_.sign_off, "--signoff"},
                                       {request_.with_follow_ups, "--with-follow-ups"},
                                       {request_.with_resolutions, "--with-resolutions"},

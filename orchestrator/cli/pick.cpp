@@ -57,13 +57,15 @@ class PickCommand : public Command {
     arguments.add({"--onto", "REV", "The commit to pick onto"}, onto_);
     arguments.flag("--stdin", from_input_, "Answer each input line `REV ONTO` with one line");
     arguments.flag("--signoff", sign_off_, "Add your Signed-off-by line");
+    arguments.flag("--adapt", adapt_, "Propose a resolution where git conflicts");
   }
 
   ExitStatus run(Workspace& workspace, Terminal& terminal) override {
     if (from_input_ ? !revisions_.empty() || !onto_.empty() : revisions_.empty() || onto_.empty()) {
       throw input_error("pick takes either REV... --onto REV, or --stdin");
     }
-    flow::PickSession session(workspace.repository(), sign_off_);
+    flow::PickSession session(workspace.repository(), sign_off_,
+                              adapt_ ? std::optional(workspace.clone()) : std::nullopt);
     if (from_input_) {
       answer_input(session, workspace.cancel(), terminal);
       return ExitStatus::kFine;
@@ -71,6 +73,7 @@ class PickCommand : public Command {
     const Pick pick = session.pick(revisions_, onto_);
     print_outcome(terminal, pick);
     if (!terminal.wants_json()) {
+      print_adaptations(terminal, pick.adaptations);
       print_conflicts(terminal, pick.conflicts);
       print_pick_warnings(terminal, pick.warnings);
     }
@@ -80,7 +83,7 @@ class PickCommand : public Command {
  private:
   static void print_outcome(Terminal& terminal, const Pick& pick) {
     if (terminal.wants_json()) return terminal.print_json(report::pick_json(pick));
-    Row line = {Cell(name_of(pick.status), colour_of(pick.status))};
+    Row line = {status_cell(pick.status, pick.is_adapted())};
     if (!pick.commit.empty()) line.emplace_back(" " + pick.commit);
     if (pick.conflicting) line.emplace_back(" in " + commit_line(*pick.conflicting));
     terminal.line_of(line);
@@ -127,6 +130,7 @@ class PickCommand : public Command {
   std::string onto_;
   bool from_input_ = false;
   bool sign_off_ = false;
+  bool adapt_ = false;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 namespace regraft::cli {
 namespace {
 
+constexpr std::size_t kDifferenceLinesPrinted = 60;
 constexpr std::size_t kHunksPrinted = 3;
 constexpr std::size_t kHunkLinesPrinted = 8;
 
@@ -93,6 +94,9 @@ void print_next_steps(Terminal& terminal, const Backport& backport,
   if (!backport.resolved_for.empty()) {
     suggest("To resolve it as was done for " + backport.resolved_for, "--with-resolutions");
   }
+  if (std::ranges::count(again.flags, "--adapt") == 0) {
+    suggest("To have a resolution proposed", "--adapt");
+  }
   suggest("To resolve it by hand", "--resolve");
 }
 
@@ -142,6 +146,16 @@ void print_conflicts(Terminal& terminal, const std::vector<Conflict>& conflicts)
   }
 }
 
+void print_adaptations(Terminal& terminal, const std::vector<Adaptation>& adaptations) {
+  const std::string text = describe(adaptations, kDifferenceLinesPrinted);
+  for (const std::string_view line : split_lines(text)) terminal.line(fmt::format("  {}", line));
+}
+
+Cell status_cell(BackportStatus status, bool is_adapted) {
+  const std::string_view name = status_name(status, is_adapted);
+  return Cell(name, name == name_of(status) ? colour_of(status) : Colour::kYellow);
+}
+
 void print_pick_warnings(Terminal& terminal, const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) terminal.line("  Note: " + warning, Colour::kYellow);
 }
@@ -149,7 +163,7 @@ void print_pick_warnings(Terminal& terminal, const std::vector<std::string>& war
 void print_backport(Terminal& terminal, const Backport& backport,
                     const report::BackportArguments& again) {
   Row heading = {Cell(backport.onto + ": ", Colour::kBold),
-                 Cell(name_of(backport.status), colour_of(backport.status))};
+                 status_cell(backport.status, backport.is_adapted())};
   if (!backport.branch.empty()) {
     heading.emplace_back(fmt::format(" onto {} ({})", backport.branch, short_id(backport.commit)));
   }
@@ -157,6 +171,7 @@ void print_backport(Terminal& terminal, const Backport& backport,
     heading.emplace_back(": " + describe(backport.items));
     terminal.line_of(heading);
     print_items(terminal, backport);
+    print_adaptations(terminal, backport.adaptations);
     print_conflicts(terminal, backport.conflicts);
     print_pick_warnings(terminal, backport.warnings);
     print_commit_list(terminal, "Trunk has later fixes of these:", backport.follow_ups);
@@ -165,6 +180,7 @@ void print_backport(Terminal& terminal, const Backport& backport,
   }
   terminal.line_of(heading);
   print_sources(terminal, backport);
+  print_adaptations(terminal, backport.adaptations);
   print_conflicts(terminal, backport.conflicts);
   print_prerequisites(terminal, backport);
   print_commit_list(terminal, "Trunk took it back in:", backport.reverted_by);

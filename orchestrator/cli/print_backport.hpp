@@ -13,6 +13,7 @@
 namespace regraft::cli {
 
 void print_conflicts(Terminal& terminal, const std::vector<Conflict>& conflicts);
+void print_adaptations(Terminal& terminal, const std::vector<Adaptation>& adaptations);
 void print_pick_warnings(Terminal& terminal, const std::vector<std::string>& warnings);
 
 // `again` are the arguments that ask for the same change, for the commands that it suggests.
@@ -33,6 +34,7 @@ void print_resolving(Terminal& terminal, const Backport& backport, const Path& w
 // An item's status, and its blame or reason.
 [[nodiscard]] Cell status_cell(const BackportItem& item);
 [[nodiscard]] std::string commit_line(const CommitSummary& commit);
+[[nodiscard]] Cell status_cell(BackportStatus status, bool is_adapted);
 [[nodiscard]] Colour colour_of(BackportStatus status);
 
 }  // namespace regraft::cli

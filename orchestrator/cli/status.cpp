@@ -27,9 +27,10 @@ Cell backport_cell(const store::StoredBackport& stored) {
     return {fmt::format("landed, {} left out", left_out), Colour::kYellow};
   }
   if (status != BackportStatus::kPicked) return {name_of(status), colour_of(status)};
-  if (!stored.conclusion) return {"picked, not verified", Colour::kYellow};
+  const std::string_view name = status_name(status, stored.backport.is_adapted());
+  if (!stored.conclusion) return {fmt::format("{}, not verified", name), Colour::kYellow};
   const Conclusion conclusion = *stored.conclusion;
-  return {fmt::format("picked, {} (run {})", name_of(conclusion), *stored.run),
+  return {fmt::format("{}, {} (run {})", name, name_of(conclusion), *stored.run),
           conclusion == Conclusion::kPassed       ? Colour::kGreen
           : conclusion == Conclusion::kRegression ? Colour::kRed
                                                   : Colour::kYellow};

@@ -109,6 +109,18 @@ WordingRule read_wording(Table& table) {
   return rule;
 }
 
+void read_adapt(Table& table, AdaptCommands& commands) {
+  table.get("resolver", commands.resolver);
+  table.get("timeout", commands.timeout);
+  table.get("network", commands.network);
+  table.table_array("regenerate", [&](Table& entry) {
+    Generator& generator = commands.regenerate.emplace_back();
+    entry.require("paths");
+    get_patterns(entry, "paths", generator.paths);
+    generator.run = entry.required("run");
+  });
+}
+
 }  // namespace
 
 Project parse_project(std::string bytes, const std::string& file) {
@@ -128,6 +140,7 @@ Project parse_project(std::string bytes, const std::string& file) {
       }
       project.wording.push_back(read_wording(table));
     });
+    root.table("adapt", [&](Table& table) { read_adapt(table, project.adapt); });
     root.named_tables("platform", [&](const std::string& name, Table& table) {
       project.platforms.push_back(read_platform(name, table));
     });

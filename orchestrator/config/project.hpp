@@ -52,6 +52,19 @@ struct Suite {
   int shards = 1;      // At most this many devices at once.
 };
 
+struct Generator {
+  std::vector<std::string> paths{};
+  std::string run{};
+};
+
+// The project's own commands for `--adapt`.
+struct AdaptCommands {
+  std::vector<Generator> regenerate{};
+  std::string resolver{};
+  Duration timeout = std::chrono::minutes(5);  // For each run of one.
+  bool network = false;
+};
+
 struct Project {
   std::string upstream;
   std::string trunk;
@@ -63,6 +76,7 @@ struct Project {
   Duration rerun_time = std::chrono::hours(2);  // For each platform.
   bool list_base_tests = true;                  // Run base once where its tests are not on record.
   std::vector<WordingRule> wording;
+  AdaptCommands adapt{};
   std::string digest;  // Of the text, however it was encoded: a run holds for one configuration.
 };
 

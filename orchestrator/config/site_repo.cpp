@@ -105,6 +105,7 @@ SiteRepo read_site_repo(Table& table) {
   if (repo.pull_request.title.empty()) throw table.error("pull_request_title", "cannot be empty");
   read_template(table, "pull_request_body", repo.pull_request.body);
   table.get("pull_request_labels", repo.pull_request.labels);
+  table.get("adapt", repo.adapt);
   return repo;
 }
 

@@ -38,6 +38,7 @@ struct SiteRepo {
   std::string label_pattern = R"(backport (\S+))";
   std::string label_target = R"(\1)";
   PullRequestStyle pull_request{};
+  bool adapt = false;  // A backport that conflicts is adapted, as a draft.
 };
 
 [[nodiscard]] SiteRepo read_site_repo(Table& table);

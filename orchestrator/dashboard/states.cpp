@@ -14,6 +14,16 @@ auto place_of(std::string_view style) { return std::ranges::find(kGravestFirst, 
 
 State named(std::string_view word) { return {word, word}; }
 
+State marked_if_adapted(State state, const store::BackportRow& backport) {
+  static constexpr std::array<std::string_view, 5> kWords{"adapted, passed", "adapted, regression",
+                                                          "adapted, undecided", "adapted, running",
+                                                          "adapted, not verified"};
+  if (!any_adapted(backport.items)) return state;
+  const auto* word =
+      std::ranges::find_if(kWords, [&](auto it) { return it.ends_with(state.word); });
+  return {state.style, word == kWords.end() ? "adapted" : *word};
+}
+
 }  // namespace
 
 State state_of(std::optional<Verdict> verdict) {
@@ -36,7 +46,8 @@ State state_of(const PlatformResult& platform, bool running) {
 State state_of(const store::BackportRow& backport) {
   switch (backport.status) {
     case BackportStatus::kPicked:
-      return backport.run ? state_of(*backport.run) : State{"waiting", "not verified"};
+      return marked_if_adapted(
+          backport.run ? state_of(*backport.run) : State{"waiting", "not verified"}, backport);
     case BackportStatus::kWontFix:
       return {"skipped", "won't fix"};
     case BackportStatus::kClosed:

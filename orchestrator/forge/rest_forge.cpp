@@ -101,11 +101,26 @@ std::vector<Comment> RestForge::comments_at(const std::string& tail, Paging pagi
 }
 
 PullRequest RestForge::create_pull_request(const NewPullRequest& request) {
-  const Json body = {{"title", request.title},
-                     {"body", request.body},
-                     {"head", request.head_branch},
-                     {"base", request.base_branch}};
-  return read_pull_request(rest_.call({"POST", path("/pulls"), dump_json(body), false}), name_);
+  Json body = {{"title", request.title},
+               {"body", request.body},
+               {"head", request.head_branch},
+               {"base", request.base_branch}};
+  const auto post = [this](const Json& json) {
+    return read_pull_request(rest_.call({"POST", path("/pulls"), dump_json(json), false}), name_);
+  };
+  if (!request.is_draft) return post(body);
+  if (has_draft_flag()) {
+    Json draft = body;
+    draft["draft"] = true;
+    try {
+      return post(draft);
+    } catch (const Error& error) {  // Some plans have no drafts in private repositories.
+      if (!contains(error.what(), "Draft pull requests are not supported")) throw;
+    }
+  }
+  constexpr std::size_t kMaxTitleBytes = 250;
+  body["title"] = fmt::format("WIP: {}", truncate_utf8(request.title, kMaxTitleBytes));
+  return post(body);
 }
 
 std::int64_t RestForge::create_comment(Number number, const std::string& body) {

@@ -36,6 +36,8 @@ class RestForge : public Forge {
   [[nodiscard]] virtual std::vector<std::string> lacking(const Json& repository,
                                                          const Headers& headers) = 0;
   [[nodiscard]] virtual std::string ask_login();
+  // Otherwise a draft is a pull request whose title starts with "WIP:".
+  [[nodiscard]] virtual bool has_draft_flag() const { return true; }
   [[nodiscard]] Rest& rest() { return rest_; }
   // Below /repos/OWNER/NAME.
   [[nodiscard]] std::string path(std::string_view tail) const;

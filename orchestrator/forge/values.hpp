@@ -51,6 +51,7 @@ struct NewPullRequest {
   std::string body;
   std::string base_branch;
   std::string head_branch;  // In the same repository.
+  bool is_draft = false;
 };
 
 struct Issue {

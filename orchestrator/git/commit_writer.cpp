@@ -49,9 +49,10 @@ const Identity& CommitWriter::committer() {
 }
 
 CommitId CommitWriter::write_pick(const Commit& source, const ObjectId& tree,
-                                  const CommitId& parent) {
+                                  const CommitId& parent,
+                                  const std::vector<Adaptation>& adaptations) {
   Commit commit = source;
-  commit.message = with_origin_line(source.message, source.id);
+  commit.message = with_origin_line(with_adaptations(source.message, adaptations), source.id);
   if (sign_off_ || repository_.is_enabled("format.signoff")) {
     if (committer().email == kFallbackEmail) {
       throw input_error("cannot sign off: set git's user.name and user.email");

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "git/repository.hpp"
+#include "model/adaptation.hpp"
 
 namespace regraft::git {
 
@@ -17,8 +18,10 @@ class CommitWriter {
       : repository_(repository), sign_off_(sign_off) {}
 
   // A stored commit with the source's author, date, encoding and message, and git's origin line.
+  // The message says what was adapted.
   [[nodiscard]] CommitId write_pick(const Commit& source, const ObjectId& tree,
-                                    const CommitId& parent);
+                                    const CommitId& parent,
+                                    const std::vector<Adaptation>& adaptations = {});
   // The same commit in another place: it gains no origin line.
   [[nodiscard]] CommitId write_copy(Commit commit, const ObjectId& tree, const CommitId& parent);
 

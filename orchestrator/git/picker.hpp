@@ -22,6 +22,10 @@ class Picker {
   [[nodiscard]] Repository& repository() { return repository_; }
 
   [[nodiscard]] Merged apply(const Commit& source, const ObjectId& onto);
+  // By git, with each conflicting file's three versions.
+  [[nodiscard]] StagedMerge apply_with_stages(const Commit& source, const ObjectId& onto) {
+    return merge_with_stages(repository_, attributes_, {base_tree(source), onto, source.tree});
+  }
   // Nothing where `apply` would have to run git.
   [[nodiscard]] std::optional<Merged> apply_quickly(const Commit& source, const ObjectId& onto);
   // How a clean result's diff is not the source's.

@@ -61,6 +61,7 @@ class Repository {
   // What linked work trees share: objects, branches and configuration.
   [[nodiscard]] const Path& common_dir() const { return common_dir_; }
   [[nodiscard]] const std::optional<Path>& work_tree() const { return work_tree_; }
+  [[nodiscard]] const Cancel& cancel() const { return cancel_; }
   [[nodiscard]] bool is_shallow() const;
   [[nodiscard]] ObjectStore& objects() { return *objects_; }
 

@@ -9,6 +9,8 @@ namespace regraft::git {
 namespace {
 
 constexpr std::string_view kOriginPrefix = "(cherry picked from commit ";
+constexpr std::size_t kMaxDifferenceLines = 80;
+constexpr std::string_view kAdaptedLine = "Adapted-by: Regraft";
 constexpr std::string_view kSignOffPrefix = "Signed-off-by: ";
 
 bool is_trailer_line(std::string_view line) {
@@ -59,6 +61,24 @@ std::string with_last_line(std::string_view message, std::string_view line) {
 
 std::string with_origin_line(std::string_view message, std::string_view commit) {
   return with_last_line(message, fmt::format("{}{})", kOriginPrefix, commit));
+}
+
+std::string with_adaptations(std::string_view message, const std::vector<Adaptation>& adaptations) {
+  if (adaptations.empty()) return std::string(message);
+  message = message.substr(0, message.find_last_not_of(" \t\r\n") + 1);
+  const std::size_t end =
+      ends_in_trailers(message) ? std::min(message.rfind("\n\n"), message.size()) : message.size();
+  std::string text = fmt::format("{}\n\nThis did not apply as it was. Regraft adapted it:\n\n",
+                                 message.substr(0, end));
+  // Indented, so that no line reads as a trailer, a comment or the start of a patch.
+  const std::string described = describe(adaptations, kMaxDifferenceLines);
+  for (const std::string_view line : split_lines(described)) text += fmt::format("  {}\n", line);
+  text += message.substr(std::min(end + 1, message.size()));
+  return with_last_line(text, kAdaptedLine);
+}
+
+bool says_adapted(std::string_view message, std::string_view source) {
+  return contains(message, fmt::format("\n{}\n{}{})", kAdaptedLine, kOriginPrefix, source));
 }
 
 std::string with_sign_off(std::string_view message, std::string_view who) {

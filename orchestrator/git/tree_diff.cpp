@@ -40,6 +40,20 @@ std::vector<FileChange> diff_trees(ObjectStore& objects, const ObjectId& before,
   return changes;
 }
 
+ObjectId with_node(ObjectStore& objects, const ObjectId& tree, std::string_view path,
+                   const Node& node) {
+  const std::size_t slash = path.find('/');
+  const auto folder = objects.tree(tree);
+  TreeEdit edit{std::string(path.substr(0, slash)), folder->find(path.substr(0, slash)), node};
+  if (slash != std::string_view::npos) {
+    const ObjectId empty = objects.add("tree", "");
+    const ObjectId inner = with_node(objects, edit.before.is_folder() ? edit.before.id : empty,
+                                     path.substr(slash + 1), node);
+    edit.after = inner == empty ? Node{} : Node{Mode::kFolder, inner};
+  }
+  return objects.add("tree", folder->with({edit}));
+}
+
 void check_depth(std::string_view folder) {
   if (std::count(folder.begin(), folder.end(), '/') > kMaxTreeDepth) {
     throw input_error("folders nest more than {} deep, under {}", kMaxTreeDepth,

@@ -21,6 +21,10 @@ struct FileChange {
 [[nodiscard]] std::vector<FileChange> diff_trees(ObjectStore& objects, const ObjectId& before,
                                                  const ObjectId& after);
 
+// The tree with `node` at `path`, not yet kept. A folder that this empties goes too.
+[[nodiscard]] ObjectId with_node(ObjectStore& objects, const ObjectId& tree, std::string_view path,
+                                 const Node& node);
+
 // Refuses folders nested deeper than kMaxTreeDepth, with an input error.
 void check_depth(std::string_view folder);
 [[nodiscard]] std::string_view file_name(std::string_view path);

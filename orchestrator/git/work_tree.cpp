@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "git/merge/conflicts.hpp"
 #include "git/tree_diff.hpp"
 
 namespace regraft::git {
@@ -14,10 +15,7 @@ bool is_work_tree(const Path& folder) { return std::filesystem::exists(folder / 
 
 std::size_t count_markers(ObjectStore& objects, const Node& file) {
   if (!is_regular(file.mode)) return 0;
-  const Object text = objects.read(file.id, "blob");
-  return std::ranges::count_if(split_lines(text.bytes), [](std::string_view line) {
-    return line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>");
-  });
+  return count_conflict_markers(objects.read(file.id, "blob").bytes);
 }
 
 void refuse_loose_ends(Repository& repository, const Path& folder) {
@@ -64,6 +62,20 @@ void check_out_conflict(Repository& repository, const Path& folder, const Commit
   if (reply.exit.signal != 0 || reply.exit.code > 1) {
     throw external_error("git cherry-pick failed in {}: {}", folder.string(), trim(reply.errors));
   }
+}
+
+void check_out_files(Repository& repository, const ObjectId& tree, const Path& folder) {
+  repository.objects().keep(tree);
+  const TempDir scratch;
+  make_directories(folder);
+  const RunOptions options{.environment = {{"GIT_DIR", repository.git_dir()},
+                                           {"GIT_WORK_TREE", folder},
+                                           {"GIT_INDEX_FILE", scratch.path() / "index"}},
+                           .directory = folder,
+                           .needs_credentials = true};
+  repository.run({"-c", "core.fsmonitor=", "-c", "core.sparseCheckout=false", "read-tree",
+                  "--no-recurse-submodules", "--reset", "-u", tree},
+                 options);
 }
 
 ObjectId resolved_tree(Repository& repository, const Path& folder, const CommitId& onto) {

@@ -9,6 +9,8 @@ namespace regraft::git {
 // Makes the work tree, or reuses it, at `onto` with the source picked but not committed.
 void check_out_conflict(Repository& repository, const Path& folder, const CommitId& onto,
                         const Commit& source);
+// Only the files, with no link to the repository.
+void check_out_files(Repository& repository, const ObjectId& tree, const Path& folder);
 // What is staged or committed there. Unmerged, unstaged or untracked files, and conflict markers
 // that `onto` lacks, are an input error.
 [[nodiscard]] ObjectId resolved_tree(Repository& repository, const Path& folder,

@@ -72,6 +72,14 @@ std::string describe(const OpenBackport& backport) {
   return backport.branch.empty() ? "the backport of " + backport.change : backport.branch;
 }
 
+bool any_adapted(const std::vector<BackportItem>& items) {
+  return std::ranges::count(items, ItemStatus::kAdapted, &BackportItem::status) > 0;
+}
+
+std::string_view status_name(BackportStatus status, bool is_adapted) {
+  return is_adapted && status == BackportStatus::kPicked ? "adapted" : name_of(status);
+}
+
 std::string_view name_of(MissingReason reason) {
   static constexpr std::array kNames = {"follow_up", "revert", "requested"};
   return kNames.at(static_cast<std::size_t>(reason));

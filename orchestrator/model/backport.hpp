@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "model/adaptation.hpp"
 #include "model/commit_id.hpp"
 #include "model/verification.hpp"
 
@@ -145,6 +146,7 @@ struct BackportItem {
   }
 };
 
+[[nodiscard]] bool any_adapted(const std::vector<BackportItem>& items);
 // "3 picked, 1 conflict".
 [[nodiscard]] std::string describe(const std::vector<BackportItem>& items);
 
@@ -189,7 +191,9 @@ struct Backport {
   std::vector<BackportItem> items{};
   std::vector<OpenBackport> waits_for{};  // They hold what a conflicting change needs first.
   CommitId tip{};  // The target's, where the branch could not be moved onto it.
+  std::vector<Adaptation> adaptations{};  // Not stored: the items say which are adapted.
 
+  [[nodiscard]] bool is_adapted() const { return any_adapted(items); }
   // How many items are wanted, and are not among the sources.
   [[nodiscard]] std::size_t left_out() const;
   [[nodiscard]] bool is_batch() const { return !batch_name(change.key).empty(); }
@@ -202,7 +206,13 @@ struct Pick {
   std::optional<CommitSummary> conflicting{};
   std::vector<Conflict> conflicts{};
   std::vector<std::string> warnings{};
+  std::vector<Adaptation> adaptations{};  // Empty unless picked.
+
+  [[nodiscard]] bool is_adapted() const { return !adaptations.empty(); }
 };
+
+// What people and scripts are told: a pick that was adapted is never just "picked".
+[[nodiscard]] std::string_view status_name(BackportStatus status, bool is_adapted);
 
 // A backport's pull request.
 struct Publication {

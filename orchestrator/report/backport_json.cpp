@@ -63,10 +63,22 @@ Json awaited_json(const std::vector<OpenBackport>& awaited) {
   return list;
 }
 
+Json adaptations_json(const std::vector<Adaptation>& adaptations) {
+  Json list = Json::array();
+  for (const Adaptation& adaptation : adaptations) {
+    list.push_back({{"path", adaptation.path},
+                    {"how", adaptation.how()},
+                    {"source", adaptation.source},
+                    {"difference", adaptation.difference}});
+  }
+  return list;
+}
+
 // The keys that a pick and a backport share.
 template <class Result>
 Json merge_result_json(const Result& result) {
-  return {{"status", name_of(result.status)},
+  return {{"status", status_name(result.status, result.is_adapted())},
+          {"adaptations", adaptations_json(result.adaptations)},
           {"commit", text_unless_empty(result.commit)},
           {"tree", text_unless_empty(result.tree)},
           {"conflicting", result.conflicting ? Json(result.conflicting->id) : Json()},
@@ -142,7 +154,7 @@ Json backport_status_json(const std::vector<store::StoredBackport>& backports) {
     }
     changes.back()["backports"].push_back(
         {{"onto", backport.onto},
-         {"status", name_of(backport.status)},
+         {"status", status_name(backport.status, backport.is_adapted())},
          {"sources", ids_of(backport.sources)},
          {"branch", text_unless_empty(backport.branch)},
          {"commit", text_unless_empty(backport.commit)},

@@ -182,6 +182,17 @@ std::string comment_marker(const std::string& name) {
 
 bool has_comment_marker(std::string_view body) { return body.starts_with(kMarkerStart); }
 
+std::string adaptation_notice(const Backport& backport) {
+  constexpr std::size_t kLinesShown = 100;
+  constexpr std::size_t kMaxNoticeBytes = 15'000;
+  if (!backport.is_adapted()) return "";
+  return "**This did not apply as it was. Regraft adapted it, so it needs a review.** Each adapted "
+         "commit's message says how.\n\n" +
+         (backport.adaptations.empty()
+              ? ""
+              : code_block(describe(backport.adaptations, kLinesShown), kMaxNoticeBytes) + "\n\n");
+}
+
 forge::NewPullRequest describe_pull_request(const config::PullRequestStyle& style,
                                             const Backport& backport,
                                             const std::optional<forge::PullRequest>& source,
@@ -206,17 +217,19 @@ forge::NewPullRequest describe_pull_request(const config::PullRequestStyle& styl
   values["commits"] = backport.is_batch()
                           ? "Its changes are listed in a comment below, which is kept up to date."
                           : trim(commit_bullets(backport.sources) + pick_remarks(backport));
+  const std::string notice = adaptation_notice(backport);  // No template can leave it out.
   if (source) {
     const std::size_t used = fill_template(style.body, values).size();
     values["body"] = "x";
     const std::size_t copies =
         std::max<std::size_t>(fill_template(style.body, values).size() - used, 1);
-    const std::size_t room = (kMaxBodyBytes - std::min(used, kMaxBodyBytes)) / copies;
+    const std::size_t room =
+        (kMaxBodyBytes - std::min(used + notice.size(), kMaxBodyBytes)) / copies;
     values["body"] = quoted_description(source->body, room);
   }
-  const std::string body = fill_template(style.body, values);
+  const std::string body = notice + fill_template(style.body, values);
   return {std::move(title), std::string(trim(truncate_utf8(body, kMaxBodyBytes))), backport.onto,
-          backport.branch};
+          backport.branch, backport.is_adapted()};
 }
 
 std::string backport_markdown(const BackportResult& result, const BackportArguments& again) {
@@ -230,11 +243,13 @@ std::string backport_markdown(const BackportResult& result, const BackportArgume
   if (backport.status == BackportStatus::kConflict) return conflict_markdown(backport, again);
   if (backport.status == BackportStatus::kPicked) {
     const Publication& pull = result.publication.value();
-    return fmt::format("**Backported to {} in #{}.**\n\n{}{}{}", onto, pull.number,
-                       commit_bullets(backport.sources), pick_remarks(backport),
-                       pull.holds_pick
-                           ? ""
-                           : "\nIts branch holds somebody's own commits, and was left as it is.\n");
+    return fmt::format(
+        "**{} {} in #{}.**\n\n{}{}{}",
+        backport.is_adapted() ? "It conflicts, and an adapted backport is proposed for"
+                              : "Backported to",
+        onto, pull.number, commit_bullets(backport.sources), pick_remarks(backport),
+        pull.holds_pick ? ""
+                        : "\nIts branch holds somebody's own commits, and was left as it is.\n");
   }
   if (backport.status != BackportStatus::kReverted) return present_markdown(backport);
   return fmt::format(

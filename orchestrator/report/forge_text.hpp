@@ -43,4 +43,7 @@ inline constexpr const char* kPushContext = "regraft-push";
 // Whole sections, as many as fit one comment.
 [[nodiscard]] std::string join_sections(const std::vector<std::string>& sections);
 
+// What its pull request must say of an adapted backport. Empty for any other.
+[[nodiscard]] std::string adaptation_notice(const Backport& backport);
+
 }  // namespace regraft::report

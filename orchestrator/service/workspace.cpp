@@ -1,5 +1,7 @@
 #include "service/workspace.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "forge/connect.hpp"
 #include "git/exporter.hpp"
@@ -83,7 +85,21 @@ flow::Clone Workspace::clone() {
   const auto connect = [this](const std::string& url, forge::UrlSource source) {
     return forge::connect_to_remote(url, source, site().repos, cancel_);
   };
-  return {repository(), repo_name(), progress_, options_.config, connect};
+  const auto tool_access = [this] {
+    flow::ToolAccess access;
+    const auto local = std::ranges::find_if(site().runners, &config::SiteRunner::is_local);
+    if (local != site().runners.end()) {
+      access = {local->sandbox.value_or(true), local->pass_env, local->sandbox_paths};
+    }
+    const std::string file = database_file();
+    std::vector<Path> hidden = {options_.directory, state_dir(), site().file, file, file + "-wal"};
+    for (const config::SiteRepo& repo : site().repos) hidden.emplace_back(repo.app_key_file);
+    for (const Path& path : hidden) {
+      if (!path.empty()) access.hidden_paths.push_back(std::filesystem::absolute(path));
+    }
+    return access;
+  };
+  return {repository(), repo_name(), progress_, options_.config, connect, tool_access};
 }
 
 std::unique_ptr<runner::RunnerSite> Workspace::runner_site() {

@@ -296,3 +296,26 @@ def test_labels_and_templates_follow_the_site_file(hub, site):
         "`maintainer` asked for #1.",
     )
     assert backport.labels == ["bot", "release"]
+
+
+def test_with_the_sites_consent_a_conflict_becomes_a_proved_draft(hub, site):
+    config = 'test_paths = ["check.sh"]\n' + (hub.work.path / ".regraft.toml").read_text()
+    start = hub.work.commit("Add f", {"f.c": numbered("f"), ".regraft.toml": config})
+    hub.work.git("branch", "-f", "rel", start)
+    hub.work.commit("New API", {"f.c": numbered("f", l7="api")})
+    hub.push("main", "rel")
+    site.repo |= {"adapt": True, "pull_request_body": "Ours."}
+    site.start().settle()
+    fix = {"f.c": numbered("f", l7="api", l8="fixed"), "check.sh": "grep fixed f.c\n"}
+    source = hub.propose("Fix", fix)
+    hub.merge(source)
+    hub.label(source, "backport rel")
+    site.settle()
+    [backport] = hub.backports()
+    assert backport.draft
+    assert "Regraft adapted it" in backport.body and "f.c: touching edits" in backport.body
+    assert hub.git("show", f"{backport.sha}:f.c") == numbered("f", l8="fixed").strip()
+    assert "an adapted backport is proposed" in hub.said(source)[0]
+    [verdict] = hub.said(backport)
+    assert "1 fixed" in verdict
+    assert b"adapted, passed" in site.request("GET", "/backports").body

@@ -206,3 +206,19 @@ def test_a_batch_is_tracked_and_retired(box, forge):
     ask(trackers()[0]["number"], "--retire", lambda issue: issue["state"] == "closed")
     assert [issue["title"] for issue in trackers()] == ["[rel] Tracker of batch 1.0.1"]
     assert [pull["state"] for pull in forge.backports()] == ["closed"]
+
+
+def test_an_adapted_backport_is_a_draft(box, forge):
+    forge.work.commit("Head", {"value.txt": "zero\none\n"})
+    forge.push("main")
+    service = Service(box, forge)
+    service.repo["adapt"] = True
+    service.start().settle()
+    forge.add_hook()
+    source = forge.propose("Fix the value", [{"value.txt": "zero\ntwo\n"}])
+    forge.call("POST", f"/issues/{source}/labels", {"labels": ["backport rel"]})
+    forge.merge(source)
+    wait_for_verdict(service, forge)
+    [backport] = forge.backports()
+    assert (backport["title"], backport["draft"]) == ("WIP: [rel] Fix the value", True)
+    assert "value.txt: touching edits" in backport["body"]

@@ -147,7 +147,8 @@ View backport_page(Request& request) {
   const auto is_skipped = [](const BackportItem& item) {
     return item.status == ItemStatus::kSkipped;
   };
-  if (!batch_name(backport.change_key).empty() || std::ranges::any_of(backport.items, is_skipped)) {
+  if (!batch_name(backport.change_key).empty() || any_adapted(backport.items) ||
+      std::ranges::any_of(backport.items, is_skipped)) {
     add_items(page, backport.items);
   } else {
     add_commits(page, "Commits of the change", backport.sources);

@@ -40,6 +40,7 @@ struct BackportRequest {
   std::string batch{};
   std::vector<std::string> drops{};  // Changes to take out of it.
   bool drop_culprits = false;        // Also those that are, or come to be, blamed for a regression.
+  bool adapt = false;                // Propose a resolution where git conflicts.
 };
 
 // One result for each target, in order. Bad input is refused before any branch is made.

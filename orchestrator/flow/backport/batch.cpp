@@ -116,6 +116,7 @@ class BatchPlanner {
       named.commits.push_back(member.commit.id);
       request.force |= member.options.force;
       request.with_resolutions |= member.options.with_resolutions;
+      request.adapt |= member.options.adapt;
     }
     BackportPlan plan = plan_backport(progress_, target_, named, request, decisions_, part.place);
     // Changes to the same lines conflict with the squash that holds them all.
@@ -235,6 +236,7 @@ class BatchPlanner {
     append_to(batch.steps, part.plan.steps);
     append_to(whole.sources, result.sources);
     append_to(whole.present, result.present);
+    append_to(whole.adaptations, result.adaptations);
     append_to(whole.guesses, result.guesses);
     for (const CommitSummary& later : result.follow_ups) {
       if (std::ranges::count(whole.follow_ups, later.id, &CommitSummary::id) == 0) {
@@ -263,7 +265,8 @@ class BatchPlanner {
     bool stop_is_chosen = false;
     for (const BatchPart& part : parts) {
       if (part.plan.stop && (!batch.stop || (part.is_chosen && !stop_is_chosen))) {
-        batch.stop = {part.plan.stop->source, part.plan.stop->conflicts, batch.steps};
+        batch.stop = {part.plan.stop->source, part.plan.stop->conflicts, batch.steps,
+                      part.plan.stop->partial};
         append_to(batch.stop->after, part.plan.stop->after);
         stop_is_chosen = part.is_chosen;
       }

@@ -6,8 +6,10 @@
 
 #include "flow/backport/branch.hpp"
 #include "flow/backport/members.hpp"
+#include "flow/pick/adapt.hpp"
 #include "git/commit_writer.hpp"
 #include "git/picker.hpp"
+#include "git/project_file.hpp"
 #include "report/batch_text.hpp"
 #include "store/backports.hpp"
 
@@ -60,6 +62,11 @@ void verify_backport(const Clone& shared, const std::string& database_file, cons
   const Clone clone{*repository, shared.name, progress, shared.config_file};
   try {
     if (!backport.tip.empty()) merge_into_tip(*repository, backport, request);
+    if (backport.is_adapted()) {
+      const auto project = git::find_project(repository.get(), clone.config_file, backport.commit);
+      request.prove |=
+          project && needs_proof(*repository, *project, backport.base, backport.commit);
+    }
     result.verification = verify(clone, store, step.runners, step.cancel, request);
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::kCancelled) throw;

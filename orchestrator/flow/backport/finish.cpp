@@ -47,6 +47,10 @@ void adopt_branch(git::Repository& repository, const BranchState& branch, Backpo
   for (BackportItem& item : backport.items) {  // A person has settled these on the branch.
     if (item.status == ItemStatus::kConflict) item = {item.commit, item.change};
   }
+  for (const CommitId& source : git::adapted_sources(repository, base, branch.tip)) {
+    const auto item = std::ranges::find(backport.items, source, &BackportItem::source);
+    if (item != backport.items.end() && item->is_taken()) item->status = ItemStatus::kAdapted;
+  }
 }
 
 // True if the existing branch serves as this backport. Otherwise it may be replaced.
@@ -167,7 +171,7 @@ CommitId write_steps(git::Repository& repository, const CommitId& base,
   git::CommitWriter writer(repository, sign_off);
   CommitId tip = base;
   for (const PlanStep& step : steps) {
-    tip = writer.write_pick(repository.commit(step.source), step.tree, tip);
+    tip = writer.write_pick(repository.commit(step.source), step.tree, tip, step.adaptations);
   }
   return tip;
 }

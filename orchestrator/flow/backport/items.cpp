@@ -46,6 +46,18 @@ BackportItem item_of(const Backport& result, const CommitSummary& source, bool i
                                                        short_id(result.conflicting->id)));
 }
 
+void note_adaptations(const PlanStep& step, Backport& result) {
+  const auto item = std::ranges::find(result.items, step.source, &BackportItem::source);
+  if (step.adaptations.empty() || item == result.items.end() || !item->is_taken()) return;
+  std::vector<std::string> files;
+  for (const Adaptation& adaptation : step.adaptations) {
+    result.adaptations.push_back(adaptation);
+    files.push_back(fmt::format("{} ({})", adaptation.path, adaptation.how()));
+  }
+  item->status = ItemStatus::kAdapted;
+  item->reason += (item->reason.empty() ? "in " : "; in ") + some_of(files);
+}
+
 }  // namespace
 
 std::string conflict_reason(const Backport& backport) {
@@ -81,6 +93,7 @@ void list_items(BackportPlan& plan, const std::set<CommitId>& skipped,
     item->picked_as = reland;
     if (item->is_taken()) item->reason = fmt::format("as its reland {}", short_id(reland));
   }
+  for (const PlanStep& step : plan.steps) note_adaptations(step, result);
   if (!any_skipped) return;
   if (result.status == BackportStatus::kPresent) result.status = BackportStatus::kConflict;
   if (result.status != BackportStatus::kPicked) return;

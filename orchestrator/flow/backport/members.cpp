@@ -146,6 +146,7 @@ Members members_of_batch(const Clone& clone, store::LazyDatabase& store, const N
     // With none named, these are meant for the conflicts that there are today.
     if (!item.is_named && item.status != ItemStatus::kConflict) continue;
     item.options.with_resolutions |= request.with_resolutions;
+    item.options.adapt |= request.adapt;
   }
   return members;
 }

@@ -29,7 +29,13 @@ class BackportPlanner {
         start_tree_(place.tree.empty() ? target.tree() : place.tree) {}
 
   BackportPlan plan(const NamedChange& named) {
+    // Prerequisites that were asked for come first, since with them the pick is git's own.
+    adapts_ = request_.adapt && !request_.with_prerequisites;
     BackportPlan plan = plan_steps(named);
+    if (plan.stop && request_.adapt && !adapts_) {
+      adapts_ = true;
+      plan = plan_steps(named);
+    }
     Backport& result = plan.result;
     list_items(plan, decisions_.skipped, relands_);
     if (!plan.stop || !searches()) return plan;
@@ -230,10 +236,19 @@ class BackportPlanner {
       return true;
     }
     if (apply_resolution(source, onto, plan)) return true;
+    git::Proposal proposal;
+    if (adapts_) {
+      proposal = target_.adapt(commit, onto);
+      std::ranges::copy(proposal.warnings, std::back_inserter(result.warnings));
+      if (proposal.is_whole()) {
+        plan.steps.push_back({source.id, proposal.tree, proposal.adaptations});
+        return true;
+      }
+    }
     result.status = BackportStatus::kConflict;
     result.conflicting = source.summary();
     result.conflicts = std::move(merged.conflicts);
-    plan.stop = {source.summary(), result.conflicts, plan.steps};
+    plan.stop = {source.summary(), result.conflicts, plan.steps, std::move(proposal)};
     return false;
   }
 
@@ -329,6 +344,7 @@ class BackportPlanner {
   const Decisions& decisions_;
   const PlaceInBatch& place_;
   git::ObjectId start_tree_;
+  bool adapts_ = false;
   std::map<CommitId, CommitId> relands_;  // What stands in for a commit that was named.
 };
 

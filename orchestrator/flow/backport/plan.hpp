@@ -13,6 +13,7 @@ namespace regraft::flow {
 struct PlanStep {
   CommitId source;
   git::ObjectId tree;  // The result of picking it.
+  std::vector<Adaptation> adaptations{};
 };
 
 // The conflict that a person would resolve next.
@@ -20,6 +21,7 @@ struct PlanStop {
   CommitSummary source;
   std::vector<Conflict> conflicts{};
   std::vector<PlanStep> after{};  // The steps that it is picked on top of.
+  git::Proposal partial{};        // What adapting made of it, if that was tried.
 };
 
 struct BackportPlan {

@@ -127,6 +127,11 @@ Publication publish(const Clone& clone, store::Database& database, const Destina
   store::record_publication(database, to.forge.name(), backport.id, pull.number);
   store::set_backport_url(database, backport.id, pull.url);
   label_pull_request(clone.progress, to.forge, pull, to.style.labels);
+  // It was opened for an earlier pick.
+  if (const std::string notice = report::adaptation_notice(backport);
+      holds_pick && !contains(pull.body, trim(notice))) {
+    post_comment(to.forge, pull.number, "adapted", notice);
+  }
   return {pull.number, pull.url, holds_pick};
 }
 

@@ -50,6 +50,20 @@ Resolving advance_resolving(const Clone& clone, store::LazyDatabase& store, Reso
   clone.progress.step("Checking out the conflict");
   git::check_out_conflict(repository, state.work_tree, state.parent,
                           repository.commit(is_outdated ? resolution : state.source));
+  if (const git::Proposal& partial = plan.stop->partial;
+      !is_outdated && !partial.adaptations.empty()) {
+    git::start_from(repository, state.work_tree, partial);
+    std::ranges::copy(partial.adaptations, std::back_inserter(backport.adaptations));
+    std::erase_if(backport.conflicts, [&](const Conflict& conflict) {
+      return std::ranges::count(partial.open, conflict.path) == 0;
+    });
+    for (Conflict& conflict : backport.conflicts) {
+      if (std::ranges::count(partial.adaptations, conflict.path, &Adaptation::path) != 0) {
+        conflict = {conflict.path, conflict.kind,
+                    "Some of its hunks are settled; the rest have markers."};
+      }
+    }
+  }
   // A batch has taken in what was named, and must not take back what is dropped meanwhile.
   if (backport.is_batch()) {
     state.named.commits.clear();

@@ -37,6 +37,7 @@ ResolveState load_resolve_state(const Path& work_tree) {
     saved.at("resolved").get_to(state.decisions.resolved);
     // A file of an earlier release has none of these.
     state.request.targets = {saved.value("onto_as_named", state.named.targets.front().name)};
+    state.request.adapt = saved.value("adapt", false);
     state.request.trunk = saved.value("trunk_as_named", "");
     state.request.batch = batch_name(state.named.change.key);
     state.decisions.all_afresh = state.request.batch.empty();
@@ -74,6 +75,7 @@ void save_resolve_state(const ResolveState& state) {
                       {"with_prerequisites", state.request.with_prerequisites},
                       {"with_follow_ups", state.request.with_follow_ups},
                       {"with_resolutions", state.request.with_resolutions},
+                      {"adapt", state.request.adapt},
                       {"sign_off", state.request.sign_off},
                       {"source", state.source},
                       {"parent", state.parent},

@@ -1,6 +1,7 @@
 #include "flow/backport/target.hpp"
 
 #include "flow/clone/clone.hpp"
+#include "flow/pick/adapt.hpp"
 
 namespace regraft::flow {
 namespace {
@@ -28,7 +29,7 @@ Target::Target(const Clone& clone, store::LazyDatabase& store, git::Picker& pick
                git::Branch branch, const git::Branch& trunk, const std::vector<CommitId>& commits,
                Reach reach)
     : store_(store),
-      repository_name_(clone.name),
+      clone_(clone),
       picker_(picker),
       branch_(std::move(branch)),
       tree_(clone.repository.commit(branch_.commit).tree),
@@ -41,6 +42,10 @@ Target::Target(const Clone& clone, store::LazyDatabase& store, git::Picker& pick
   }
 }
 
+git::Proposal Target::adapt(const git::Commit& commit, const git::ObjectId& onto) {
+  return adapt_change(clone_, picker_, commit, branch_.commit, onto);
+}
+
 const store::StoredMark* Target::mark_of(const git::Entry& commit) const {
   const auto found = marks_.find(commit.id);
   return found == marks_.end() ? nullptr : &found->second;
@@ -48,7 +53,7 @@ const store::StoredMark* Target::mark_of(const git::Entry& commit) const {
 
 std::vector<store::StoredBackport> Target::open_backports() const {
   if (store_.find() == nullptr) return {};
-  return store::open_backports(store_.open(), repository_name_, branch_.name);
+  return store::open_backports(store_.open(), clone_.name, branch_.name);
 }
 
 Target::Trial Target::attempt(const git::Entry& commit, const git::ObjectId& onto) {

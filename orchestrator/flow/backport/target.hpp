@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "flow/clone/clone.hpp"
+#include "git/adapter.hpp"
 #include "git/branches.hpp"
 #include "git/history/presence.hpp"
 #include "store/backports.hpp"
@@ -41,13 +42,15 @@ class Target {
   };
   // Applies the commit to `onto`, a tree on top of the branch, and judges whether it was there.
   [[nodiscard]] Trial attempt(const git::Entry& commit, const git::ObjectId& onto);
+  // For a commit that conflicts on `onto`.
+  [[nodiscard]] git::Proposal adapt(const git::Commit& commit, const git::ObjectId& onto);
   // A cheaper test of presence, from history and in-process merges alone.
   [[nodiscard]] bool holds(const git::Entry& commit);
   [[nodiscard]] std::optional<Match> guess(const git::Entry& commit);
 
  private:
   store::LazyDatabase& store_;
-  std::string repository_name_;
+  Clone clone_;
   git::Picker& picker_;
   git::Branch branch_;
   git::ObjectId tree_;

@@ -13,6 +13,14 @@
 
 namespace regraft::flow {
 
+// What the site lets a project's own commands for `--adapt` reach on this machine.
+struct ToolAccess {
+  bool sandbox = true;
+  std::vector<std::string> pass_env{};
+  std::vector<std::string> sandbox_paths{};
+  std::vector<std::string> hidden_paths{};
+};
+
 // A git repository as the use cases know it. Not thread-safe.
 struct Clone {
   git::Repository& repository;
@@ -22,6 +30,7 @@ struct Clone {
   // The forge behind one of its remotes, or null where that is none that we know.
   std::function<std::unique_ptr<forge::Forge>(const std::string& url, forge::UrlSource)>
       connect_forge{};
+  std::function<ToolAccess()> tool_access{};
 };
 
 // A branch, else any revision. An input error when it is neither.

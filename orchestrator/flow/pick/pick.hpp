@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "flow/clone/clone.hpp"
 #include "git/commit_writer.hpp"
 #include "git/picker.hpp"
 #include "model/backport.hpp"
@@ -13,8 +14,9 @@ namespace regraft::flow {
 // Keeps what it learns about a repository from one pick to the next.
 class PickSession {
  public:
-  PickSession(git::Repository& repository, bool sign_off)
-      : picker_(repository), writer_(repository, sign_off) {}
+  // With `adapting`, a conflict is adapted where it can be.
+  PickSession(git::Repository& repository, bool sign_off, std::optional<Clone> adapting = {})
+      : picker_(repository), writer_(repository, sign_off), adapting_(std::move(adapting)) {}
 
   // One commit for each that the revisions and ranges name, in ancestry order. One that changes
   // nothing is left out.
@@ -23,6 +25,7 @@ class PickSession {
  private:
   git::Picker picker_;
   git::CommitWriter writer_;
+  std::optional<Clone> adapting_;
 };
 
 }  // namespace regraft::flow

@@ -16,6 +16,8 @@ class Client final : public RestForge {
  public:
   using RestForge::RestForge;
 
+  bool has_draft_flag() const override { return false; }
+
   std::vector<PullCommit> commits_of(Number number) override {
     return read_commits(rest().list(
         path(fmt::format("/pulls/{}/commits?limit=50&verification=false&files=false", number))));

@@ -29,7 +29,7 @@ void describe_conflict(Conflict& conflict, std::string_view message, const Merge
   const std::size_t end = message.find("): ");
   if (!message.starts_with(kStart) || end == std::string_view::npos) {
     if (contains(message, "Cannot merge binary")) {
-      conflict.detail = "Both sides changed it, and it is binary or marked -merge.";
+      conflict.detail = kBinaryConflict;
     }
     return;
   }
@@ -64,12 +64,25 @@ void note_message(ConflictsByPath& conflicts, std::span<const std::string_view> 
 
 }  // namespace
 
+std::map<std::string, Stages> parse_stages(std::string_view output) {
+  std::map<std::string, Stages> files;
+  for (const std::string_view field : split(output, '\0')) {  // "MODE ID STAGE\tPATH"
+    const std::size_t tab = field.find('\t');
+    const std::vector<std::string_view> words = split_words(field.substr(0, tab));
+    if (words.size() != 3) break;
+    Stages& stages = files[std::string(field.substr(tab + 1))];
+    Node& node = words[2] == "1" ? stages.base : words[2] == "2" ? stages.ours : stages.theirs;
+    node = {static_cast<Mode>(std::stoul(std::string(words[0]), nullptr, 8)), ObjectId(words[1])};
+  }
+  return files;
+}
+
 std::vector<Conflict> parse_conflicts(std::string_view output, const MergeLabels& labels) {
   const std::vector<std::string_view> fields = split(output, '\0');
   ConflictsByPath by_path;
   std::size_t at = 0;
   for (; at < fields.size() && !fields[at].empty(); ++at)
-    by_path[without_label(fields[at], labels)];
+    by_path[without_label(fields[at].substr(fields[at].find('\t') + 1), labels)];
 
   // Each message is a count, that many paths, a type and a text.
   for (++at; at < fields.size();) {
@@ -111,6 +124,51 @@ std::vector<ConflictHunk> parse_conflict_hunks(std::string_view text, const Merg
     }
   }
   return hunks;
+}
+
+std::vector<adapt::Piece> parse_pieces(std::string_view text, const MergeLabels& labels) {
+  const adapt::Lines lines = adapt::lines_of(text);
+  const auto between = [](auto marker, auto next) {
+    return std::string_view(std::next(marker)->data(), next->data());
+  };
+  std::vector<adapt::Piece> pieces(1);
+  for (auto line = lines.begin(); line != lines.end(); ++line) {
+    if (!line->starts_with('<') || !contains(*line, labels.ours)) {
+      pieces.back().text += *line;
+      continue;
+    }
+    const std::size_t width = line->find_first_not_of('<');
+    const auto is_base = [&](std::string_view it) {
+      return it.starts_with(std::string(width, '|') + " ");
+    };
+    const auto is_divider = [&](std::string_view it) {
+      return it.starts_with('=') && trim(it) == std::string(width, '=');
+    };
+    const auto last = std::find_if(line, lines.end(), [&](std::string_view it) {
+      return it.starts_with('>') && contains(it, labels.theirs);
+    });
+    const auto base = std::find_if(line, last, is_base);
+    const auto divider = std::find_if(base, last, is_divider);
+    if (last == lines.end() || std::count_if(line, last, is_base) != 1 ||
+        std::count_if(base, last, is_divider) != 1) {
+      return {};
+    }
+    const adapt::Versions sides{between(base, divider), between(line, base),
+                                between(divider, last)};
+    pieces.push_back(
+        {fmt::format("{0:<<{1}} branch\n{2}{0:|<{1}} base\n{3}{0:=<{1}}\n{4}{0:><{1}} change\n", "",
+                     width, sides.ours, sides.base, sides.theirs),
+         sides});
+    pieces.emplace_back();
+    line = last;
+  }
+  return pieces;
+}
+
+std::size_t count_conflict_markers(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::count_if(split_lines(text), [](auto line) {
+    return line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>");
+  }));
 }
 
 }  // namespace regraft::git

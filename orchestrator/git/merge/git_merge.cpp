@@ -32,9 +32,10 @@ void describe_submodule(ObjectStore& objects, const MergeSides& sides, Conflict&
                                 wants(choice.branch), wants(choice.change));
 }
 
-}  // namespace
-
-Merged merge_with_git(Repository& repository, Attributes& attributes, const MergeSides& sides) {
+// With what git said besides.
+std::pair<StagedMerge, std::string> run_merge_tree(Repository& repository, Attributes& attributes,
+                                                   const MergeSides& sides,
+                                                   const std::string& style) {
   ObjectStore& objects = repository.objects();
   const CommitId base = stand_in(objects, sides.base, {});
   const MergeLabels labels{stand_in(objects, sides.ours, {base}),
@@ -45,22 +46,53 @@ Merged merge_with_git(Repository& repository, Attributes& attributes, const Merg
   const Path work_tree = scratch.path() / "tree";
   make_directories(work_tree);
   attributes.check_out(sides.ours, work_tree);
-  const Captured reply =
-      repository.try_run({"-c", "merge.conflictStyle=merge", "-c", "core.fsmonitor=", "merge-tree",
-                          "--write-tree", "-z", "--name-only", labels.ours, labels.theirs},
-                         {.environment = {{"GIT_DIR", repository.git_dir()},
-                                          {"GIT_WORK_TREE", work_tree},
-                                          {"GIT_INDEX_FILE", scratch.path() / "index"}},
-                          .directory = work_tree});
+  const Captured reply = repository.try_run(
+      {"-c", "merge.conflictStyle=" + style, "-c", "core.fsmonitor=", "merge-tree", "--write-tree",
+       "-z", labels.ours, labels.theirs},
+      {.environment = {{"GIT_DIR", repository.git_dir()},
+                       {"GIT_WORK_TREE", work_tree},
+                       {"GIT_INDEX_FILE", scratch.path() / "index"}},
+       .directory = work_tree});
 
   const std::size_t end = reply.output.find('\0');
   Merged merged{reply.output.substr(0, end)};
   if (!objects.is_id(merged.tree) || reply.exit.signal != 0 || reply.exit.code > 1) {
     throw external_error("git merge-tree (git 2.38 or later) failed: {}", trim(reply.errors));
   }
-  if (reply.ok()) return merged;
+  if (reply.ok()) return {{merged, labels}, reply.errors};
+  const std::string_view rest = std::string_view(reply.output).substr(end + 1);
+  merged.conflicts = parse_conflicts(rest, labels);
+  return {{merged, labels, parse_stages(rest)}, reply.errors};
+}
 
-  merged.conflicts = parse_conflicts(std::string_view(reply.output).substr(end + 1), labels);
+}  // namespace
+
+StagedMerge merge_with_stages(Repository& repository, Attributes& attributes,
+                              const MergeSides& sides) {
+  return run_merge_tree(repository, attributes, sides, "diff3").first;
+}
+
+std::string merge_as_text(Repository& repository, const adapt::Versions& file,
+                          const MergeLabels& labels) {
+  constexpr int kMostConflicts = 127;  // Its exit status counts them.
+  const TempDir scratch;
+  Args args = {"merge-file", "-p", "--diff3", "-L", labels.ours, "-L", "base", "-L", labels.theirs};
+  for (const std::string_view text : {file.ours, file.base, file.theirs}) {
+    args.push_back(scratch.path() / std::to_string(args.size()));
+    write_file(args.back(), text);
+  }
+  Captured reply = repository.try_run(args);
+  if (reply.exit.signal != 0 || reply.exit.code > kMostConflicts) {
+    throw external_error("git merge-file failed: {}", trim(reply.errors));
+  }
+  return std::move(reply.output);
+}
+
+Merged merge_with_git(Repository& repository, Attributes& attributes, const MergeSides& sides) {
+  ObjectStore& objects = repository.objects();
+  const auto [staged, errors] = run_merge_tree(repository, attributes, sides, "merge");
+  const MergeLabels& labels = staged.labels;
+  Merged merged = staged.merged;
   for (Conflict& conflict : merged.conflicts) {
     describe_submodule(objects, sides, conflict);
     const Node node = objects.lookup(merged.tree, conflict.path);
@@ -68,7 +100,7 @@ Merged merge_with_git(Repository& repository, Attributes& attributes, const Merg
     const Object file = objects.read(node.id, "blob");
     if (is_diffable(file.bytes)) conflict.hunks = parse_conflict_hunks(file.bytes, labels);
     if (conflict.hunks.empty() && conflict.detail.empty()) {
-      conflict.detail = trim(fmt::format("Its merge driver did not merge it. {}", reply.errors));
+      conflict.detail = trim(fmt::format("Its merge driver did not merge it. {}", errors));
     }
   }
   return merged;

@@ -37,7 +37,7 @@ Json backport_row_json(const store::BackportRow& backport) {
           {"title", backport.title},
           {"pull_request", backport.pull_request ? Json(*backport.pull_request) : Json()},
           {"onto", backport.onto},
-          {"status", name_of(backport.status)},
+          {"status", status_name(backport.status, any_adapted(backport.items))},
           {"branch", text_or_null(backport.branch)},
           {"commit", text_or_null(backport.commit)},
           {"base", text_or_null(backport.base)},

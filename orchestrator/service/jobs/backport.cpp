@@ -74,6 +74,7 @@ std::string backport_answer(const BackportResult& result, const flow::BackportRe
                             const std::vector<std::string>& names) {
   report::BackportArguments again{names, request.trunk};
   if (request.with_follow_ups) again.flags.emplace_back("--with-follow-ups");
+  if (request.adapt) again.flags.emplace_back("--adapt");
   return report::backport_markdown(result, again);
 }
 
@@ -104,16 +105,23 @@ store::JobState run_backport(const job::Backport& job, const config::SiteRepo& r
   const std::optional<std::string> trunk = find_source_branch(order, forge, mirror);
   if (!trunk) return wait("");
 
-  const flow::BackportRequest request = backport_request(job, *trunk, forge);
+  flow::BackportRequest request = backport_request(job, *trunk, forge);
+  request.adapt = repo.adapt && !request.batch.empty();
   const std::vector<std::string> names = names_for_a_clone(order.changes, forge, mirror);
   const flow::Delivery delivery{
       .publish = flow::Destination{forge, repo.pull_request, job.requested_by, false}};
   try {
-    const BackportResult result =
+    BackportResult result =
         order.retire
             ? BackportResult{flow::retire_backports(mirror.clone(), store, request, &forge).at(0)}
             : flow::backport(mirror.clone(), store, request, delivery).at(0);
     const Backport& backport = result.backport;
+    // Only now, since a change that waits for another backport will apply as it is.
+    if (repo.adapt && !request.adapt && backport.status == BackportStatus::kConflict &&
+        backport.waits_for.empty()) {
+      request.adapt = true;
+      result = flow::backport(mirror.clone(), store, request, delivery).at(0);
+    }
     if (result.publication) reconciler.queue(job::LookAtPullRequest{result.publication->number});
     stop_outdated_search(repo.name, backport, store.open(), reconciler);
     const bool waits = !backport.waits_for.empty();

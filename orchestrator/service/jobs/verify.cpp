@@ -4,6 +4,7 @@
 
 #include "base/digest.hpp"
 #include "base/glob.hpp"
+#include "flow/pick/adapt.hpp"
 #include "flow/verify/live_run.hpp"
 #include "flow/verify/plan.hpp"
 #include "flow/verify/verify.hpp"
@@ -63,6 +64,8 @@ flow::VerifyRequest verify_request(const job::Verify& job, Mirror& mirror) {
   const auto merged = mirror.merge_result(wanted.base, wanted.head);
   if (!merged) throw input_error("the pull request conflicts with {}", wanted.target);
   request.head = *merged;
+  request.prove =
+      flow::needs_proof(mirror.clone().repository, *request.project, wanted.base, *merged);
   if (*merged != wanted.head) request.merged = wanted.head;
   if (const auto heads = git::project_at(mirror.clone().repository, *merged)) {
     take_additions(*heads, job.approved, request);

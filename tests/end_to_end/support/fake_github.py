@@ -30,6 +30,7 @@ class Pull:
     head: str
     head_repo: str
     sha: str = ""
+    draft: bool = False
     commits: list = field(default_factory=list)
     labels: list = field(default_factory=list)
     events: list = field(default_factory=list)

@@ -228,9 +228,9 @@ def create_pull(hub, request):
     key = (hub.name, new["head"], new["base"])
     if any((pull.head_repo, pull.head, pull.base) == key for pull in hub.open_pulls()):
         return refusal(422, "A pull request already exists")
-    return pull_json(
-        hub, hub.add_pull(new["title"], new["body"], hub.login, new["base"], new["head"])
-    )
+    pull = hub.add_pull(new["title"], new["body"], hub.login, new["base"], new["head"])
+    pull.draft = new.get("draft", False)
+    return pull_json(hub, pull)
 
 
 @route("GET", r"~/pulls/(\d+)")

@@ -1,0 +1,175 @@
+#include "adapt/replacement.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "adapt/insertion.hpp"
+#include "adapt/names.hpp"
+#include "base/text.hpp"
+
+namespace regraft::adapt {
+namespace {
+
+constexpr double kSameCode = 0.4;  // The least similarity of two forms of one passage.
+
+struct Passage {
+  Versions text;
+  std::string_view inherited;
+};
+using Rewritten = std::optional<std::string>;
+
+Rewritten touching_edits(const Passage& passage) {
+  if (passage.text.ours != passage.text.base) return std::nullopt;
+  return std::string(passage.text.theirs);
+}
+
+Rewritten already_there(const Passage& passage) {
+  if (passage.text.ours != passage.text.theirs) return std::nullopt;
+  return std::string(passage.text.ours);
+}
+
+// The branch lacks some of the lines that go, and none of those comes back reworded.
+Rewritten missing_lines(const Passage& passage) {
+  const Lines base = lines_of(passage.text.base);
+  const Lines theirs = lines_of(passage.text.theirs);
+  for (const Edit& edit : diff(base, lines_of(passage.text.ours))) {
+    if (edit.new_begin != edit.new_end) return std::nullopt;
+    for (const std::string_view lacked : slice(base, edit.begin, edit.end)) {
+      if (is_distinctive(lacked) && std::ranges::any_of(theirs, [&](std::string_view line) {
+            return similarity(line, lacked) > 0.8;
+          })) {
+        return std::nullopt;
+      }
+    }
+  }
+  return std::string(passage.text.theirs);
+}
+
+Lines without_space(std::string_view text) {
+  Lines tokens = tokens_of(text);
+  std::erase_if(tokens, is_blank);
+  return tokens;
+}
+
+// The branch has the same words, laid out otherwise.
+Rewritten reformatted(const Passage& passage) {
+  const auto& [base, ours, theirs] = passage.text;
+  if (without_space(base) != without_space(ours)) return std::nullopt;
+  if (contains(base, "\r\n") == contains(ours, "\r\n")) return reindent(theirs, base, ours);
+  const std::string plain = replace_all(theirs, "\r\n", "\n");
+  return reindent(contains(ours, "\r\n") ? replace_all(plain, "\n", "\r\n") : plain, base, ours);
+}
+
+// A three-way merge of words, in which no edit may touch one of the other side's.
+Rewritten different_words(const Passage& passage) {
+  if (similarity(passage.text.base, passage.text.ours) < kSameCode) return std::nullopt;
+  const Lines base = tokens_of(passage.text.base);
+  std::vector<std::pair<Edit, std::string>> edits;
+  for (const std::string_view side : {passage.text.ours, passage.text.theirs}) {
+    const Lines words = tokens_of(side);
+    for (const Edit& edit : diff(base, words)) {
+      edits.emplace_back(edit, text_of(slice(words, edit.new_begin, edit.new_end)));
+    }
+  }
+  std::ranges::sort(edits, {}, [](const auto& entry) { return entry.first.begin; });
+  std::string merged;
+  const std::pair<Edit, std::string>* last = nullptr;
+  for (const auto& entry : edits) {
+    const auto& [edit, text] = entry;
+    const std::size_t copied = last == nullptr ? 0 : last->first.end;
+    if (last != nullptr && edit.begin <= copied) {
+      if (edit.begin != last->first.begin || edit.end != copied || text != last->second) {
+        return std::nullopt;
+      }
+      continue;
+    }
+    merged += text_of(slice(base, copied, edit.begin)) + text;
+    last = &entry;
+  }
+  return merged + text_of(slice(base, last == nullptr ? 0 : last->first.end, base.size()));
+}
+
+// The branch's lines are ones that trunk once had, so replacing them undoes nothing of its own. But
+// the new lines must not build on words that trunk added since.
+Rewritten older_form(const Passage& passage) {
+  const auto& [base, ours, theirs] = passage.text;
+  const auto is_trunks = [&](std::string_view line) {
+    return has_text(passage.inherited, line) ||
+           std::ranges::any_of(lines_of(passage.text.base), [&](std::string_view other) {
+             return without_comment(other) == trim(line) || other == line;
+           });
+  };
+  const bool is_same_code = similarity(base, ours) >= kSameCode ||
+                            (is_distinctive(ours) && trim(base).starts_with(trim(ours)));
+  if (!is_same_code || !std::ranges::all_of(lines_of(ours), is_trunks)) {
+    return std::nullopt;
+  }
+  const Lines our_words = tokens_of(ours);
+  const Lines base_words = tokens_of(base);
+  std::string code;
+  for (const std::string_view line : lines_of(theirs)) code.append(without_comment(line)) += '\n';
+  for (const std::string_view word : tokens_of(code)) {
+    if (is_word(word) && std::ranges::count(base_words, word) != 0 &&
+        std::ranges::count(our_words, word) == 0) {
+      return std::nullopt;
+    }
+  }
+  return reindent(theirs, base, ours);
+}
+
+struct Rewriter {
+  Strategy strategy;
+  Rewritten (*rewrite)(const Passage&);
+};
+constexpr std::array kRewriters = {Rewriter{Strategy::kTouchingEdits, touching_edits},
+                                   Rewriter{Strategy::kAlreadyThere, already_there},
+                                   Rewriter{Strategy::kMissingContext, missing_lines},
+                                   Rewriter{Strategy::kDifferentWords, different_words},
+                                   Rewriter{Strategy::kReformatted, reformatted},
+                                   Rewriter{Strategy::kOlderForm, older_form}};
+
+// The branch's lines that stand for the edited ones. Nothing where its own lines blur an end.
+std::optional<std::pair<std::size_t, std::size_t>> our_range(const Hunk& hunk, const Edit& edit) {
+  const LineSpan edited = slice(hunk.base, edit.begin, edit.end);
+  const std::string text = text_of(edited);
+  if (std::ranges::any_of(edited, is_distinctive) &&
+      places_of(text, text_of(hunk.base)).size() == 1 &&
+      places_of(text, text_of(hunk.ours)).size() == 1) {
+    const auto begin =
+        std::size_t(std::ranges::search(hunk.ours, edited).begin() - hunk.ours.begin());
+    if (begin < hunk.ours.size()) return std::pair(begin, begin + edited.size());
+  }
+  const Hunk::Gap first = hunk.gap_at(edit.begin);
+  const Hunk::Gap last = hunk.gap_at(edit.end);
+  const auto& first_line = hunk.in_ours[edit.begin];
+  const auto& last_line = hunk.in_ours[edit.end - 1];
+  if (!first_line && first.begin != edit.begin && !first.is_empty_in_ours()) return std::nullopt;
+  if (!last_line && last.end != edit.end && !last.is_empty_in_ours()) return std::nullopt;
+  return std::pair(first_line.value_or(first.our_begin), last_line ? *last_line + 1 : last.our_end);
+}
+
+}  // namespace
+
+bool are_absent(const Hunk& hunk, const Edit& edit) {
+  const Hunk::Gap gap = hunk.gap_at(edit.begin);
+  return gap.end >= edit.end &&
+         std::ranges::all_of(slice(hunk.ours, gap.our_begin, gap.our_end), is_blank);
+}
+
+std::optional<Placement> place_replacement(const Hunk& hunk, const Edit& edit,
+                                           std::string_view inherited) {
+  const auto range = our_range(hunk, edit);
+  if (!range || range->first >= range->second || are_absent(hunk, edit)) return std::nullopt;
+  if (!hunk.in_ours[edit.begin] && is_in_absent_block(hunk, edit)) return std::nullopt;
+  const std::string base = text_of(slice(hunk.base, edit.begin, edit.end));
+  const std::string ours = text_of(slice(hunk.ours, range->first, range->second));
+  const std::string theirs = text_of(slice(hunk.theirs, edit.new_begin, edit.new_end));
+  for (const Rewriter& rewriter : kRewriters) {
+    if (Rewritten text = rewriter.rewrite({{base, ours, theirs}, inherited})) {
+      return Placement{rewriter.strategy, range->first, range->second, std::move(*text)};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace regraft::adapt
