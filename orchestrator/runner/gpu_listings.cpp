@@ -118,7 +118,8 @@ void divide(Card& card, const NvidiaAnswers& answers, const pugi::xml_document& 
 }
 
 // CUDA numbers unlike cards fastest first, by a rule that it does not publish; nvidia-smi and Slurm
-// number them by bus.
+// number them by bus, and so do we. A job gets the cards that we lock and report in either case,
+// but they may not be those that the runner's owner meant.
 bool depends_on_cuda_order(const std::vector<std::string_view>& entries, std::size_t models,
                            const Environment& environment) {
   const auto order = environment.find("CUDA_DEVICE_ORDER");
@@ -192,9 +193,9 @@ void read_nvidia_smi(const NvidiaAnswers& answers, const Environment& environmen
   if (!visible.empty() && visible.size() < select_visible(cards, std::nullopt).size() && entries &&
       depends_on_cuda_order(*entries, models.size(), environment)) {
     inventory.failures.emplace_back(
-        "CUDA_VISIBLE_DEVICES holds indices, and CUDA may number these unlike GPUs otherwise than "
-        "nvidia-smi: name them by UUID, or set CUDA_DEVICE_ORDER=PCI_BUS_ID");
-    return;
+        "the indices in CUDA_VISIBLE_DEVICES are read as nvidia-smi's, and other programs may "
+        "number "
+        "these unlike GPUs otherwise: name them by UUID, or set CUDA_DEVICE_ORDER=PCI_BUS_ID");
   }
   for (Device& device : visible) {
     const bool names_card = !errors.contains(device.id);  // The older form of a MIG id.

@@ -20,7 +20,7 @@ struct NvidiaAnswers {
 };
 
 // Each adds the devices that a program started in `environment` would see. A partition of a card is
-// a device. Where the tool's answer cannot show which they are, it adds a failure instead.
+// a device. NVIDIA's indices are nvidia-smi's; where CUDA's own may differ, `failures` says so.
 void read_nvidia_smi(const NvidiaAnswers& answers, const Environment& environment,
                      Inventory& inventory);
 // Devices are named by index, unless `uuids_select` and no other that is listed has their UUID.

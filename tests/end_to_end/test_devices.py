@@ -59,6 +59,16 @@ def test_a_job_gets_one_mig_instance_of_the_card_that_it_needs(box):
     assert seen.endswith("-1/1/0")
 
 
+def test_an_index_among_unlike_cards_gives_the_job_the_card_that_is_reported(box):
+    stand_in(box, "nvidia-smi", MIG)
+    run = f"echo $CUDA_VISIBLE_DEVICES >{box.dir}/seen"
+    runner = {"name": "here", "labels": ["sm75"], "command": ["env", "CUDA_VISIBLE_DEVICES=0"]}
+    Project(box, project(run, {"needs": ["sm75"]}), options=site(box, runner)).verify()
+    (seen,) = lines_of(box.dir / "seen")
+    assert seen.startswith("GPU-")
+    assert seen.endswith("-0")
+
+
 def test_a_user_who_cannot_open_kfd_is_told_of_the_group(box):
     said = "ROCk module is loaded\nUnable to open /dev/kfd read-write: Permission denied"
     stand_in(box, "rocminfo", f"#!/bin/sh\necho '{said}'; exit 1\n")

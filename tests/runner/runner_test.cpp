@@ -82,18 +82,24 @@ TEST(GpuListings, ObeyVisibleDevices) {
   EXPECT_EQ(seen("-1"), "");
 }
 
-TEST(GpuListings, DoNotGuessHowCudaNumbersUnlikeCards) {
+TEST(GpuListings, NumberUnlikeCardsAsNvidiaSmiAndSaySo) {
   const Inventory unsure = nvidia_machine({{"CUDA_VISIBLE_DEVICES", "1"}});
-  EXPECT_EQ(ids_in(unsure), "");
-  EXPECT_TRUE(contains(contradiction({"cuda"}, unsure), "CUDA_DEVICE_ORDER=PCI_BUS_ID"));
-  EXPECT_EQ(ids_in(nvidia_machine({{"CUDA_VISIBLE_DEVICES", "1"}, {"SLURM_JOB_ID", "7"}})),
-            "GPU-bbb-2");
-  EXPECT_EQ(ids_in(nvidia_machine({{"CUDA_VISIBLE_DEVICES", "GPU-b"}})), "GPU-bbb-2");
-  EXPECT_EQ(nvidia_machine({{"CUDA_VISIBLE_DEVICES", "1,0"}}).devices.size(), 2U);
+  EXPECT_EQ(ids_in(unsure), "GPU-bbb-2");
+  EXPECT_EQ(contradiction({"cuda"}, unsure), "");
+  EXPECT_TRUE(contains(join(unsure.failures, ""), "CUDA_DEVICE_ORDER=PCI_BUS_ID"));
+  for (const Environment& plain :
+       {Environment{{"CUDA_VISIBLE_DEVICES", "1"}, {"SLURM_JOB_ID", "7"}},
+        Environment{{"CUDA_VISIBLE_DEVICES", "1"}, {"CUDA_DEVICE_ORDER", "PCI_BUS_ID"}},
+        Environment{{"CUDA_VISIBLE_DEVICES", "GPU-b"}}}) {
+    EXPECT_EQ(ids_in(nvidia_machine(plain)), "GPU-bbb-2");
+    EXPECT_EQ(nvidia_machine(plain).failures, Labels{});
+  }
+  EXPECT_EQ(nvidia_machine({{"CUDA_VISIBLE_DEVICES", "1,0"}}).failures, Labels{});
   Inventory alike;
   read_nvidia_smi({"0, GPU-a, 9.0, 580, 0, H100\n1, GPU-b, 9.0, 580, 0, H100\n"},
                   {{"CUDA_VISIBLE_DEVICES", "1"}}, alike);
   EXPECT_EQ(ids_in(alike), "GPU-b");
+  EXPECT_EQ(alike.failures, Labels{});
 }
 
 Inventory mig_machine(const Environment& environment) {
