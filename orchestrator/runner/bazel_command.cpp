@@ -84,7 +84,10 @@ std::string bazel_command(const config::Suite& suite, const ArgumentsOf& argumen
   const bool chooses = !targets.empty() && can_choose_bazel_targets(suite.run);
   const auto text_for = [&](std::size_t step) {
     Words arguments = {"--nocache_test_results"};
-    for (const auto& [name, value] : suite.env) arguments.push_back("--test_env=" + name);
+    for (const auto& [name, value] : suite.env) {
+      // This one moves Bazel's own folder. Passed on, it would replace each test's fresh one.
+      if (name != "TEST_TMPDIR") arguments.push_back("--test_env=" + name);
+    }
     if (!suite.wrapper.empty())
       arguments.push_back(fmt::format("--run_under={}", trim(suite.wrapper)));
     std::ranges::move(arguments_of(step), std::back_inserter(arguments));

@@ -254,6 +254,7 @@ def test_an_install_in_a_home_folder_that_tests_would_not_see_is_undecided(
 
 
 def test_jobs_that_see_one_path_get_a_bazel_root_each(box):
-    run = 'touch "$TEST_TMPDIR/bazel-$(cat value)" && test $(ls "$TEST_TMPDIR" | wc -l) = 1'
+    run = 'touch "${TEST_TMPDIR?}/$(cat value)" && test $(ls "$TEST_TMPDIR" | wc -l) = 1'
     repo = travelling(box, runners(box), run=run + " && grep good value")
+    repo.commit("Build with Bazel", {"MODULE.bazel": ""})
     assert_certain_regression(repo.verify({"value": "evil\n"}, REGRESSION))

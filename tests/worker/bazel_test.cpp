@@ -45,7 +45,7 @@ TEST(BazelCommand, ReproducesOneCaseUnderItsWrapper) {
   const config::Suite suite{.name = "s",
                             .kind = config::SuiteKind::kBazel,
                             .run = "bazel test //...",
-                            .env = {{"A", "1"}},
+                            .env = {{"A", "1"}, {"TEST_TMPDIR", "/out"}},
                             .wrapper = "valgrind -q"};
   const std::string line =
       runner::reproduce_test({CommitId("1")}, {.name = "p"}, suite, "//a:t::S.x");

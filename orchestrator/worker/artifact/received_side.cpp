@@ -1,5 +1,7 @@
 #include "worker/artifact/received_side.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "base/text.hpp"
@@ -21,6 +23,16 @@ void link_own_compilers(runner::ArtifactEntries& entries, const Environment& env
     const Path own = find_on_path(link->first.substr(prefix.size()), environment);
     if (!own.empty() && !link->second.target.empty()) link->second.target = own;
   }
+}
+
+// In a workspace, any command may. A program under bazel-bin/ does not, and GoogleTest would take
+// Bazel's folder for its temporary one.
+bool may_start_bazel(const config::Suite& suite, const runner::ArtifactEntries& entries) {
+  static const RE2 kBazel(R"(\bbazel(isk)?\s)");
+  const auto has = [&](const char* name) { return entries.contains(TreeFolder("").root() / name); };
+  return suite.kind == config::SuiteKind::kBazel || RE2::PartialMatch(suite.run, kBazel) ||
+         (suite.kind == config::SuiteKind::kCommand &&
+          (has("MODULE.bazel") || has("WORKSPACE") || has("WORKSPACE.bazel")));
 }
 
 void fetch_blocks(runner::Channel& channel, const std::vector<std::string>& hashes,
@@ -128,8 +140,7 @@ void ReceivedSide::make_attempt(const Attempt& attempt) {
 // trees too. This variable moves both into our own folder. In the sandbox they are in its home
 // already.
 config::Suite ReceivedSide::adapted(config::Suite suite) const {
-  const bool runs_bazel = suite.kind == config::SuiteKind::kBazel || contains(suite.run, "bazel");
-  if (runs_bazel && !context_.session.sandbox) {
+  if (may_start_bazel(suite, manifest_.entries) && !context_.session.sandbox) {
     make_directories(folder_.path / "bazel");
     suite.env["TEST_TMPDIR"] = Path(manifest_.setting.folder) / "bazel";
   }
