@@ -1,7 +1,12 @@
 #include "results/bazel_events.hpp"
 
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
 #include <charconv>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "base/error.hpp"
 #include "base/json.hpp"
@@ -9,6 +14,13 @@
 
 namespace regraft::results {
 namespace {
+
+constexpr std::string_view kUnloadedPackage = "Bazel could not load a package\n";
+
+bool says_no_such_target(const std::string& reason) {
+  return reason.starts_with("no such target") ||
+         (reason.starts_with("no such package") && contains(reason, "BUILD file not found"));
+}
 
 // Empty for a file that is not on this machine.
 std::string path_of(const Json& file) {
@@ -56,10 +68,13 @@ class BazelEventReader {
     const std::string& kind = entry.key();
     const Json& id = entry.value();
     if (kind == "buildFinished") {
-      events_.finished = event.contains("finished");
+      if (event.contains("finished"))
+        exit_ = event.at("finished").value("exitCode", Json::object());
+    } else if (kind == "progress") {
+      read_console(event.value("progress", Json::object()).value("stderr", ""));
     } else if (kind == "pattern" || kind == "patternSkipped") {
       if (event.contains("aborted"))
-        events_.bad_patterns.push_back(event.at("aborted").value("description", "no reason given"));
+        read_bad_pattern(event.at("aborted").value("description", "no reason given"));
     } else if (kind == "actionCompleted") {
       if (event.contains("action"))
         logs_[id.dump()] = path_of(event.at("action").value("stderr", Json::object()));
@@ -70,10 +85,66 @@ class BazelEventReader {
 
   [[nodiscard]] BazelEvents take() && {
     for (const auto& [label, action] : causes_) events_.targets[label].build_log = logs_[action];
+    for (const std::string& label : incompatible_) {
+      if (events_.targets.contains(label)) events_.targets[label].skipped = true;
+    }
+    for (const std::string& reason : events_.absences) check_package(reason);
+    check_exit();
     return std::move(events_);
   }
 
  private:
+  void note_problem(std::string problem) {
+    if (events_.problem.empty()) events_.problem = std::move(problem);
+  }
+
+  void read_bad_pattern(std::string reason) {
+    if (!says_no_such_target(reason)) return note_problem(std::move(reason));
+    events_.absences.push_back(std::move(reason));
+  }
+
+  // A package whose BUILD file is broken drops out of `//...`, and only the console tells of it.
+  // The events hold a copy of that, wherever `run` sends it.
+  void read_console(const std::string& text) {
+    static const RE2 kIncompatible(R"(Target (\S+) is incompatible and cannot be built)");
+    static const RE2 kComplaint(R"(^(?:\([\d: .-]+\) )?((?:ERROR|WARNING): .*|\tFile ".*))");
+    static const RE2 kUnloaded("(?i)contains errors|error loading package|error evaluating");
+    for (const std::string_view line : split_lines(text)) {
+      const re2::StringPiece piece(line.data(), line.size());
+      std::string found;
+      if (RE2::PartialMatch(piece, kIncompatible, &found)) incompatible_.push_back(found);
+      if (!RE2::PartialMatch(piece, kComplaint, &found)) continue;
+      if (RE2::PartialMatch(found, kUnloaded)) note_problem(std::string(kUnloadedPackage) + found);
+      if (!contains(found, " failed: ")) errors_.emplace_back(trim(found));
+    }
+  }
+
+  // Asked for a target whose BUILD file breaks before it, Bazel says that there is no such target.
+  void check_package(const std::string& reason) {
+    static const RE2 kFile(R"(defined by (.*?/BUILD(?:\.bazel)?)(?:$|[ ;]))");
+    std::string file;
+    if (!RE2::PartialMatch(reason, kFile, &file)) return;
+    for (const std::string& error : errors_) {
+      if (error.starts_with("ERROR: " + file + ":") || error.starts_with("File \"" + file + '"'))
+        return note_problem(std::string(kUnloadedPackage) + error);
+    }
+  }
+
+  // The command's own status may be that of a pipe, and a failed test would account for any.
+  void check_exit() {
+    if (!exit_) return note_problem("Bazel did not finish");
+    const std::string name = exit_->value("name", "no status");
+    events_.built_all = name == "SUCCESS" || name == "TESTS_FAILED" || name == "NO_TESTS_FOUND";
+    const bool is_explained = !events_.absences.empty() ||
+                              std::ranges::any_of(events_.targets,
+                                                  [](const auto& entry) {
+                                                    return !entry.second.build_failure.empty();
+                                                  }) ||
+                              !incompatible_.empty();
+    if (!events_.built_all && !(exit_->value("code", 0) == kBazelBuildFailed && is_explained))
+      note_problem(fmt::format("Bazel ended with {}", name));
+  }
+
   void read_target(const std::string& kind, const Json& id, const Json& event,
                    BazelTarget& target) {
     if (event.contains("configured")) {
@@ -104,6 +175,9 @@ class BazelEventReader {
   }
 
   BazelEvents events_;
+  std::optional<Json> exit_;
+  std::vector<std::string> incompatible_;      // Labels that were named.
+  std::vector<std::string> errors_;            // But those of actions.
   std::map<std::string, std::string> logs_;    // By action.
   std::map<std::string, std::string> causes_;  // The first action that failed, by label.
 };
@@ -114,13 +188,13 @@ BazelEvents read_bazel_events(std::string_view lines) {
   BazelEventReader reader;
   try {
     for (const std::string_view line : split_lines(lines.substr(0, lines.rfind('\n') + 1))) {
-      if (!line.starts_with(R"({"id":{"progress")") && !line.starts_with(R"({"id":{"namedSet")"))
+      if (!line.starts_with(R"({"id":{"namedSet")"))
         reader.read(parse_json(line, "Bazel's record of events"));
     }
+    return std::move(reader).take();
   } catch (const Json::exception& error) {
     throw input_error("Bazel's record of events cannot be read: {}", error.what());
   }
-  return std::move(reader).take();
 }
 
 }  // namespace regraft::results

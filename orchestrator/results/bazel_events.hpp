@@ -11,6 +11,10 @@
 
 namespace regraft::results {
 
+// Of its exit statuses.
+inline constexpr int kBazelBuildFailed = 1;
+inline constexpr int kBazelFoundNoTests = 4;
+
 // One process of a test target.
 struct BazelAttempt {
   std::int64_t run = 0;     // Of `--runs_per_test`.
@@ -34,8 +38,10 @@ struct BazelTarget {
 
 struct BazelEvents {
   std::map<std::string, BazelTarget> targets{};  // By label. A filter may leave one untested.
-  std::vector<std::string> bad_patterns{};       // Why each of them could not be expanded.
-  bool finished = false;
+  std::vector<std::string> absences{};  // Bazel's words for each target named that does not exist.
+  // Why there may be tests that `targets` does not tell of: a package did not load, say.
+  std::string problem{};
+  bool built_all = false;  // Every target named exists, and was built.
 };
 
 // A last line that was cut short is left out. Any other damage is an input error.

@@ -112,8 +112,47 @@ TEST(BazelEvents, TellOfCachesAndOfAnEarlyEnd) {
       R"({"id":{"buildFinished":{}},"fini)");
   EXPECT_TRUE(events.targets.at("//a:t").attempts.at(0).cached);
   EXPECT_EQ(events.targets.at("//a:t").attempts.at(0).report, "/a b/test.xml");
-  EXPECT_FALSE(events.finished);
+  EXPECT_EQ(events.problem, "Bazel did not finish");
   EXPECT_THROW(std::ignore = results::read_bazel_events("{\"id\":3\n"), Error);
+}
+
+// Of a command that found no target //b:t, printed `console`, and ended so.
+std::string problem_after(const std::string& console, const std::string& exit) {
+  return results::read_bazel_events(
+             R"({"id":{"pattern":{}},"aborted":{"description":"no such target '//b:t': target 't' )"
+             R"j(not declared in package 'b' defined by /w/b/BUILD (did you mean 'u'?)"}})j"
+             "\n"
+             R"({"id":{"progress":{}},"progress":{"stderr":")" +
+             console + "\"}}\n" + R"({"id":{"buildFinished":{}},"finished":{"exitCode":)" + exit +
+             "}}\n")
+      .problem;
+}
+
+TEST(BazelEvents, TellABrokenPackageFromAnAbsentTarget) {
+  const std::string failure = R"({"name":"BUILD_FAILURE","code":1})";
+  for (const char* console :
+       {"ERROR: /w/b/BUILD:1:1: name 'oops' is not defined",
+        "(17:34:03) ERROR: /w/b/BUILD:2:1: syntax error at 'newline'",
+        R"(ERROR: Traceback (most recent call last):\n\tFile \"/w/b/BUILD\", line 3, column 5)",
+        "(17:34:03) ERROR: package contains errors: c"}) {
+    EXPECT_EQ(first_line(problem_after(console, failure)), "Bazel could not load a package")
+        << console;
+  }
+  for (const char* console :
+       {"ERROR: Skipping '//b:t': no such target '//b:t' defined by /w/b/BUILD",
+        "ERROR: /w/b/BUILD:2:12: Compiling b/u.cc failed: (Exit 1)", "DEBUG: /w/b/BUILD:1:6: hello",
+        "ERROR: /w/c/BUILD:2:12: in cc_test rule //c:t: "}) {
+    EXPECT_EQ(problem_after(console, failure), "") << console;
+  }
+}
+
+TEST(BazelEvents, TellOfAnEndThatNoTargetAccountsFor) {
+  EXPECT_EQ(problem_after("", R"({"name":"OOM_ERROR","code":33})"), "Bazel ended with OOM_ERROR");
+  EXPECT_EQ(results::read_bazel_events(R"({"id":{"buildFinished":{}},"finished":{"exitCode":)"
+                                       R"({"name":"BUILD_FAILURE","code":1}}})"
+                                       "\n")
+                .problem,
+            "Bazel ended with BUILD_FAILURE");
 }
 
 // Its rule is its own, so that Bazel downloads nothing.
@@ -202,9 +241,13 @@ TEST_F(RealBazel, ListsRunsAndRerunsWithoutItsCache) {
   EXPECT_TRUE(lost.results[1].never_ran && contains(lost.results[1].message, "yntax error"));
 
   write({{"b/BUILD", "oops("}});
+  EXPECT_EQ(ran({"//b:t"}, Purpose::kRun), "//b:t=not run Bazel could not load a package");
+  // Neither Bazel's output nor its status reaches us.
+  suite.run = "./bazel test --show_timestamps --test_tag_filters=-slow //... 2>&1 | cat >/dev/null";
   EXPECT_EQ(ran({}, Purpose::kRun),
             "//a:cases=failed //a:plain=passed //a:retried=passed //a:unbuilt=failed "
             "//a:windows=skipped Bazel could not load a package");
+  EXPECT_EQ(first_line(listed()), "Bazel could not load a package");
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 // Suites of kind `bazel`. Its record of events says what ran and where the reports are; the folder
 // bazel-testlogs would also hold those of earlier commands.
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <array>
 #include <map>
@@ -17,14 +15,6 @@
 namespace regraft::worker {
 namespace {
 
-constexpr int kBazelBuildFailed = 1;
-constexpr int kBazelFoundNoTests = 4;
-
-bool says_no_such_target(const std::string& reason) {
-  return reason.starts_with("no such target") ||
-         (reason.starts_with("no such package") && contains(reason, "BUILD file not found"));
-}
-
 class BazelFramework : public Framework {
  public:
   explicit BazelFramework(const Assignment& work) : work_(work) {
@@ -36,17 +26,6 @@ class BazelFramework : public Framework {
     std::vector<std::string> options;
     if (!filter_.empty()) options.push_back(filter_);
     return {going_on_after_failures(command_with(options), work_.scratch)};
-  }
-
-  // A package whose BUILD file is broken drops out of `//...` with no event to tell of it.
-  void read_line(std::string_view line) override {
-    static const RE2 kIncompatible(R"(Target (\S+) is incompatible and cannot be built)");
-    static const RE2 kUnloaded(
-        R"((?i)^(ERROR|WARNING): .*(contains errors|error loading package|error evaluating))");
-    const re2::StringPiece text(line.data(), line.size());
-    if (std::string label; RE2::PartialMatch(text, kIncompatible, &label))
-      incompatible_.insert(label);
-    if (unloaded_.empty() && RE2::PartialMatch(text, kUnloaded)) unloaded_ = line;
   }
 
   // The job copies the files that its events name, since a sandbox has paths of its own, and must
@@ -88,23 +67,20 @@ class BazelFramework : public Framework {
                          .holds_gpu = holds_gpu()};
     if (!work_.progress.is_part) reading.asked = {work_.tests.begin(), work_.tests.end()};
     seen.reported.emplace();
-    bool lacks_targets = !incompatible_.empty();
-    for (results::BazelEvents& events : events_) {
+    bool lacks_targets = false;
+    for (const results::BazelEvents& events : events_) {
       reading.step += '+';
-      if (!events.finished) seen.report_problem = "Bazel did not finish";
-      for (const std::string& reason : events.bad_patterns) {
-        lacks_targets = true;
-        if (!chooses_targets() || !says_no_such_target(reason)) seen.report_problem = reason;
-      }
-      for (auto& [label, target] : events.targets) add_target(label, target, reading, seen);
+      for (const auto& [label, target] : events.targets) add_target(label, target, reading, seen);
+      if (!events.absences.empty() && !chooses_targets()) seen.report_problem = events.absences[0];
+      if (!events.problem.empty()) seen.report_problem = events.problem;
+      lacks_targets = lacks_targets || !events.built_all;
     }
-    if (!unloaded_.empty()) seen.report_problem = "Bazel could not load a package\n" + unloaded_;
     // To Bazel it is an error to name a target that this side lacks, or cannot run.
     const bool any_failed =
         std::ranges::count(*seen.reported, Outcome::kFailed, &TestResult::outcome) > 0;
     if (chooses_targets() && !any_failed && seen.report_problem.empty() &&
-        (seen.exit.code == kBazelFoundNoTests ||
-         (seen.exit.code == kBazelBuildFailed && lacks_targets))) {
+        (seen.exit.code == results::kBazelFoundNoTests ||
+         (seen.exit.code == results::kBazelBuildFailed && lacks_targets))) {
       seen.exit = {};
     }
   }
@@ -126,7 +102,9 @@ class BazelFramework : public Framework {
 
   Roster read_listing(std::string_view /*output*/) override {
     read_events();
-    if (events_.empty() || !events_.front().finished) throw input_error("Bazel did not finish");
+    if (events_.empty()) throw input_error("{}", problem_);
+    if (!events_.front().problem.empty()) throw input_error("{}", events_.front().problem);
+    if (!events_.front().built_all) throw input_error("Bazel could not build all of its targets");
     Roster roster;
     for (const auto& [label, target] : events_.front().targets) {
       if (target.is_test && (target.skipped || !target.attempts.empty()))
@@ -194,9 +172,8 @@ class BazelFramework : public Framework {
     return copy == copies_.end() ? std::nullopt : read_job_file(copy->second);
   }
 
-  void add_target(const std::string& label, results::BazelTarget& target,
+  void add_target(const std::string& label, const results::BazelTarget& target,
                   const BazelReading& reading, Observation& seen) const {
-    target.skipped = target.skipped || incompatible_.contains(label);
     try {
       // One whose analysis failed does not say whether it is a test.
       if (target.is_test || chooses_targets() || (!target.skipped && !target.build_failure.empty()))
@@ -212,8 +189,6 @@ class BazelFramework : public Framework {
   std::vector<results::BazelEvents> events_;
   std::string problem_;                 // With reading them.
   std::map<std::string, Path> copies_;  // By the path that an event gives.
-  std::set<std::string> incompatible_;
-  std::string unloaded_;  // The first line that tells of a broken package.
 };
 
 }  // namespace
