@@ -47,6 +47,7 @@ std::vector<WordingRule> built_in_rules() {
       {R"(devices?(\(s\))? (is/are|is|are) busy or unavailable)", kEnvironment},
       {"invalid device function|no kernel image is available", kEnvironment},
       {R"(GLIBC(XX)?_[\d.]+' not found|cannot open shared object file)", kEnvironment},
+      {"Exec format error", kEnvironment},  // Built for another processor.
       {"(?i)nccl.*(unhandled system error|remote process exited or there was a network error)",
        kEnvironment},
       {R"(^\S*sh: (line )?\d+: .*: (command )?not found$|exit status 12[67]\b)", kEnvironment},

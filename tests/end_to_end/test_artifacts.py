@@ -162,6 +162,21 @@ def test_platforms_share_a_build_that_cannot_tell_them_apart(box, script, count)
     assert builds(box) == count
 
 
+@pytest.mark.parametrize("build", ["sh {dir}/name.sh; true", "PATH={dir}:$PATH name.sh"])
+def test_platforms_share_no_build_whose_outside_script_tells_them_apart(box, build):
+    box.write("name.sh", "#!/bin/sh\necho $REGRAFT_PLATFORM > name\n", executable=True)
+    platform = TRAVELS | {"build": build.format(dir=box.dir)}
+    config = project('grep "$REGRAFT_PLATFORM" name', platform)
+    config += toml_table("[platform.other]", **platform)
+    Project(box, config, {}, runners(box)).verify()
+
+
+def test_a_program_for_another_processor_excuses_no_failure(box):
+    start = f"""{sys.executable} -c 'import os; os.execv("value", ["value"])'"""
+    repo = travelling(box, runners(box), "chmod +x value", start)
+    assert set(verdicts(repo.verify({"other": ""}, UNDECIDED)).values()) == {"infrastructure"}
+
+
 def test_each_attempt_starts_from_the_build_without_another(box):
     run = "test ! -e litter && test $(wc -c < big) = 3000000 && echo >> big && touch litter"
     config = project(

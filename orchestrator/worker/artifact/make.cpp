@@ -86,9 +86,33 @@ class Packer {
   bool saw_variable_ = false;
 };
 
-bool commands_name_platform(const config::Platform& platform) {
+bool is_script_naming_platform(const Path& path) {
+  constexpr std::int64_t kMaxScriptBytes = 1 << 20;
+  std::error_code absent;
+  if (!path.is_absolute() || !std::filesystem::is_regular_file(path, absent)) return false;
+  try {
+    return contains(read_file(path, kMaxScriptBytes), kPlatformVariable);
+  } catch (const Error&) {  // Too long for a script, or not ours to read.
+    return false;
+  }
+}
+
+// A script outside the checkout counts, if the commands name it or the build was seen to start it.
+bool commands_name_platform(const config::Platform& platform, const FileStates& programs) {
   std::string text = platform.prepare + "\n" + platform.build;
   for (const auto& [name, value] : platform.env) text += "\n" + value;
+  for (const auto& [path, state] : programs) {
+    if (is_script_naming_platform(path)) return true;
+  }
+  std::ranges::replace_if(
+      text,
+      [](char letter) {
+        return std::string_view(";&|()<>=\"'").find(letter) != std::string_view::npos;
+      },
+      ' ');
+  for (const std::string_view word : split_words(text)) {
+    if (is_script_naming_platform(word)) return true;
+  }
   return contains(text, kPlatformVariable);
 }
 
@@ -117,7 +141,7 @@ void offer(const SideContext& context, const config::Platform& platform, const T
   save_contents(tree.folder(), contents);
   {
     runner::ArtifactManifest manifest;
-    if (packer.saw_platform_variable() || commands_name_platform(platform)) {
+    if (packer.saw_platform_variable() || commands_name_platform(platform, built.programs)) {
       manifest.dependencies.platform = platform.name;
     }
     for (const auto& [path, state] : built.programs) {

@@ -17,7 +17,7 @@ void check_setting(const SideContext& context, const runner::BuildSetting& setti
                    const Installation& installation);
 void check_links(const runner::BuildSetting& setting);
 // The same for a failure's text: a library that the build linked with, and that is no part of it,
-// must load here. Otherwise tests would fail on both sides, and so be excused.
+// must load here. Otherwise the first change to use one would be blamed for it.
 void check_libraries(const std::string& failure, const runner::ArtifactEntries& entries);
 
 }  // namespace regraft::worker
