@@ -46,6 +46,16 @@ StepKind step_of(const DeviceProperties& device) {
   return StepKind::kNone;
 }
 
+bool is_built_for(std::string_view architecture, std::string_view targets) {
+  for (;;) {
+    const std::string_view name = targets.substr(0, targets.find_first_of(":,"));  // No features.
+    if (name == architecture || name == "native") return true;
+    const std::size_t comma = targets.find(',');
+    if (comma == std::string_view::npos) return false;
+    targets.remove_prefix(comma + 1);
+  }
+}
+
 bool has_tensor_cores(const DeviceProperties& device) {
   return device.compute_capability >= 80 && device.warp_size == 32 &&
          device.max_shared_bytes_per_block >= kSmallSharedBytes;

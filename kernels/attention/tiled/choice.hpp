@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include "attention/tiled/passes.hpp"
 
@@ -14,6 +15,10 @@ enum class StepKind : std::uint8_t { kNone, kMma, kMfma, kWmma };
 // The matrix step that a device has. The emulator stands for gfx90a at 64 lanes and for gfx1100 at
 // 32, unless it is given a compute capability.
 [[nodiscard]] StepKind step_of(const DeviceProperties& device);
+
+// Whether a build for `targets`, separated by commas, has code made for `architecture` itself. A
+// target that only covers it, such as gfx11-generic, loads there but has no matrix step.
+[[nodiscard]] bool is_built_for(std::string_view architecture, std::string_view targets);
 
 [[nodiscard]] bool has_tensor_cores(const DeviceProperties& device);
 

@@ -16,6 +16,7 @@ const TiledKernels& kernels_for(const DeviceProperties& device) {
 }  // namespace
 
 std::vector<AttentionPath> paths_of(const DeviceProperties& device) {
+  if (const Result<bool> loadable = is_loadable(); loadable.ok() && !*loadable) return {};
   std::vector<AttentionPath> paths;
   if (step_of(device) == StepKind::kMfma) paths.push_back({"mfma", device});
   if (step_of(device) == StepKind::kWmma) paths.push_back({"wmma", device});
@@ -36,8 +37,15 @@ bool accepts_backward(const BackwardProblem& problem, const DeviceProperties& de
   return tiles_backward(problem, device);
 }
 
-// They are built for the same targets as the portable kernels.
-Result<bool> is_loadable() { return true; }
+Result<bool> is_loadable() {
+#ifdef REGRAFT_HIP
+  const Result<const DeviceProperties*> device = current_device();
+  if (!device.ok()) return device.status();
+  return is_built_for((*device)->architecture, REGRAFT_HIP_TARGETS);
+#else
+  return true;
+#endif
+}
 
 std::size_t workspace_bytes(const BackwardProblem& problem, const DeviceProperties& device) {
   return tiled_workspace_bytes(problem, device);

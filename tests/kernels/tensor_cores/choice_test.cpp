@@ -155,6 +155,15 @@ TEST_F(TensorCoreChoice, AmdTargetsHaveAStepOnlyAtItsOwnWidth) {
   }
 }
 
+TEST_F(TensorCoreChoice, ATargetThatOnlyCoversADeviceHasNoStepForIt) {
+  for (const char* targets : {"gfx942", "gfx90a:xnack+,gfx942:sramecc+:xnack-,gfx1100", "native"}) {
+    EXPECT_TRUE(is_built_for("gfx942", targets)) << targets;
+  }
+  for (const char* targets : {"gfx9-4-generic", "gfx90a:xnack+,amdgcnspirv", "gfx94", ""}) {
+    EXPECT_FALSE(is_built_for("gfx942", targets)) << targets;
+  }
+}
+
 TEST_F(TensorCoreChoice, AmdTakesNeitherWideHeadsNorGridsOf2To32Threads) {
   device = {.backend = Backend::kHip, .name = "", .architecture = "gfx942", .warp_size = 64};
   device.max_shared_bytes_per_block = kAmdSharedBytes;
