@@ -79,6 +79,24 @@ REGRAFT_DEVICE float row_dot(GlobalRows<T> left, GlobalRows<T> right) {
   return result;
 }
 
+// Whether a slab of fp16 is off by more than that type's precision without its subnormal numbers.
+template <int HeadSize>
+REGRAFT_DEVICE bool needs_subnormals(GlobalRows<Float16> rows) {
+  constexpr int kChunks = HeadSize / kChunkColumns;
+  float all = 0;  // Sums of squares.
+  float lost = 0;
+#pragma unroll 1
+  for (int i = lane_index(); i < kSlabRows * kChunks; i += kLanes) {
+    const Unpacked<Float16> chunk = unpack<Float16>(rows.chunk(i / kChunks, i % kChunks));
+#pragma unroll
+    for (const float x : chunk.at) {
+      all += x * x;
+      lost += fabsf(x) < 0x1p-14F ? x * x : 0;
+    }
+  }
+  return reduce_lanes(lost, kLanes, Sum{}) > reduce_lanes(all, kLanes, Sum{}) * 0x1p-20F;
+}
+
 // Infinite only for a query that sees no key.
 REGRAFT_DEVICE float to_base_2(float lse) {
   return fabsf(lse) > 1e38F && lse != INFINITY ? lse : lse * kLog2E;
@@ -99,7 +117,11 @@ REGRAFT_DEVICE void prepare_slab(const BackwardProblem& problem, const GradientS
   const int query = slab.first_row + lane_index();
   const bool has_row = lane_index() < kSlabRows && query < queries.length;
   const float lse = has_row ? *problem.lse.row<float>(batch, slab.head, queries.begin + query) : 0;
-  const float dot = row_dot<HeadSize>(rows_of(problem.out), rows_of(problem.dout));
+  float dot = row_dot<HeadSize>(rows_of(problem.out), rows_of(problem.dout));
+  if constexpr (Step::kFlushesSubnormals && kIsHalf<T>) {
+    // This launch is clearing the flag, so a NaN in dq has finish_slab() set it.
+    if (needs_subnormals<HeadSize>(rows_of(problem.dout))) dot = NAN;
+  }
   if (has_row) scratch.statistics_of(slab.head, slab.index)[lane_index()] = {to_base_2(lse), dot};
 
   auto* const sums = reinterpret_cast<Vector<float>*>(scratch.sums_of(slab.head, slab.index));

@@ -82,6 +82,20 @@ TEST_F(AttentionPaths, WeightsThatAreSubnormalInFp16StillCount) {
   });
 }
 
+// As in training without loss scaling.
+TEST_F(AttentionPaths, OutputGradientsThatAreSubnormalInFp16StillCount) {
+  const AttentionCase problem{
+      .dtype = DType::kFloat16, .queries = {40}, .keys = {2}, .head_size = 64};
+  AttentionInputs inputs = random_inputs(problem);
+  inputs.dout.fill(0, 16, 0);
+  inputs.dout.fill(16, 40, 0x1p-15);
+  const AttentionResults reference = reference_attention(problem, inputs);
+  on_every_attention_path([&] {
+    EXPECT_TRUE(
+        all_close(run_attention(problem, inputs).dv.values, reference.dv.values, {0, 0.01}));
+  });
+}
+
 // The gain that keeps small gradients from that fate must not cost the large ones.
 TEST_F(AttentionPaths, ScoreGradientsInTheThousandsFitFp16) {
   const AttentionCase problem = small_half_case();
