@@ -27,17 +27,14 @@ REGRAFT_DEVICE float lse_of(const BackwardProblem& problem, const Rows& queries,
   return row < lse.rows ? static_cast<const float*>(lse.data)[lse.index(row, 0)] : 0;
 }
 
-REGRAFT_DEVICE float delta_of(const BackwardProblem& problem, const Tiler& tiler,
-                              const Rows& queries, int row) {
-  const Window out = queries.of(problem.out, problem.value_size);
-  const Window dout = queries.of(problem.dout, problem.value_size);
-  float sum = 0;
-#pragma unroll 1
-  for (int c = tiler.column(0); row < out.rows && c < out.columns; c += kTeam) {
-    sum += load_as_float(problem.dtype, out.data, out.index(row, c)) *
-           load_as_float(problem.dtype, dout.data, dout.index(row, c));
+// Gives a team the element on the diagonal in row `r` of its patches.
+REGRAFT_DEVICE float diagonal_of(const Patch& patch, const Tiler& tiler, int r) {
+  float own = 0;
+#pragma unroll
+  for (int c = 0; c < kPatch; ++c) {
+    if (tiler.column(c) == tiler.row(r)) own = patch.at[r][c];
   }
-  return reduce_lanes(sum, kTeam, Sum{});
+  return reduce_lanes(own, kTeam, Sum{});
 }
 
 REGRAFT_DEVICE float score_gradient(float weight, float weight_gradient, float delta) {
@@ -75,11 +72,13 @@ REGRAFT_DEVICE void add_to_dq(const BackwardProblem& problem, const Tiler& tiler
 REGRAFT_DEVICE void differentiate_queries(const BackwardProblem& problem, const Tiler& tiler,
                                           const WorkItem& item) {
   const Rows& queries = item.owned;
+  // By the same arithmetic as dout . v, so that the two cancel for a query that attends to one key.
+  const Patch deltas = tiler.dot(queries.of(problem.dout, problem.value_size),
+                                 queries.of(problem.out, problem.value_size));
   QueryState rows[kPatch];
 #pragma unroll
   for (int r = 0; r < kPatch; ++r) {
-    const int row = tiler.row(r);
-    rows[r] = {lse_of(problem, queries, row), delta_of(problem, tiler, queries, row), 0};
+    rows[r] = {lse_of(problem, queries, tiler.row(r)), diagonal_of(deltas, tiler, r), 0};
   }
   Accumulator dq{};
   for (int first = 0; first < end_of_visible_keys(item); first += kTile) {
@@ -147,8 +146,9 @@ REGRAFT_DEVICE void differentiate_keys(const BackwardProblem& problem, const Til
               keys.of(problem.dv, problem.value_size).from_column(item.first_column, kSlice));
 }
 
+// Left to itself, nvcc fits two blocks that own keys on a multiprocessor, and spills their sums.
 template <Owner kOwner>
-__global__ void __launch_bounds__(kMaxThreads)
+__global__ void __launch_bounds__(kMaxThreads, kOwner == Owner::kKeys ? 1 : 2)
     backward_kernel(const BackwardProblem problem, const Division division, const int* only_if) {
   enforce_launch_bounds(kMaxThreads);
   if (only_if != nullptr && *only_if == 0) return;

@@ -162,7 +162,9 @@ class Tiler {
     }
   }
 
+  // A tile is added up by itself first, which keeps the rounding of a long sum small.
   REGRAFT_DEVICE void add_weighted_rows(int count, Patch& sums) const {
+    Patch part{};
 #pragma unroll 4
     for (int i = 0; i < count; ++i) {
       float values[kPatch];
@@ -173,8 +175,12 @@ class Tiler {
         const float weight = owned_[row(r) * kPitch + i];
         if (weight == 0) continue;
 #pragma unroll
-        for (int c = 0; c < kPatch; ++c) sums.at[r][c] += weight * values[c];
+        for (int c = 0; c < kPatch; ++c) part.at[r][c] += weight * values[c];
       }
+    }
+#pragma unroll
+    for (int i = 0; i < kPatch * kPatch; ++i) {
+      sums.at[i / kPatch][i % kPatch] += part.at[i / kPatch][i % kPatch];
     }
   }
 

@@ -104,5 +104,16 @@ TEST_F(AttentionPaths, ScoreGradientsInTheThousandsFitFp16) {
   EXPECT_TRUE(matches_reference(problem, inputs));
 }
 
+// Each weight is 1, so dv is a plain sum of dout, and dk cancels to nothing.
+TEST_F(AttentionPaths, OnThePortableOneASingleKeyGathersLittleErrorFromManyQueries) {
+  const AttentionCase problem{.queries = {519}, .keys = {1}, .group = 4, .head_size = 128};
+  const AttentionInputs inputs = random_inputs(problem);
+  const AttentionResults reference = reference_attention(problem, inputs);
+  const attention::AssumedDevice assumed(attention::paths_of(device()).back().device);
+  const AttentionResults results = run_attention(problem, inputs);
+  EXPECT_TRUE(all_close(results.dk.values, reference.dk.values, {2e-6}));
+  EXPECT_TRUE(all_close(results.dv.values, reference.dv.values, {4e-5}));
+}
+
 }  // namespace
 }  // namespace regraft::kernels::testing
