@@ -80,12 +80,13 @@ std::string fault_in(const Trial& trial, bool tuned) {
   const testing::LaunchProbe probe;
   require(run.backward());
   require(synchronize());
-  // The portable kernels redo a tuned pass that made a NaN, which would hide a broken one.
-  if (tuned && trial.problem.head_size <= 128 && trial.problem.dtype != DType::kFloat32) {
-    if (probe.launches().size() <= 2) return " the portable kernels took it";
-    if (trial.extra != Extra::kHiddenNan && run.workspace().read<int>()[0] != 0) {
-      return " the portable kernels had to redo the backward pass";
-    }
+  const bool portable = probe.launches().size() <= 2;
+  const bool suits_every_path =
+      trial.problem.head_size <= 128 && trial.problem.dtype != DType::kFloat32;
+  if (tuned && portable && suits_every_path) return " the portable kernels took it";
+  // They also redo a tuned pass that made a NaN, which would hide a broken one.
+  if (!portable && trial.extra != Extra::kHiddenNan && run.workspace().read<int>()[0] != 0) {
+    return " the portable kernels had to redo the backward pass";
   }
   return testing::describe_mismatch(trial.problem.dtype, run.results(), trial.reference);
 }

@@ -11,6 +11,10 @@
 #include "attention/tiled/tile_grid.hpp"
 #include "runtime/launch.hpp"
 
+#ifdef REGRAFT_EMULATED
+#include "emulator/tally.hpp"
+#endif
+
 namespace regraft::kernels::attention::fast::inline REGRAFT_STEP {
 
 template <typename T, typename Shape>
@@ -56,6 +60,9 @@ class TiledForward {
 #pragma unroll
     for (int strip = 0; strip < kStrips; ++strip) recompute |= store_strip(strip, blocks * kKeys);
     if (!recompute) return;
+#ifdef REGRAFT_EMULATED
+    ++emulator::slow_paths_taken;
+#endif
 #pragma unroll 1
     for (int strip = 0; strip < kStrips; ++strip) {
       recompute_rows<T, kHeadSize, kMasked>(problem_, rows_of(strip));

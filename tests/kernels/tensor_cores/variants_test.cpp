@@ -5,6 +5,7 @@
 #include "attention/dispatch.hpp"
 #include "attention/fast_path.hpp"
 #include "attention/tiled/passes.hpp"
+#include "emulator/tally.hpp"
 #include "testing/attention/run.hpp"
 
 namespace regraft::kernels::testing {
@@ -15,9 +16,9 @@ using Sizes = std::array<std::int64_t, 4>;
 
 class TensorCoreVariants : public DeviceTest {
  protected:
-  // On each tuned path, and with so few multiprocessors that a block takes several tiles. A
-  // backward pass that goes wrong with a NaN is redone by the portable kernels, which would hide
-  // the fault, so that must not have happened.
+  // On each tuned path, and with so few multiprocessors that a block takes several tiles. A pass
+  // that goes wrong with a NaN is redone another way, which would hide the fault, so that must not
+  // have happened. Going forward, only the emulator can tell.
   void expect_right(const AttentionCase& problem, const AttentionInputs& inputs) {
     const AttentionResults reference = reference_attention(problem, inputs);
     for (attention::AttentionPath path : attention::fast::paths_of(device())) {
@@ -29,7 +30,9 @@ class TensorCoreVariants : public DeviceTest {
       path.device.multiprocessors = 2;
       const attention::AssumedDevice assumed(path.device);
       AttentionRun run(problem, inputs);
+      emulator::slow_paths_taken = 0;
       ASSERT_TRUE(completes(run.forward()));
+      EXPECT_EQ(emulator::slow_paths_taken, 0) << "rows were recomputed";
       ASSERT_TRUE(completes(run.backward()));
       EXPECT_EQ(describe_mismatch(problem.dtype, run.results(), reference), "");
       EXPECT_EQ(run.workspace().read<int>()[0], 0) << "it was redone";
