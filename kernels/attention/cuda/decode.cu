@@ -77,7 +77,8 @@ class Decoder {
       const auto partial = [&](int i) {
         return split_.spread ? &of_warps[i] : in_block(&of_block, i);
       };
-      finish_row(row, Merged::template of<kWarps>(row, split_.spread ? kWarps : split_.blocks, partial));
+      finish_row(row,
+                 Merged::template of<kWarps>(row, split_.spread ? kWarps : split_.blocks, partial));
     }
     if (!split_.spread) sync_cluster();  // Others may still be reading this block's memory.
   }

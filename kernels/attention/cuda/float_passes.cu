@@ -2,8 +2,8 @@
 // keys, so nothing is added atomically. All three get the same bits for a score.
 //
 // Splitting turns an infinity into NaN, so whatever is not finite is worked out again the slow way.
-#include "attention/tiled/finish_rows.hpp"
 #include "attention/cuda/float_block.hpp"
+#include "attention/tiled/finish_rows.hpp"
 #include "attention/tiled/passes.hpp"
 #include "attention/tiled/score_gradient.hpp"
 #include "runtime/launch.hpp"
@@ -105,7 +105,8 @@ REGRAFT_DEVICE void report_spoiled(const BackwardProblem& problem) {
 REGRAFT_DEVICE QuerySummary& summary_of(const BackwardProblem& problem, const Sequence& sequence,
                                         int head, int query) {
   const std::int64_t batch = problem.packed ? 0 : sequence.batch;
-  auto* const all = reinterpret_cast<QuerySummary*>(static_cast<char*>(problem.workspace) + kFlagBytes);
+  auto* const all =
+      reinterpret_cast<QuerySummary*>(static_cast<char*>(problem.workspace) + kFlagBytes);
   return all[(batch * problem.queries.heads + head) * problem.queries.rows +
              sequence.queries.begin + query];
 }
@@ -117,7 +118,8 @@ REGRAFT_DEVICE float lse_of(const Problem& problem, const Sequence& sequence, in
 }
 
 // The dot products of a lane's two rows of out and dout, by the same arithmetic as those of v and
-// dout. For a query that attends to one key the two then cancel exactly. dout is already on its way.
+// dout. For a query that attends to one key the two then cancel exactly. dout is already on its
+// way.
 REGRAFT_DEVICE void dot_out_with_dout(float (&dot)[2], const BackwardProblem& problem,
                                       const KeyWalk<BackwardBlock>& walk) {
   const BackwardBlock& block = walk.block;

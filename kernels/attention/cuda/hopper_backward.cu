@@ -12,7 +12,9 @@ template <int HeadSize, Variant Kind>
 struct Shape {
   static constexpr int kHeadSize = HeadSize;
   static constexpr int kValueSize = HeadSize == 192 ? 128 : HeadSize;
-  static constexpr Masks kMasks = Kind == Variant::kAlignedMask ? Masks::kAligned : Kind == Variant::kUnalignedMask ? Masks::kUnaligned : Masks::kNone;
+  static constexpr Masks kMasks = Kind == Variant::kAlignedMask     ? Masks::kAligned
+                                  : Kind == Variant::kUnalignedMask ? Masks::kUnaligned
+                                                                    : Masks::kNone;
   static constexpr bool kMasked = kMasks != Masks::kNone;
   static constexpr bool kComputesDq = Kind != Variant::kWithoutDq;
   static constexpr int kStages = 2;
@@ -47,15 +49,16 @@ struct GroupProducts {
 
 Status hopper_backward(const Call& call, const BackwardProblem& problem) {
   if (!is_narrow(problem)) {
-    return with_kernel_type(problem, [&]<typename T>() {
-      return run<T, 192>(call, problem);
-    });
+    return with_kernel_type(problem, [&]<typename T>() { return run<T, 192>(call, problem); });
   }
   return with_kernel_types<kMaxNarrowHeadSize>(problem, [&]<typename T, int HeadSize>() {
     if (is_masked(problem)) {
-      return is_aligned(route_of(problem.mask)) ? run<T, HeadSize, Variant::kAlignedMask>(call, problem) : run<T, HeadSize, Variant::kUnalignedMask>(call, problem);
+      return is_aligned(route_of(problem.mask))
+                 ? run<T, HeadSize, Variant::kAlignedMask>(call, problem)
+                 : run<T, HeadSize, Variant::kUnalignedMask>(call, problem);
     }
-    return problem.deterministic ? run<T, HeadSize, Variant::kWithoutDq>(call, problem) : run<T, HeadSize>(call, problem);
+    return problem.deterministic ? run<T, HeadSize, Variant::kWithoutDq>(call, problem)
+                                 : run<T, HeadSize>(call, problem);
   });
 }
 

@@ -9,7 +9,8 @@ Status hopper_masked_forward(const Call& call, const Problem& problem) {
   if (!is_aligned(route_of(problem.mask))) {
     // The mask is most of the work here, so a kernel for head size 64 would gain little.
     return with_kernel_type(problem, [&]<typename T>() {
-      return launch_hopper_forward<T, ForwardShape<kMaxNarrowHeadSize, Masks::kUnaligned>>(call, problem);
+      return launch_hopper_forward<T, ForwardShape<kMaxNarrowHeadSize, Masks::kUnaligned>>(call,
+                                                                                           problem);
     });
   }
   return with_kernel_types<kMaxNarrowHeadSize>(problem, [&]<typename T, int HeadSize>() {
