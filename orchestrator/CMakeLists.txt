@@ -20,7 +20,7 @@ regraft_layer(model USES base)
 
 regraft_layer(adapt USES model)
 regraft_layer(config USES model LINKS tomlplusplus::tomlplusplus PkgConfig::re2)
-regraft_layer(policy USES model)
+regraft_layer(policy USES model LINKS PkgConfig::re2)
 regraft_layer(protocol USES model)
 regraft_layer(results USES model LINKS pugixml::pugixml PkgConfig::re2)
 regraft_layer(triage USES model LINKS PkgConfig::re2)

@@ -1,6 +1,7 @@
 #include "base/markdown.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "base/encoding.hpp"
 #include "base/text.hpp"
@@ -40,6 +41,27 @@ std::string code_span(std::string_view text, std::size_t max_bytes) {
 std::string code_cell(std::string_view text, std::size_t max_bytes) {
   // Renderers disagree about a backslash before an escaped bar, so the two are kept apart.
   return replace_all(replace_all(code_span(text, max_bytes), "\\|", "\\ |"), "|", "\\|");
+}
+
+std::string inert_text(std::string_view text, std::size_t max_bytes) {
+  const auto is_letter = [](unsigned char c) { return c > 127 || std::isalpha(c) != 0; };
+  const auto is_harmless = [&](char c) {
+    return is_letter(c) || contains("0123456789,.;:'\"()/+-=?!%", {&c, 1});
+  };
+  const std::string line = shortened(text, max_bytes);
+  std::vector<std::string> words;
+  for (std::string_view word : split_words(line)) {
+    // Links, emoji and issues need no markup, and the first word could begin a list or a heading.
+    const std::string lower = to_lower(word);
+    const bool is_plain = std::ranges::all_of(word, is_harmless) && !contains(lower, "www.") &&
+                          !contains(lower, "gh-") &&
+                          !contains(word.substr(0, word.size() - 1), ":") &&
+                          (!words.empty() || is_letter(word.front()));
+    if (word.size() > 2 && word.starts_with('`') && word.ends_with('`'))
+      word = word.substr(1, word.size() - 2);
+    words.push_back(is_plain ? std::string(word) : code_span(word, word.size()));
+  }
+  return join(words, " ");
 }
 
 std::string code_block(std::string_view text, std::size_t max_bytes) {

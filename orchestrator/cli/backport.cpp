@@ -5,28 +5,16 @@
 #include "cli/commands.hpp"
 #include "cli/origin.hpp"
 #include "cli/print_backport.hpp"
-#include "cli/print_verification.hpp"
+#include "cli/print_delivery.hpp"
 #include "cli/verify_options.hpp"
 #include "flow/backport/deliver.hpp"
 #include "flow/backport/members.hpp"
 #include "flow/backport/resolve.hpp"
 #include "flow/backport/retire.hpp"
 #include "git/work_tree.hpp"
-#include "report/backport_json.hpp"
 
 namespace regraft::cli {
 namespace {
-
-std::optional<Error> publishing_problem(const BackportResult& item) {
-  std::optional<Error> cause = item.publish_error;
-  if (item.publication && !item.publication->holds_pick) {
-    cause =
-        external_error("origin's branch of that name holds other commits, and was left as it is");
-  }
-  if (!cause) return std::nullopt;
-  return Error(cause->kind(),
-               fmt::format("publishing {}: {}", item.backport.branch, cause->what()));
-}
 
 class BackportCommand : public Command {
  public:
@@ -88,13 +76,7 @@ class BackportCommand : public Command {
                  origin ? std::optional(origin->destination()) : std::nullopt, terminal);
     terminal.wants_json() ? print_as_json(terminal, results)
                           : print_publications(terminal, results);
-    ExitStatus status = ExitStatus::kFine;
-    for (const BackportResult& item : results) {
-      status = worse(status, status_of_backport(item));
-      if (const auto problem = publishing_problem(item))
-        status = worse(status, status_of(problem->kind()));
-    }
-    return status;
+    return status_of_delivery(results);
   }
 
  private:
@@ -116,7 +98,9 @@ class BackportCommand : public Command {
     if (!skip_verify_) delivery.verify.emplace(flow::VerifyStep{runners, workspace.cancel(), how});
     if (!terminal.wants_json()) {
       delivery.on_picked = [&](const auto& results) { print_picks(terminal, results); };
-      delivery.on_verified = [&](const auto& results) { print_verifications(terminal, results); };
+      delivery.on_verified = [&](const auto& results) {
+        print_verifications(terminal, results, request_.drop_culprits);
+      };
     }
     if (!resolve_ && !conflict) return flow::backport(clone, store, request_, delivery);
     const flow::Settle settle = skip_      ? flow::Settle::kSkipped
@@ -222,40 +206,8 @@ class BackportCommand : public Command {
         fmt::format("{}{}", push_ ? " --push" : "", skip_verify_ ? " --no-verify" : ""));
   }
 
-  void print_verifications(Terminal& terminal, const std::vector<BackportResult>& results) const {
-    for (const BackportResult& item : results) {
-      if (!item.verification && !item.verify_error) continue;
-      terminal.line();
-      if (results.size() > 1) terminal.line(item.backport.onto + ":", Colour::kBold);
-      if (item.verification) print_verification(terminal, *item.verification);
-      print_culprits(terminal, item, request_.drop_culprits);
-      if (item.verify_error)
-        terminal.error(
-            fmt::format("{} is not verified: {}", item.backport.branch, item.verify_error->what()));
-    }
-  }
-
-  static void print_publications(Terminal& terminal, const std::vector<BackportResult>& results) {
-    for (const BackportResult& item : results) {
-      if (item.publication) {
-        terminal.line(
-            fmt::format("Pull request into {}: {}", item.backport.onto, item.publication->url));
-      }
-      if (const auto problem = publishing_problem(item)) terminal.error(problem->what());
-    }
-  }
-
   void print_as_json(Terminal& terminal, const std::vector<BackportResult>& results) const {
-    Json answer = {{"backports", Json::array()}};
-    for (const BackportResult& item : results) {
-      Json json = report::backport_json(item);
-      const std::optional<Publication>& pull = item.publication;
-      if (push_)
-        json["published"] = pull ? Json{{"number", pull->number}, {"url", pull->url}} : Json();
-      if (const auto problem = publishing_problem(item)) json["error"] = problem->what();
-      if (json.contains("error")) answer.emplace("error", json["error"]);
-      answer["backports"].push_back(std::move(json));
-    }
+    Json answer = delivery_json(results, push_);
     if (work_tree_) answer["backports"][0]["work_tree"] = work_tree_->string();
     terminal.print_json(answer);
   }

@@ -13,9 +13,8 @@ void declare_trunk(Arguments& arguments, std::string& trunk) {
 }
 
 void ChangeOptions::declare(Arguments& arguments) {
-  arguments.add(
-      {"CHANGE", "", "A commit, a range A..B, '#123', OWNER/REPO#123 or a pull request's URL"},
-      named);
+  arguments.add({"CHANGE", "", "A commit, a range A..B, '#123', OWNER/REPO#123, or the URL of one"},
+                named);
   arguments.add_repeatable({"--pr", "NUMBER", "A pull request, with no '#' to quote"},
                            pull_requests);
   arguments.add({"--onto", "BRANCH", "The release branches"}, targets);

@@ -15,6 +15,12 @@ namespace regraft::cli {
 [[nodiscard]] CommandPtr make_mark();
 [[nodiscard]] CommandPtr make_status();
 
+// Releases
+[[nodiscard]] CommandPtr make_candidates();
+[[nodiscard]] CommandPtr make_carry();
+[[nodiscard]] CommandPtr make_notes();
+[[nodiscard]] CommandPtr make_share();
+
 // Verdicts
 [[nodiscard]] CommandPtr make_verify();
 [[nodiscard]] CommandPtr make_show();
@@ -51,6 +57,12 @@ using CommandFactory = CommandPtr (*)();
       make_missing,
       make_mark,
       make_status,
+
+      // Releases
+      make_candidates,
+      make_carry,
+      make_notes,
+      make_share,
 
       // Verdicts
       make_verify,

@@ -3,8 +3,11 @@
 #include "cli/change_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/print_backport.hpp"
+#include "cli/print_exchange.hpp"
+#include "flow/share/share.hpp"
 #include "flow/status/status.hpp"
 #include "report/backport_json.hpp"
+#include "report/release.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -23,6 +26,7 @@ class MarkCommand : public Command {
     arguments.flag("--wont-fix", wont_fix_, "The branch is not to get it");
     arguments.flag("--clear", clear_, "Remove the mark");
     arguments.add({"--note", "TEXT", "Why"}, note_);
+    arguments.flag("--share", share_, "Then exchange marks and resolutions with the remote");
   }
 
   ExitStatus run(Workspace& workspace, Terminal& terminal) override {
@@ -35,21 +39,33 @@ class MarkCommand : public Command {
         flow::mark_changes(workspace.clone(), workspace.lazy_database(),
                            {changes_.changes(), changes_.targets, changes_.trunk, mark, note_});
     if (terminal.wants_json()) {
-      terminal.print_json(report::marked_json(marked, mark));
+      Json json = report::marked_json(marked, mark);
+      if (share_) json["shared"] = report::exchange_json(share(workspace));
+      terminal.print_json(json);
       return ExitStatus::kFine;
     }
     const char* word = clear_ ? "no mark" : present_ ? "present" : "won't fix";
     for (const Marked& row : marked) {
       terminal.line(fmt::format("{}: {}: {}", row.onto, word, commit_line(row.commit)));
     }
+    if (share_) print_exchange(terminal, share(workspace));
     return ExitStatus::kFine;
   }
 
  private:
+  static Exchange share(Workspace& workspace) {
+    try {
+      return flow::share(workspace.clone(), workspace.lazy_database(), {});
+    } catch (const Error& error) {
+      throw Error(error.kind(), fmt::format("the mark is made, but not shared: {}", error.what()));
+    }
+  }
+
   ChangeOptions changes_;
   bool present_ = false;
   bool wont_fix_ = false;
   bool clear_ = false;
+  bool share_ = false;
   std::string note_;
 };
 

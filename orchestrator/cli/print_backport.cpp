@@ -83,6 +83,10 @@ void print_next_steps(Terminal& terminal, const Backport& backport,
     terminal.line_of({fmt::format("  {}: ", purpose),
                       Cell(report::backport_command(again, backport.onto, {flag}), Colour::kBold)});
   };
+  if (!backport.not_needed.empty()) {
+    terminal.line_of({"  If it is not needed: ",
+                      Cell(report::dismiss_command(again, backport.onto), Colour::kBold)});
+  }
   if (backport.status == BackportStatus::kReverted) suggest("To pick it all the same", "--force");
   if (backport.status == BackportStatus::kPicked && !backport.follow_ups.empty()) {
     suggest("To take them", "--with-follow-ups");
@@ -178,9 +182,12 @@ void print_backport(Terminal& terminal, const Backport& backport,
     if (!again.changes.empty()) print_batch_steps(terminal, backport, again);
     return;
   }
+  if (!backport.not_needed.empty())
+    heading.emplace_back(", and probably not needed", Colour::kYellow);
   terminal.line_of(heading);
   print_sources(terminal, backport);
   print_adaptations(terminal, backport.adaptations);
+  if (!backport.not_needed.empty()) terminal.line("  " + backport.not_needed, Colour::kYellow);
   print_conflicts(terminal, backport.conflicts);
   print_prerequisites(terminal, backport);
   print_commit_list(terminal, "Trunk took it back in:", backport.reverted_by);

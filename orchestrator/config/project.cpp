@@ -15,6 +15,7 @@ namespace {
 constexpr int kMaxMinRuns = 10'000;
 constexpr int kMaxShards = 256;
 constexpr std::size_t kMaxWordingRules = 200;
+constexpr std::size_t kMaxMessagePatterns = 20;
 constexpr int kMaxCompiledPatternBytes = 256 << 10;
 
 // A pattern that we would read otherwise than its author meant could deselect a suite unseen.
@@ -25,6 +26,24 @@ void get_patterns(Table& table, std::string_view key, std::vector<std::string>& 
         pattern.find_first_of("{}\\") != std::string::npos) {
       throw table.error(key, fmt::format("cannot use the pattern \"{}\": only *, ? and ** are "
                                          "special, and folders are separated by /",
+                                         pattern));
+    }
+  }
+}
+
+void get_message_patterns(Table& table, std::string_view key, std::vector<std::string>& patterns) {
+  table.get(key, patterns);
+  if (patterns.size() > kMaxMessagePatterns) {
+    throw table.error(key, fmt::format("there may be {} patterns at most", kMaxMessagePatterns));
+  }
+  RE2::Options options(RE2::Quiet);
+  options.set_max_mem(kMaxCompiledPatternBytes);
+  for (const std::string& pattern : patterns) {
+    const RE2 compiled(pattern, options);
+    if (!compiled.ok()) throw table.error(key, compiled.error());
+    if (compiled.NumberOfCapturingGroups() != 1) {
+      throw table.error(key, fmt::format("\"{}\" needs exactly one group in parentheses; write any "
+                                         "other as (?:...)",
                                          pattern));
     }
   }
@@ -129,6 +148,8 @@ Project parse_project(std::string bytes, const std::string& file) {
   Table::read(std::move(bytes), file, [&](Table& root) {
     root.get("upstream", project.upstream);
     root.get("trunk", project.trunk);
+    get_message_patterns(root, "landing_patterns", project.landing_patterns);
+    get_message_patterns(root, "origin_patterns", project.origin_patterns);
     get_patterns(root, "test_paths", project.test_paths);
     get_patterns(root, "ignore_paths", project.ignore_paths);
     root.get("max_reruns", project.max_reruns, 0, kMaxReruns);

@@ -68,6 +68,8 @@ struct AdaptCommands {
 struct Project {
   std::string upstream;
   std::string trunk;
+  std::vector<std::string> landing_patterns{};  // RE2. The one group is a pull request.
+  std::vector<std::string> origin_patterns{};   // The one group holds commit ids.
   std::vector<std::string> test_paths;
   std::vector<std::string> ignore_paths;
   std::vector<Platform> platforms;  // In the file's order, as are the suites.

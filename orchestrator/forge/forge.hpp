@@ -62,6 +62,10 @@ class Forge {
   [[nodiscard]] virtual std::optional<PullRequest> find_open_pull_request(
       const std::string& head_branch, const std::string& base_branch) = 0;
   [[nodiscard]] virtual std::vector<PullRequest> pull_requests_updated_since(UnixTime time) = 0;
+  // Those that have the label and are in the milestone; an empty name asks for nothing. A milestone
+  // that does not exist is an input error.
+  [[nodiscard]] virtual std::vector<Number> pull_requests_with(const std::string& label,
+                                                               const std::string& milestone) = 0;
   // Who last put the label on the pull request.
   [[nodiscard]] virtual std::optional<Labelling> labelling(Number number,
                                                            const std::string& label) = 0;

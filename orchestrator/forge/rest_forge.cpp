@@ -1,5 +1,6 @@
 #include "forge/rest_forge.hpp"
 
+#include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
 
@@ -98,6 +99,37 @@ std::vector<Comment> RestForge::comments_at(const std::string& tail, Paging pagi
   };
   rest_.for_each(path(tail), keep, paging);
   return found;
+}
+
+// Only the list of issues can be filtered. Each forge ignores the other's parameters, and Gitea
+// also a label that it does not know, so the items are checked here.
+std::vector<Number> RestForge::pull_requests_with(const std::string& label,
+                                                  const std::string& milestone) {
+  const std::string all = "?state=all&per_page=100&limit=50";
+  std::string query = all;
+  if (!label.empty() && !contains(label, ",")) query += "&labels=" + percent_encode(label);
+  if (!milestone.empty()) {
+    const std::vector<Json> known = rest_.list(path("/milestones" + all));
+    const auto named = std::ranges::find(known, milestone,
+                                         [](const Json& item) { return text_at(item, "title"); });
+    if (named == known.end()) throw input_error("{} has no milestone \"{}\"", name_, milestone);
+    query += fmt::format("&milestone={}&milestones={}", integer_at(*named, "number"),
+                         percent_encode(milestone));
+  }
+  std::vector<Number> numbers;
+  rest_.for_each(path("/issues" + query), [&](const Json& item) {
+    const auto is_wanted = [&](const Json& put) {
+      return to_lower(text_at(put, "name")) == to_lower(label);
+    };
+    const Json& labels = value_at(item, "labels");
+    if (!value_at(item, "pull_request").is_null() &&
+        (label.empty() || std::any_of(labels.begin(), labels.end(), is_wanted)) &&
+        (milestone.empty() || text_at(item, "milestone.title") == milestone)) {
+      numbers.push_back(integer_at(item, "number"));
+    }
+    return true;
+  });
+  return numbers;
 }
 
 PullRequest RestForge::create_pull_request(const NewPullRequest& request) {

@@ -22,6 +22,8 @@ class RestForge : public Forge {
   [[nodiscard]] std::string token(GitAccess /*access*/) override { return rest_.token(); }
   [[nodiscard]] Permission permission(const std::string& user) override;
   [[nodiscard]] std::optional<PullRequest> pull_request(Number number) override;
+  [[nodiscard]] std::vector<Number> pull_requests_with(const std::string& label,
+                                                       const std::string& milestone) override;
   [[nodiscard]] PullRequest create_pull_request(const NewPullRequest& request) override;
   [[nodiscard]] std::int64_t create_comment(Number number, const std::string& body) override;
   [[nodiscard]] bool edit_comment(std::int64_t id, const std::string& body) override;

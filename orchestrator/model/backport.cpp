@@ -88,8 +88,9 @@ std::string_view name_of(MissingReason reason) {
 std::string_view name_of(Mark mark) { return mark == Mark::kPresent ? "present" : "wont_fix"; }
 
 std::string_view name_of(MatchKind kind) {
-  static constexpr std::array kNames = {"ancestry", "origin_line", "patch_id", "pull_request",
-                                        "content",  "resolution",  "mark",     "subject"};
+  static constexpr std::array kNames = {"ancestry",   "origin_line",  "change_id",
+                                        "patch_id",   "pull_request", "content",
+                                        "resolution", "mark",         "subject"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 

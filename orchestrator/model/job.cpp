@@ -17,6 +17,9 @@ constexpr std::string_view kMergeGroupKey = "merge group ";
 constexpr std::string_view kBatchWord = "--batch=";
 constexpr std::string_view kDropWord = "--drop=";
 constexpr std::string_view kDropCulpritsWord = "--drop-culprits";
+constexpr std::string_view kForceWord = "--force";
+constexpr std::string_view kResolutionsWord = "--with-resolutions";
+constexpr std::string_view kTrunkWord = "--from=";
 constexpr std::string_view kRetireWord = "--retire";
 
 JobHeading job_heading(const job::CatchUp& /*job*/) {
@@ -128,6 +131,9 @@ std::string words_of(const BackportOrder& order) {
   for (const std::string& change : order.drops) words.push_back(std::string(kDropWord) + change);
   if (order.drop_culprits) words.emplace_back(kDropCulpritsWord);
   if (order.retire) words.emplace_back(kRetireWord);
+  if (order.force) words.emplace_back(kForceWord);
+  if (order.with_resolutions) words.emplace_back(kResolutionsWord);
+  if (!order.trunk.empty()) words.push_back(std::string(kTrunkWord) + order.trunk);
   return join(words, " ");
 }
 
@@ -140,6 +146,10 @@ BackportOrder parse_order(const std::string& target, std::string_view words) {
       order.drops.emplace_back(word.substr(kDropWord.size()));
     } else if (word == kDropCulpritsWord || word == kRetireWord) {
       (word == kRetireWord ? order.retire : order.drop_culprits) = true;
+    } else if (word == kForceWord || word == kResolutionsWord) {
+      (word == kForceWord ? order.force : order.with_resolutions) = true;
+    } else if (word.starts_with(kTrunkWord)) {
+      order.trunk = word.substr(kTrunkWord.size());
     } else {
       order.changes.emplace_back(word);
     }

@@ -66,18 +66,21 @@ struct Comparison {
 
 struct BackportOrder {
   std::string target;                  // In a comment, empty means those of the labels.
-  std::vector<std::string> changes{};  // Commit ids and "#123". In a comment, none means this one.
+  std::vector<std::string> changes{};  // Commits, ranges and "#123". In a comment, none: this one.
   bool with_prerequisites = false;
   bool with_follow_ups = false;
   std::string batch{};  // The changes, which may then be none, are added to it.
   std::vector<std::string> drops{};
   bool drop_culprits = false;
   bool retire = false;
+  bool force = false;
+  bool with_resolutions = false;
+  std::string trunk{};  // Empty: where the pull request was merged, else the configuration's.
   bool operator==(const BackportOrder&) const = default;
 };
 
-// What is asked for, without the target and the `with_` options: "#7 #9 --batch=1.0.1". It is
-// stored.
+// What is asked for, without the target, `with_prerequisites` and `with_follow_ups`:
+// "#7 #9 --batch=1.0.1". It is stored.
 [[nodiscard]] std::string words_of(const BackportOrder& order);
 [[nodiscard]] BackportOrder parse_order(const std::string& target, std::string_view words);
 // "release/1 #7": the same for one change and target, whatever the options. It is stored.

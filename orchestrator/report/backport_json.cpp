@@ -121,6 +121,7 @@ Json backport_json(const BackportResult& result) {
        {"culprit_trials", result.culprits.trials},
        {"culprit_problem", text_unless_empty(result.culprits.problem)},
        {"resolved_for", text_unless_empty(backport.resolved_for)},
+       {"not_needed", text_unless_empty(backport.not_needed)},
        {"reverted_by", ids_of(backport.reverted_by)},
        {"follow_ups", ids_of(backport.follow_ups)},
        {"verification", result.verification ? verification_json(*result.verification) : Json()}});

@@ -23,6 +23,12 @@ std::vector<std::string> names_of_change(const Change& change,
   return names;
 }
 
+std::string dismiss_command(const BackportArguments& arguments, const std::string& onto) {
+  const std::string same =
+      backport_command({arguments.changes, arguments.trunk}, onto, {"--wont-fix"});
+  return "regraft mark" + same.substr(std::string_view("regraft backport").size());
+}
+
 std::string backport_command(const BackportArguments& arguments, const std::string& onto,
                              const std::vector<std::string>& more) {
   std::vector<std::string> words = {"regraft", "backport"};

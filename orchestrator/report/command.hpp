@@ -24,4 +24,8 @@ struct BackportArguments {
                                            const std::string& onto,
                                            const std::vector<std::string>& more);
 
+// Records that the branch is not to get the change.
+[[nodiscard]] std::string dismiss_command(const BackportArguments& arguments,
+                                          const std::string& onto);
+
 }  // namespace regraft::report

@@ -111,6 +111,11 @@ std::string conflict_markdown(const Backport& backport, const BackportArguments&
   std::string text = fmt::format("**The backport to {} conflicts**", code_span(backport.onto));
   if (backport.conflicting) text += " at " + backport.conflicting->id;
   text += ", in:\n\n" + bullet_list(files);
+  if (!backport.not_needed.empty()) {
+    text += fmt::format("\n**It is probably not needed.** {}\n\nTo record that:\n\n{}",
+                        code_span(backport.not_needed, 1000),
+                        code_block(dismiss_command(again, backport.onto) + " --share"));
+  }
   if (const Prerequisites& needed = backport.prerequisites; !needed.failure.empty()) {
     text += "\nThe search for prerequisites failed: " + code_span(needed.failure) + "\n";
   } else if (!needed.commits.empty()) {

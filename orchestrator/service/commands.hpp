@@ -6,13 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "model/job.hpp"
+#include "service/backport_command.hpp"
 
 namespace regraft::service {
 
-inline constexpr std::size_t kMaxCommands = 20;       // In one comment.
-inline constexpr std::size_t kMaxTargets = 20;        // In one command.
-inline constexpr std::size_t kMaxNamedChanges = 100;  // For one target.
+inline constexpr std::size_t kMaxCommands = 20;  // In one comment.
 
 struct WaiveOrder {
   std::string test;
@@ -35,13 +33,5 @@ struct Commands {
 
 // A command starts its line. Quotations, code and our own comments hold none.
 [[nodiscard]] Commands parse_commands(std::string_view comment);
-
-// With its changes in a fixed order, and `asked_on` as the change where it names none.
-[[nodiscard]] BackportOrder completed(BackportOrder order, PullNumber asked_on);
-
-// A commit id of 7 digits or more, or "#123".
-[[nodiscard]] bool is_change_name(const std::string& word);
-// Whether git could have a branch of that name.
-[[nodiscard]] bool is_branch_name(const std::string& word);
 
 }  // namespace regraft::service

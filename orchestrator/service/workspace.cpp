@@ -3,20 +3,13 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "flow/clone/name.hpp"
 #include "forge/connect.hpp"
 #include "git/exporter.hpp"
-#include "git/remote_url.hpp"
 #include "store/runners.hpp"
 
 namespace regraft::service {
 namespace {
-
-// The same for every work tree of a repository, and for a bare clone of it.
-std::string folder_name(const git::Repository& repository) {
-  const Path& folder = repository.common_dir();
-  if (folder.filename() == ".git") return folder.parent_path().filename();
-  return folder.extension() == ".git" ? folder.stem() : folder.filename();
-}
 
 // Without `access`, git gets no token.
 git::Credentials credentials_for(const WorkspaceOptions& options,
@@ -74,8 +67,7 @@ store::LazyDatabase& Workspace::lazy_database() {
 const std::string& Workspace::repo_name() {
   if (!repo_name_.empty()) return repo_name_;
   if (git::Repository* found = find_repository()) {
-    repo_name_ = git::hosted_name(found->remote_url("origin").value_or(""));
-    if (repo_name_.empty()) repo_name_ = folder_name(*found);
+    repo_name_ = flow::name_of_clone(*found, lazy_database());
   }
   if (repo_name_.empty()) repo_name_ = "default";
   return repo_name_;

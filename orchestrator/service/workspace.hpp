@@ -52,8 +52,7 @@ class Workspace {
   [[nodiscard]] store::LazyDatabase& lazy_database();
   [[nodiscard]] store::Database& database() { return lazy_database().open(); }
 
-  // What the database calls this repository: OWNER/NAME from its `origin`, else its folder's
-  // name, else "default".
+  // What the database calls this repository: flow::name_of_clone, else "default".
   [[nodiscard]] const std::string& repo_name();
 
   [[nodiscard]] std::optional<config::Project> project_at(const CommitId& commit) {

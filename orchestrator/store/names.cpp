@@ -20,4 +20,8 @@ std::vector<std::string> repository_names(Database& database) {
   return names;
 }
 
+void rename_repository(Database& database, std::string_view from, std::string_view to) {
+  database.execute("UPDATE repositories SET name = ? WHERE name = ?", to, from);
+}
+
 }  // namespace regraft::store

@@ -16,5 +16,7 @@ namespace regraft::store {
 // Adds it if need be.
 [[nodiscard]] std::int64_t repository_id(Database& database, std::string_view name);
 [[nodiscard]] std::vector<std::string> repository_names(Database& database);
+// Keeps its rows under the new name, which no other repository may have.
+void rename_repository(Database& database, std::string_view from, std::string_view to);
 
 }  // namespace regraft::store

@@ -96,7 +96,7 @@ def test_what_has_not_landed_is_refused_with_the_reason(hub, work):
     assert "still open" in try_backport(work, f"#{pull.number}").error()
     hub.close(pull)
     assert "closed without a merge" in try_backport(work, f"#{pull.number}").error()
-    assert "#99 has not landed" in try_backport(work, "#99").error()
+    assert "#99 was not found" in try_backport(work, "#99").error()
 
 
 def test_a_forge_that_cannot_be_reached_is_not_the_users_mistake(hub, work):

@@ -49,7 +49,7 @@ def test_a_pull_request_is_found_by_its_whole_number(repo, message):
     result = backport(repo, "--pr", "123")
     assert (result["sources"], result["branch"]) == ([source], "backport/rel/pr-123")
     assert changes(repo, result) == FIX
-    assert "#12 has not landed" in try_backport(repo, "#12").error()
+    assert "#12 was not found" in try_backport(repo, "#12").error()
 
 
 def test_a_number_that_two_changes_carry_is_refused(repo):

@@ -68,3 +68,15 @@ def test_no_culprit_is_invented(box):
     assert "did not fail" in bisect(repo, "--max-runs", "5", test="U").json(UNDECIDED)["reason"]
     assert "no such test" in bisect(repo, test="Typo").error()
     assert "ancestor" in repo.regraft("bisect", "T", "--good", "main", "--bad", "main~").error()
+
+
+def test_a_good_tag_on_a_sibling_branch(box):
+    repo, commits = line_of(box, "P", "F", "F")
+    good = repo.commit("Release", {"version": "1\n"}, "rel")
+    assert (
+        repo.regraft("bisect", "T", "--good", good, "--bad", "main").json()["culprit"] == commits[1]
+    )
+    repo.git("branch", "-f", "rel", commits[1])
+    good = repo.commit("Release", {"version": "2\n"}, "rel")
+    result = repo.regraft("bisect", "T", "--good", good, "--bad", "main").json(UNDECIDED)
+    assert "where the branches part" in result["reason"]

@@ -222,3 +222,25 @@ def test_an_adapted_backport_is_a_draft(box, forge):
     [backport] = forge.backports()
     assert (backport["title"], backport["draft"]) == ("WIP: [rel] Fix the value", True)
     assert "value.txt: touching edits" in backport["body"]
+
+
+def test_candidates_by_label_and_milestone(forge):
+    labelled = merge_a_labelled_fix(forge)
+    planned = forge.propose("Tune", [{"tune.c": "x\n"}])
+    milestone = forge.call("POST", "/milestones", {"title": "1.0 & more"})
+    forge.call("PATCH", f"/issues/{planned}", {"milestone": milestone["id"]})
+    forge.merge(planned)
+    forge.work.git("remote", "add", "origin", forge.clone_url)
+    forge.git("fetch", "+main:refs/remotes/origin/main")
+
+    def ask(*filters):
+        env = {"GITEA_TOKEN": forge.token}
+        return forge.work.regraft("candidates", "--onto", "rel", *filters, env=env)
+
+    def found(*filters):
+        return [row["pull_request"] for row in ask(*filters).json()["candidates"]]
+
+    assert found("--label", "backport rel") == [labelled]
+    assert found("--milestone", "1.0 & more") == [planned]
+    assert found("--label", "unknown") == []
+    assert "no milestone" in ask("--milestone", "2.0").error()

@@ -69,6 +69,9 @@ struct FakeForge : forge::Forge {
   Number create_issue(const forge::Issue&) override { return 0; }
   bool edit_issue(const forge::Issue&) override { return false; }
   void close_pull_request(Number) override {}
+  std::vector<Number> pull_requests_with(const std::string&, const std::string&) override {
+    return {};
+  }
   void add_labels(Number, const std::vector<std::string>&) override {}
 };
 

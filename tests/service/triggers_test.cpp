@@ -55,6 +55,57 @@ TEST(Commands, TheFormsThatPeopleAlreadyType) {
             (Orders{{"1234567", {"abcdef1", "#2"}, false, true}}));
 }
 
+TEST(Commands, AChangeIsNamedAsOnTheCommandLine) {
+  for (const auto& [words, change] : std::vector<std::pair<std::string, std::string>>{
+           {"https://example.com/a/b/commit/ABCDEF1", "abcdef1"},
+           {"<https://example.com/a/b/pull/1/commits/abcdef1>", "abcdef1"},
+           {"abcdef1^..abcdef2", "abcdef1^..abcdef2"},
+           {"--pr 2", "#2"},
+           {"--pr=2 --push --no-verify", "#2"},
+           {"https://example.com/Our/Repo/pull/2/files", "#2"},
+           {"our/repo#2 #2", "#2"},
+           {"[it](https://example.com/up/stream/pull/2)", "up/stream#2"}}) {
+    const Commands commands = parse_commands("/cherry-pick: " + words + " --onto rel");
+    ASSERT_EQ(commands.backports.size(), 1U) << words;
+    EXPECT_EQ(without_repository(commands.backports.front(), "Our/Repo"),
+              (BackportOrder{"rel", {change}}))
+        << words;
+  }
+}
+
+TEST(Commands, OptionsAreThoseOfTheCommandLine) {
+  const auto words = [](const std::string& comment) {
+    std::string all;
+    for (const BackportOrder& order : parse_commands(comment).backports) {
+      const BackportOrder whole = completed(order, 7);
+      EXPECT_EQ(parse_order(whole.target, words_of(whole)), whole);
+      all += key_of(whole) + ";";
+    }
+    return all;
+  };
+  EXPECT_EQ(words("/backport rel --batch=1.0.1"), "rel #7 --batch=1.0.1;");
+  EXPECT_EQ(words("/backport rel --batch a --drop #2"), "rel --batch=a --drop=#2;");
+  EXPECT_EQ(words("/backport rel --retire"), "rel #7 --retire;");
+  EXPECT_EQ(words("/backport rel --from next --with-resolutions --force"),
+            "rel #7 --force --with-resolutions --from=next;");
+  EXPECT_EQ(words("/backport #1 rel\n/backport #2 rel --batch a\n/backport #3 rel"),
+            "rel #1 #3;rel #2 --batch=a;");
+  EXPECT_EQ(words("/backport rel --drop #2"), "");
+}
+
+TEST(Commands, ANearMissIsAnsweredAndNotObeyed) {
+  for (const char* comment :
+       {"/backprot rel", "/back-port rel", "/cherry pick rel", "/cherry_pick rel", "/ backport rel",
+        "\\backport rel", "/backport=rel", "/backport-to rel", "/regarft rerun",
+        "@regraft backport rel", "regraft backport --pr 1 --onto rel",
+        "/backport --pr x --onto rel", "/backport rel --resolve"}) {
+    const Commands commands = parse_commands(comment);
+    EXPECT_TRUE(commands.backports.empty() && commands.problems.size() == 1) << comment;
+  }
+  for (const char* comment : {"/retest", "/assign @a", "/backport/x.c is gone", "/report"})
+    EXPECT_TRUE(parse_commands(comment).empty()) << comment;
+}
+
 TEST(Commands, TalkAboutACommandIsNotOne) {
   for (const char* comment :
        {"Try /backport rel", "> /backport rel", "`/backport rel`", "```\n/backport rel\n```",

@@ -160,7 +160,8 @@ NamedChange resolve_change(const Clone& clone, const BackportRequest& request) {
   }
 
   std::map<std::string, ChangePart> parts;
-  for (const std::string& text : request.changes) {
+  for (const std::string& given : request.changes) {
+    const std::string text = git::revision_in_url(given).value_or(given);
     const std::optional<git::PullName> pull = git::parse_pull_name(text);
     if (pull && !trunk) trunk = require_trunk(clone, request.trunk);
     ChangePart part = [&] {

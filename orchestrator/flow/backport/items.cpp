@@ -67,6 +67,7 @@ std::string conflict_reason(const Backport& backport) {
   std::vector<std::string> awaited;
   for (const OpenBackport& other : backport.waits_for) awaited.push_back(describe(other));
   if (!awaited.empty()) return reason + "; it waits for " + some_of(awaited);
+  if (!backport.not_needed.empty()) return reason + "; probably not needed: " + backport.not_needed;
   if (!backport.prerequisites.commits.empty()) {
     reason += "; it applies after " + some_commits(backport.prerequisites.commits) + " (" +
               count_of(backport.prerequisites.lines, "line") + ")";

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "flow/backport/items.hpp"
+#include "flow/backport/need.hpp"
 #include "flow/backport/resolutions.hpp"
 #include "flow/backport/waiting.hpp"
 #include "git/commit_writer.hpp"
@@ -42,6 +43,7 @@ class BackportPlanner {
     advise("open backports", result, [&] {
       result.waits_for = awaited_backports(target_, start_tree_, result, target_.open_backports());
     });
+    if (!result.waits_for.empty()) result.not_needed.clear();  // What it mends is on its way.
     for (BackportItem& item : result.items) {
       if (item.source() == plan.stop->source.id) item.reason = conflict_reason(result);
     }
@@ -88,6 +90,8 @@ class BackportPlanner {
     if (plan.result.status != BackportStatus::kPresent) {
       advise("what it follows up", plan.result,
              [&] { warn_of_absent_originals(sources, plan.result); });
+      advise("whether it is needed", plan.result,
+             [&] { judge_need(target_, place_.members, plan.result); });
     }
     if (!plan.stop || !searches()) return plan;
     std::vector<const git::Entry*> needed;

@@ -85,12 +85,19 @@ FoundPull PullFinder::find(const git::PullName& name) {
           pull_label(name), config::kProjectFile);
     }
   }
-  std::string problem = fmt::format("pull request {} has not landed: no commit on {} names it",
-                                    pull_label(name), trunk_.name);
-  if (unmerged_)
-    problem += unmerged_ == forge::PullRequest::State::kOpen
-                   ? ", and it is still open"
-                   : ", and it was closed without a merge";
+  // A closed pull request may have been landed by a bot, in words that we do not know.
+  const bool is_open = unmerged_ == forge::PullRequest::State::kOpen;
+  std::string problem =
+      fmt::format("pull request {} {}: no commit on {} names it", pull_label(name),
+                  is_open ? "has not landed" : "was not found", trunk_.name);
+  if (is_open) {
+    problem += ", and it is still open";
+  } else {
+    problem += fmt::format(
+        "{}. If it landed, name its commit, or add its wording to "
+        "`landing_patterns` in {}",
+        unmerged_ ? ", and it was closed without a merge" : "", config::kProjectFile);
+  }
   throw NotLanded(problem + (clone_.repository.is_shallow() ? " (this clone is shallow)" : ""));
 }
 
@@ -131,8 +138,10 @@ std::vector<git::LandedCommit> PullFinder::landings(const git::Branch& trunk,
                                                     const git::PullName& name,
                                                     bool subjects_count) {
   git::Repository& repository = clone_.repository;
+  const git::Wordings wordings = project_wordings(clone_);
   const auto search = [&](const std::vector<std::string>& revisions) {
-    std::vector<git::LandedCommit> found = git::find_landings(repository, revisions, name.number);
+    std::vector<git::LandedCommit> found =
+        git::find_landings(repository, revisions, name.number, wordings);
     for (git::LandedCommit& commit : found) {
       if (commit.landing.pull.repo == name_today_) commit.landing.pull.repo = here_.name;
     }

@@ -5,9 +5,9 @@
 namespace regraft::flow {
 namespace {
 
-std::string resolutions_folder(const CommitId& source) {
-  return "refs/regraft/resolutions/" + source + "/";
-}
+constexpr const char* kResolutionRefs = "refs/regraft/resolutions/";
+
+std::string resolutions_folder(const CommitId& source) { return kResolutionRefs + source + "/"; }
 
 }  // namespace
 
@@ -24,6 +24,17 @@ std::map<std::string, CommitId> resolutions_of(git::Repository& repository,
     by_branch[ref.substr(folder.size())] = commit;
   }
   return by_branch;
+}
+
+std::vector<StoredResolution> all_resolutions(git::Repository& repository) {
+  std::vector<StoredResolution> all;
+  for (const auto& [ref, commit] : repository.refs({kResolutionRefs})) {
+    const std::string name = ref.substr(std::string_view(kResolutionRefs).size());
+    const std::size_t slash = name.find('/');
+    if (slash != std::string::npos)
+      all.push_back({CommitId(name.substr(0, slash)), name.substr(slash + 1), commit});
+  }
+  return all;
 }
 
 }  // namespace regraft::flow

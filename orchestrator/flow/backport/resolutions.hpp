@@ -4,6 +4,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "git/repository.hpp"
 
@@ -14,5 +15,13 @@ void remember_resolution(git::Repository& repository, const CommitId& source,
 // By the name of the branch that each was made for, as git::as_ref_name spells it.
 [[nodiscard]] std::map<std::string, CommitId> resolutions_of(git::Repository& repository,
                                                              const CommitId& source);
+
+struct StoredResolution {
+  CommitId source;
+  std::string branch;
+  CommitId resolution;
+};
+
+[[nodiscard]] std::vector<StoredResolution> all_resolutions(git::Repository& repository);
 
 }  // namespace regraft::flow

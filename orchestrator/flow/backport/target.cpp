@@ -35,7 +35,8 @@ Target::Target(const Clone& clone, store::LazyDatabase& store, git::Picker& pick
       tree_(clone.repository.commit(branch_.commit).tree),
       has_whole_history_(require_shared_history(clone, trunk, branch_)),
       history_(log_of_both(clone.repository, trunk_tips(trunk, commits), branch_.commit, reach),
-               {trunk_tips(trunk, commits), branch_.commit, hosted_names(clone)}),
+               {trunk_tips(trunk, commits), branch_.commit, hosted_names(clone),
+                project_wordings(clone)}),
       judge_(history_, picker, trunk.commit) {
   if (store.find() != nullptr) {
     marks_ = store::load_marks(store.open(), clone.name, branch_.name);

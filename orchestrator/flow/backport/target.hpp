@@ -46,6 +46,10 @@ class Target {
   [[nodiscard]] git::Proposal adapt(const git::Commit& commit, const git::ObjectId& onto);
   // A cheaper test of presence, from history and in-process merges alone.
   [[nodiscard]] bool holds(const git::Entry& commit);
+  // What history alone says: no file is merged.
+  [[nodiscard]] std::optional<Match> find_copy(const git::Entry& commit) {
+    return judge_.copies().find(commit);
+  }
   [[nodiscard]] std::optional<Match> guess(const git::Entry& commit);
 
  private:

@@ -13,6 +13,8 @@ namespace {
 
 using SearchState = triage::SearchStep::State;
 
+constexpr std::string_view kFailsAtGood = "The test fails as often at the good commit.";
+
 struct Place {
   const config::Platform* platform;
   const config::Suite* suite;
@@ -74,7 +76,7 @@ void find_culprit(git::Repository& repository, CommitProber& prober, const Bisec
   while (true) {
     const triage::SearchStep step = search(prober, line);
     if (step.state == SearchState::kNoDifference) {
-      result.reason = "The test fails as often at the good commit.";
+      result.reason = kFailsAtGood;
       return;
     }
     result.candidates.clear();
@@ -136,15 +138,28 @@ void bisect_somewhere(const Clone& clone, store::Database& database, const Cance
                               count_of(static_cast<std::size_t>(passes), "run"));
 }
 
+// A good release on a sibling branch vouches for the commit at which the two parted, as in git.
+// The search tests that commit like any good end.
+BisectRequest from_common_ancestor(git::Repository& repository, BisectRequest request) {
+  const std::optional<CommitId> fork = repository.merge_base(request.good, request.bad);
+  if (!fork) {
+    throw input_error("the good commit {} shares no history with the bad one, {}",
+                      short_id(request.good), short_id(request.bad));
+  }
+  if (*fork == request.bad) {
+    throw input_error(
+        "the good commit {} must be an ancestor of the bad one, {}, or on another branch",
+        short_id(request.good), short_id(request.bad));
+  }
+  request.good = *fork;
+  return request;
+}
+
 }  // namespace
 
 Bisection bisect(const Clone& clone, store::LazyDatabase& store, runner::Pool& runners,
-                 const Cancel& cancel, const BisectRequest& request) {
-  git::Repository& repository = clone.repository;
-  if (request.good == request.bad || !repository.is_ancestor(request.good, request.bad)) {
-    throw input_error("the good commit {} must be an ancestor of the bad one, {}",
-                      short_id(request.good), short_id(request.bad));
-  }
+                 const Cancel& cancel, const BisectRequest& asked) {
+  const BisectRequest request = from_common_ancestor(clone.repository, asked);
   const config::Project project = required_project(clone, request.bad);
   if (request.with_tests && project.test_paths.empty()) {
     throw input_error("--with-tests needs `test_paths` in the configuration");
@@ -162,6 +177,12 @@ Bisection bisect(const Clone& clone, store::LazyDatabase& store, runner::Pool& r
   try {
     Bisection result{.run = run.id()};
     bisect_somewhere(clone, database, cancel, runners, request, project, places, result);
+    if (request.good != asked.good && result.reason == kFailsAtGood) {
+      result.reason = fmt::format(
+          "The test fails as often at {}, where the branches part. If it passes at {}, a commit "
+          "between those two fixed it.",
+          short_id(request.good), short_id(asked.good));
+    }
     const std::string culprit = result.culprit ? " The culprit is " + *result.culprit + "." : "";
     store::add_omissions(
         database, run.id(),

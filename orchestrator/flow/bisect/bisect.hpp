@@ -39,6 +39,6 @@ struct Bisection {
 
 [[nodiscard]] Bisection bisect(const Clone& clone, store::LazyDatabase& store,
                                runner::Pool& runners, const Cancel& cancel,
-                               const BisectRequest& request);
+                               const BisectRequest& asked);
 
 }  // namespace regraft::flow

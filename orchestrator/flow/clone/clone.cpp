@@ -152,14 +152,20 @@ std::string own_hosted_name(const Clone& clone) {
 
 std::vector<std::string> hosted_names(const Clone& clone) {
   std::vector<std::string> names = {own_hosted_name(clone)};
-  for (const git::Remote& remote : clone.repository.remotes()) {
-    names.push_back(to_lower(git::hosted_name(remote.url)));
+  if (const auto remotes = clone.repository.remotes(); !remotes.empty()) {
+    names.push_back(to_lower(git::hosted_name(remotes.front().url)));
   }
   if (const auto upstream = find_upstream(clone)) {
     names.push_back(to_lower(git::hosted_name(upstream->url)));
   }
   std::erase(names, "");
   return names;
+}
+
+git::Wordings project_wordings(const Clone& clone) {
+  const config::Project project = current_project(clone);
+  return {git::compile_wordings(project.landing_patterns),
+          git::compile_wordings(project.origin_patterns)};
 }
 
 bool try_fetch(const Clone& clone, const std::function<void()>& fetch) {

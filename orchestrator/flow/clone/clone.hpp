@@ -10,6 +10,7 @@
 #include "base/progress.hpp"
 #include "forge/connect.hpp"
 #include "git/branches.hpp"
+#include "git/history/provenance.hpp"
 
 namespace regraft::flow {
 
@@ -60,8 +61,11 @@ struct Upstream {
 
 // OWNER/NAME of this repository in lower case, or empty.
 [[nodiscard]] std::string own_hosted_name(const Clone& clone);
-// That, and those of its remotes and its upstream.
+// That, and its upstream's. Any other remote is somebody's fork, with numbers of its own.
 [[nodiscard]] std::vector<std::string> hosted_names(const Clone& clone);
+
+// The configuration's `landing_patterns` and `origin_patterns`.
+[[nodiscard]] git::Wordings project_wordings(const Clone& clone);
 
 // Runs `fetch`. An external error becomes a warning, and false.
 bool try_fetch(const Clone& clone, const std::function<void()>& fetch);

@@ -28,7 +28,10 @@ class BranchAudit {
                             short_id(commit.id), short_id(guess->copy))
               : "";
 
-    const git::Fate fate = git::fate_of(target_.history(), picker_, commit);
+    // Undoing a revert from before the fork lands a change anew. It mends nothing on the branch.
+    const git::Fate fate = commit.on_branch && git::place_in_chain(commit).undoes
+                               ? git::Fate{.current = &commit}
+                               : git::fate_of(target_.history(), picker_, commit);
     if (fate.current == nullptr) {
       add_if_missing(
           *fate.revert->commit,

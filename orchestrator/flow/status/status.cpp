@@ -55,7 +55,8 @@ void reopen_items(store::Database& database, const Backport& backport,
   }
 }
 
-// A request that a mark had closed is open again, until it is next looked for.
+}  // namespace
+
 void reopen_requests(const Clone& clone, store::LazyDatabase& store, const std::string& onto,
                      const std::vector<CommitId>& commits) {
   for (const auto& stored : store::load_backports(store.open(), clone.name)) {
@@ -73,8 +74,6 @@ void reopen_requests(const Clone& clone, store::LazyDatabase& store, const std::
         backport.commit.empty() ? BackportStatus::kConflict : BackportStatus::kPicked);
   }
 }
-
-}  // namespace
 
 std::vector<store::StoredBackport> backport_status(const Clone& clone, store::LazyDatabase& store,
                                                    const StatusRequest& request) {

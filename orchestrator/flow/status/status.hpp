@@ -21,6 +21,11 @@ struct StatusRequest {
                                                                  store::LazyDatabase& store,
                                                                  const StatusRequest& request);
 
+// After a mark of these commits has changed: a request that it had closed is open again, until it
+// is next looked for.
+void reopen_requests(const Clone& clone, store::LazyDatabase& store, const std::string& onto,
+                     const std::vector<CommitId>& commits);
+
 struct MarkRequest {
   std::vector<std::string> changes;  // As for a backport, as are the next two.
   std::vector<std::string> targets;

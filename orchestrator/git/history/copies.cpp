@@ -43,8 +43,10 @@ void CopyFinder::note_origins(const Entry& copy, const std::vector<std::string>&
     } else if (hops > 0 && origins.size() == 1) {
       const std::optional<Object> between = objects.find_at_hand(id);
       if (between && between->type == "commit") {
-        note_origins(copy, origins_of(parse_commit(CommitId(id), between->bytes).message),
-                     hops - 1);
+        note_origins(
+            copy,
+            origins_of(parse_commit(CommitId(id), between->bytes).message, history_.wordings()),
+            hops - 1);
       }
     }
   }
@@ -54,6 +56,8 @@ std::optional<Match> CopyFinder::find(const Entry& source) {
   if (copy_stands(source, source)) return Match{MatchKind::kAncestry, source.id, source.id};
   if (const Entry* copy = by_origin(source))
     return Match{MatchKind::kOriginLine, source.id, copy->id};
+  if (const Entry* copy = by_change_id(source))
+    return Match{MatchKind::kChangeId, source.id, copy->id};
   if (const Entry* copy = by_patch(source)) return Match{MatchKind::kPatchId, source.id, copy->id};
   if (const Entry* copy = by_pull_request(source))
     return Match{MatchKind::kPullRequest, source.id, copy->id};
@@ -82,6 +86,18 @@ const Entry* CopyFinder::by_origin(const Entry& source) const {
     for (auto [copy, end] = by_origin_.equal_range(name); copy != end; ++copy) {
       if (copy_stands(*copy->second, source)) return copy->second;
     }
+  }
+  return nullptr;
+}
+
+// An id that two commits on trunk share, as a land and its reland may, does not say which was
+// copied.
+const Entry* CopyFinder::by_change_id(const Entry& source) const {
+  if (source.change_ids.size() != 1) return nullptr;
+  const std::vector<const Entry*>& bearers = history_.with_change_id(source.change_ids.front());
+  if (std::ranges::count_if(bearers, &Entry::on_trunk) != 1) return nullptr;
+  for (const Entry* copy : bearers) {
+    if (!copy->on_trunk && copy_stands(*copy, source)) return copy;
   }
   return nullptr;
 }

@@ -13,14 +13,15 @@ class CopyFinder {
  public:
   CopyFinder(const History& history, Picker& picker);
 
-  // By ancestry, origin line, patch id or pull request, in that order. A copy that the branch has
-  // reverted does not count.
+  // By ancestry, origin line, change id, patch id or pull request, in that order. A copy that the
+  // branch has reverted does not count.
   [[nodiscard]] std::optional<Match> find(const Entry& source);
   // A commit of the branch's own with the same subject. It proves nothing.
   [[nodiscard]] std::optional<Match> guess(const Entry& source) const;
 
  private:
   [[nodiscard]] const Entry* by_origin(const Entry& source) const;
+  [[nodiscard]] const Entry* by_change_id(const Entry& source) const;
   [[nodiscard]] const Entry* by_patch(const Entry& source);
   [[nodiscard]] const Entry* by_pull_request(const Entry& source);
   [[nodiscard]] bool copies_another(const Entry& copy, const Entry& source) const;

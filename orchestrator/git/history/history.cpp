@@ -9,6 +9,9 @@
 namespace regraft::git {
 namespace {
 
+constexpr std::size_t kLinksToBeOurs = 3;
+constexpr std::size_t kLandingsOfARestart = 100;
+
 template <class Index, class Key>
 const std::vector<const Entry*>& entries_under(const Index& index, const Key& key) {
   static const std::vector<const Entry*> kNone;
@@ -25,28 +28,55 @@ bool share_a_side(const Entry& left, const Entry& right) {
   return (left.on_trunk && right.on_trunk) || (left.on_branch && right.on_branch);
 }
 
+// A clone of a mirror, or of somebody's fork, has the project's name only in its messages' links.
+std::vector<std::string> with_linked_name(std::vector<std::string> names,
+                                          const std::vector<LoggedCommit>& log) {
+  std::map<std::string, std::size_t> links;
+  for (const LoggedCommit& commit : log) ++links[linked_repository(commit.message)];
+  links.erase("");
+  const auto most = std::ranges::max_element(links, {}, [](const auto& row) { return row.second; });
+  if (most != links.end() && (names.empty() || most->second >= kLinksToBeOurs)) {
+    names.push_back(most->first);
+  }
+  return names;
+}
+
+// Of two commits with one number: a stack, a merge and what it brought, or a land and its reland.
+bool are_one_pull(const Entry& older, const Entry& newer) {
+  return (!older.landing->pull.repo.empty() &&
+          older.landing->pull.repo == newer.landing->pull.repo) ||
+         older.merged_by == &newer || older.on_trunk != newer.on_trunk || !older.reverts.empty() ||
+         std::ranges::find(newer.parents, &older) != newer.parents.end() ||
+         plain_subject(older.subject) == plain_subject(newer.subject);
+}
+
 }  // namespace
 
 History::History(const std::vector<LoggedCommit>& log, const HistoryTips& tips)
-    : names_(tips.names) {
+    : names_(with_linked_name(tips.names, log)), wordings_(tips.wordings) {
   entries_.reserve(log.size());
   for (const LoggedCommit& commit : log) {
     Entry& entry = entries_.emplace_back(
         Entry{.id = commit.id,
               .subject = to_valid_utf8(trim(first_line(trim(commit.message)))),
               .is_merge = commit.parents.size() > 1,
-              .landing = landing_of(commit.message),
-              .origins = origins_of(commit.message)});
+              .landing = landing_of(commit.message, wordings_),
+              .origins = origins_of(commit.message, wordings_),
+              .change_ids = change_ids_of(commit.message)});
     for (const CommitId& id : commit.parents) {
       if (const Entry* parent = find(id)) entry.parents.push_back(parent);
     }
     by_id_[entry.id] = &entry;
     by_subject_[plain_subject(entry.subject)].push_back(&entry);
+    for (const std::string& id : entry.change_ids) by_change_id_[id].push_back(&entry);
     if (entry.landing) by_number_[entry.landing->pull.number].push_back(&entry);
   }
   mark_side(tips.trunk, &Entry::on_trunk);
   mark_side({tips.branch}, &Entry::on_branch);
   group_merges(tips.trunk.front());
+  for (const Entry& entry : entries_) {
+    if (entry.on_trunk && entry.landing) landings_.push_back(&entry);
+  }
 
   for (std::size_t index = 0; index < log.size(); ++index) {
     const Entry& entry = entries_[index];
@@ -56,6 +86,11 @@ History::History(const std::vector<LoggedCommit>& log, const HistoryTips& tips)
   }
   drop_quoted_origins();
   link_reverts_to_copies();
+  for (const Entry& entry : entries_) {
+    for (const Link& revert : entry.reverts) writable(revert.commit).undoes.push_back(&entry);
+    for (const Link& fix : entry.follow_ups)
+      writable(fix.commit).amends.push_back({&entry, fix.evidence});
+  }
   for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
     entry->undone_on_branch = std::ranges::any_of(entry->reverts, [](const Link& revert) {
       return revert.commit->on_branch && !revert.commit->undone_on_branch;
@@ -121,6 +156,10 @@ void History::drop_quoted_origins() {
   for (const Entry& undone : entries_) {
     for (const Link& revert : undone.reverts) {
       for (const std::string& id : undone.origins) std::erase(writable(revert.commit).origins, id);
+      for (const std::string& id : undone.change_ids) {
+        std::erase(writable(revert.commit).change_ids, id);
+        std::erase(by_change_id_[id], revert.commit);
+      }
     }
   }
 }
@@ -129,8 +168,11 @@ void History::drop_quoted_origins() {
 void History::link_reverts_to_copies() {
   for (Entry& copy : entries_) {
     if (copy.on_trunk) continue;
-    for (const std::string& id : copy.origins) {
-      const Entry* origin = find(id);
+    std::vector<const Entry*> origins;
+    for (const std::string& id : copy.origins) origins.push_back(find(id));
+    for (const std::string& id : copy.change_ids)
+      origins.insert(origins.end(), with_change_id(id).begin(), with_change_id(id).end());
+    for (const Entry* origin : origins) {
       if (origin == nullptr || origin == &copy) continue;
       for (const Link& revert : origin->reverts) {
         if (!revert.commit->on_trunk && revert.commit > &copy) add_link(copy.reverts, revert);
@@ -146,21 +188,56 @@ std::vector<const Entry*> History::resolve(const Entry& from, const Mention& men
     if (named == nullptr || (named >= &from && share_a_side(from, *named))) return {};
     return {named};
   }
+  if (mention.pull.number != 0) return resolve_pull(from, mention.pull);
+  std::vector<const Entry*> newest;
+  for (const Entry* entry : with_subject(mention.subject)) {
+    if (entry < &from && share_a_side(from, *entry)) newest = {entry};
+  }
+  return newest;
+}
+
+// Imported history brings another repository's numbers, so a number means its latest use.
+std::vector<const Entry*> History::resolve_pull(const Entry& from, const PullName& name) const {
   std::vector<const Entry*> found;
-  const bool by_subject = mention.pull.number == 0;
-  for (const Entry* entry :
-       by_subject ? with_subject(mention.subject) : with_number(mention.pull.number)) {
-    if (entry >= &from || !share_a_side(from, *entry)) continue;
-    if (by_subject) found.clear();  // Only the newest.
-    if (by_subject || may_mean(mention.pull, *entry)) found.push_back(entry);
+  for (const Entry* entry : with_number(name.number)) {
+    if (entry >= &from || !share_a_side(from, *entry) || !may_mean(from, name, *entry)) continue;
+    if (!found.empty() && !are_one_pull(*found.back(), *entry)) found.clear();
+    found.push_back(entry);
   }
   return found;
 }
 
-bool History::may_mean(const PullName& name, const Entry& entry) const {
-  const std::string& repo = entry.landing->pull.repo;
-  if (name.repo.empty() || name.repo == repo) return true;
-  return repo.empty() && (names_.empty() || std::ranges::find(names_, name.repo) != names_.end());
+bool History::may_mean(const Entry& from, const PullName& name, const Entry& entry) const {
+  const PullName& landed = entry.landing->pull;
+  if (landed.numbered_apart && !name.numbered_apart) return false;
+  // A bare number is one of the repository in which it was written.
+  const std::string& meant =
+      name.repo.empty() && from.landing ? from.landing->pull.repo : name.repo;
+  const auto is_ours = [&](const std::string& repo) {
+    return repo.empty() || std::ranges::find(names_, repo) != names_.end();
+  };
+  if (!meant.empty() && meant == landed.repo) return true;
+  if (!name.repo.empty() && !(landed.repo.empty() && is_ours(name.repo))) return false;
+  // Under two names, it is one repository that was renamed only if its numbers went on rising.
+  if (name.repo.empty() && !meant.empty() && !landed.repo.empty() &&
+      (from.landing->pull.number < landed.number || (is_ours(meant) && is_ours(landed.repo)))) {
+    return false;
+  }
+  return !numbering_restarts(entry, from);
+}
+
+// A project that moves starts again at #1: for a long while, numbers stay far below the old ones.
+bool History::numbering_restarts(const Entry& older, const Entry& newer) const {
+  std::size_t far_below = 0;  // Those that were, less those that were not, in the latest stretch.
+  for (auto at = std::ranges::upper_bound(landings_, &older); at != landings_.end() && *at < &newer;
+       ++at) {
+    if ((*at)->landing->pull.number < older.landing->pull.number / 2) {
+      if (++far_below == kLandingsOfARestart) return true;
+    } else if (far_below > 0) {
+      --far_below;
+    }
+  }
+  return false;
 }
 
 const Entry* History::find(std::string_view id) const {
@@ -178,6 +255,10 @@ const Entry& History::at(const CommitId& id) const {
 
 const std::vector<const Entry*>& History::with_number(std::int64_t pull_request) const {
   return entries_under(by_number_, pull_request);
+}
+
+const std::vector<const Entry*>& History::with_change_id(const std::string& id) const {
+  return entries_under(by_change_id_, id);
 }
 
 const std::vector<const Entry*>& History::with_subject(std::string_view subject) const {

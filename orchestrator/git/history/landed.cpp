@@ -9,11 +9,11 @@ namespace regraft::git {
 
 std::vector<LandedCommit> find_landings(Repository& repository,
                                         const std::vector<std::string>& revisions,
-                                        std::int64_t number) {
+                                        std::int64_t number, const Wordings& wordings) {
   std::vector<LandedCommit> found;
   for (const LoggedCommit& commit :
        read_log(repository, revisions, {"--fixed-strings", fmt::format("--grep={}", number)})) {
-    const std::optional<Landing> landing = landing_of(commit.message);
+    const std::optional<Landing> landing = landing_of(commit.message, wordings);
     if (!landing || landing->pull.number != number) continue;
     // A revert may quote the message that it undoes, trailer and all.
     const bool quotes = std::ranges::any_of(reverts_of(commit.message), [&](const Mention& undone) {

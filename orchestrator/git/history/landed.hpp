@@ -18,7 +18,8 @@ struct LandedCommit {
 // repository. Oldest first.
 [[nodiscard]] std::vector<LandedCommit> find_landings(Repository& repository,
                                                       const std::vector<std::string>& revisions,
-                                                      std::int64_t number);
+                                                      std::int64_t number,
+                                                      const Wordings& wordings);
 
 // What to pick for a landed commit: the commits that a merge brought, where picking those gives
 // all that the merge did, and otherwise the commit itself.

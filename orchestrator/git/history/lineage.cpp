@@ -58,6 +58,14 @@ Fate fate_of(const History& history, Picker& picker, const Entry& commit) {
   return fate;
 }
 
+ChainPlace place_in_chain(const Entry& commit) {
+  ChainPlace place{&commit};
+  while (!place.change->undoes.empty() && place.change->undoes.back() < place.change) {
+    place = {place.change->undoes.back(), !place.undoes};
+  }
+  return place;
+}
+
 std::vector<const Entry*> follow_ups_of(const History& history, Picker& picker,
                                         const std::vector<const Entry*>& commits) {
   std::set<const Entry*> seen(commits.begin(), commits.end());

@@ -15,6 +15,14 @@ struct Fate {
 
 [[nodiscard]] Fate fate_of(const History& history, Picker& picker, const Entry& commit);
 
+// A commit's place in a chain of reverts.
+struct ChainPlace {
+  const Entry* change;  // What the chain began with. The commit itself, if it reverts nothing.
+  bool undoes = false;  // It takes that change out. Otherwise it puts it in.
+};
+
+[[nodiscard]] ChainPlace place_in_chain(const Entry& commit);
+
 // The later commits on trunk that fix these, or fix such a fix, as trunk now has them. Oldest
 // first.
 [[nodiscard]] std::vector<const Entry*> follow_ups_of(const History& history, Picker& picker,

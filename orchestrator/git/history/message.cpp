@@ -16,7 +16,8 @@ constexpr std::size_t kEvidenceReach = 70;  // Bytes of the sentence quoted on e
 
 // A pull request or a commit, as people write it. Has no group of its own.
 constexpr std::string_view kName =
-    R"((?:https?://[^\s)\]]+/(?:pulls?/\d{1,9}|commit/[0-9a-f]{7,64})|(?:[\w.-]+/[\w.-]+)?#\d{1,9})"
+    R"((?:https?://[^\s)\]]+/(?:(?:pulls?|merge_requests)/\d{1,9}|commit/[0-9a-f]{7,64}))"
+    R"(|(?:[\w.-]+/[\w.-]+)?[#!]\d{1,9})"
     R"(|[0-9a-f]{7,64})\b)";
 // What may stand between a cue and the name.
 constexpr std::string_view kLeadIn =
@@ -113,52 +114,6 @@ bool undoes_in_part(std::string_view message) {
 
 }  // namespace
 
-std::optional<PullName> parse_pull_name(std::string_view text) {
-  static const Pattern kShort(R"(([\w.-]+/[\w.-]+)?#([1-9]\d{0,17}))");
-  static const Pattern kUrl(
-      R"(https?://\S*/([\w.-]+/[\w.-]+)/pulls?/([1-9]\d{0,17})(?:[/?#]\S*)?)");
-  PullName pull;
-  if (!RE2::FullMatch(text, kShort, &pull.repo, &pull.number) &&
-      !RE2::FullMatch(text, kUrl, &pull.repo, &pull.number)) {
-    return std::nullopt;
-  }
-  pull.repo = to_lower(pull.repo);
-  return pull;
-}
-
-std::optional<Landing> landing_of(std::string_view message) {
-  static const Pattern kTrailer(
-      R"(\n(?:pull[ -]request(?:[ -]resolved)?|pr-url|reviewed-on):[ \t]*(\S+))");
-  static const Pattern kOpening(
-      R"(^(?:merge pull request (?:'.*' \()?|auto merge of |merge |pr )#([1-9]\d{0,17})\b)");
-  static const Pattern kClosing(R"(\((?:#|GH-)([1-9]\d{0,17})\)\.?$)");
-  std::optional<Landing> landing;
-  re2::StringPiece rest = message;
-  for (std::string name; RE2::FindAndConsume(&rest, kTrailer, &name);) {
-    if (auto pull = parse_pull_name(name)) landing = Landing{std::move(*pull), true};
-  }
-  if (landing) return landing;
-  const std::string_view subject = subject_line(message);
-  std::int64_t number = 0;
-  if (RE2::PartialMatch(subject, kOpening, &number) ||
-      RE2::PartialMatch(subject, kClosing, &number)) {
-    return Landing{{number}};
-  }
-  return std::nullopt;
-}
-
-std::vector<std::string> origins_of(std::string_view message) {
-  static const Pattern kOrigin(
-      R"((?m)(?:cherry[ -]picked from(?: commit)?|backported from commit|\[ upstream commit))"
-      R"( ([0-9a-f]{7,64})\b|^commit ([0-9a-f]{40,64}) upstream\b)");
-  std::vector<std::string> origins;
-  re2::StringPiece rest = message;
-  for (std::string git, kernel; RE2::FindAndConsume(&rest, kOrigin, &git, &kernel);) {
-    origins.push_back(to_lower(git + kernel));
-  }
-  return origins;
-}
-
 std::vector<Mention> reverts_of(std::string_view message) {
   std::vector<Mention> mentions = undone_by(message);
   if (!mentions.empty() && undoes_in_part(message)) mentions.clear();
@@ -189,6 +144,10 @@ std::vector<Mention> amends_of(std::string_view message) {
   static const Pattern kNameFirst(
       R"((?:^|[ (])(NAME)\)? (?:\("[^"]*"\) )?(?:broke|breaks|cause[ds]|regressed|does(?:n't| not) fully)"
       R"(|introduced an? (?:\w+ ){0,2}(?:bug|regression|leak|race|crash|issue|problem))\b)");
+  // The project's name may stand before an id. Before a number it would be another tracker's.
+  static const Pattern kAfterProject(
+      R"(\b(?:introduced|caused|broken|regress(?:ed|ion)) (?:by|in|from|since)LEAD_IN[\w./-]+)"
+      R"((?: commit)?[ @][\[`]?([0-9a-f]{7,64})\b)");
   static const Pattern kFixup("^(?:fixup|squash|amend)! (.+)");
   static const Pattern kAnyName("NAME");
   static const Pattern kQuotesSubject(R"re(^(?:revert|reapply|reland) ")re");
@@ -201,12 +160,18 @@ std::vector<Mention> amends_of(std::string_view message) {
   const std::string prose = as_prose(message);
   add_mentions(mentions, prose, kCueFirst);
   add_mentions(mentions, prose, kNameFirst);
+  std::vector<Mention> more;
+  add_mentions(more, prose, kAfterProject);
+  for (Mention& mention : more) {
+    if (std::ranges::find(mentions, mention.commit, &Mention::commit) == mentions.end())
+      mentions.push_back(std::move(mention));
+  }
   return mentions;
 }
 
 std::string plain_subject(std::string_view subject) {
   static const Pattern kBefore(R"(^(?:\[[^\]]*\]:? *|pr #\d+: *|backport(?: of)?:? +)+)");
-  static const Pattern kAfter(R"((?:[ .]*\((?:backport |cherry-pick )?(?:#|GH-)\d+\))*[ .]*$)");
+  static const Pattern kAfter(R"((?:[ .]*\((?:backport |cherry-pick )?(?:[#!]|GH-)\d+\))*[ .]*$)");
   std::string plain = to_lower(trim(subject));
   if (plain.starts_with('[') || plain.starts_with("pr #") || plain.starts_with("backport")) {
     RE2::Replace(&plain, kBefore, "");

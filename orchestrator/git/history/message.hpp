@@ -1,27 +1,14 @@
-// What a commit's message says about other commits and about pull requests.
+// What a commit's message says about other commits.
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "git/history/provenance.hpp"
+
 namespace regraft::git {
-
-struct PullName {
-  std::int64_t number = 0;
-  std::string repo{};  // OWNER/NAME in lower case; empty where the text does not say.
-};
-
-// "#123", "OWNER/REPO#123", or a pull request's URL.
-[[nodiscard]] std::optional<PullName> parse_pull_name(std::string_view text);
-
-// The pull request that landed as this commit.
-struct Landing {
-  PullName pull;
-  bool by_trailer = false;  // A tool wrote it. Anyone can type a number into a subject.
-};
 
 // A mention of another commit. One of the first three is set.
 struct Mention {
@@ -31,9 +18,6 @@ struct Mention {
   std::string evidence{};  // The words around it.
 };
 
-[[nodiscard]] std::optional<Landing> landing_of(std::string_view message);
-// Ids of the commits that it was copied from.
-[[nodiscard]] std::vector<std::string> origins_of(std::string_view message);
 // What it undoes altogether. The most exact mentions come first.
 [[nodiscard]] std::vector<Mention> reverts_of(std::string_view message);
 // What it lands again.

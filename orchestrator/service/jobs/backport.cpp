@@ -6,6 +6,7 @@
 #include "flow/backport/deliver.hpp"
 #include "flow/backport/retire.hpp"
 #include "flow/clone/clone.hpp"
+#include "flow/share/share.hpp"
 #include "report/forge_text.hpp"
 #include "store/backports.hpp"
 
@@ -31,6 +32,10 @@ std::optional<std::string> find_source_branch(const BackportOrder& order, forge:
     if (pull->state == forge::PullRequest::State::kMerged) merged_into = pull->base_branch;
   }
   const std::string trunk = mirror.fetch_trunk();
+  if (!order.trunk.empty()) {
+    if (mirror.fetch_tip(order.trunk)) return order.trunk;
+    throw input_error("{} has no branch '{}'", forge.name(), order.trunk);
+  }
   // A fix can also travel from one release branch to an older one.
   const bool is_elsewhere = !merged_into.empty() && merged_into != trunk &&
                             merged_into != order.target && mirror.fetch_tip(merged_into);
@@ -42,8 +47,10 @@ flow::BackportRequest backport_request(const job::Backport& job, const std::stri
   flow::BackportRequest request{.changes = job.order.changes,
                                 .targets = {job.order.target},
                                 .trunk = trunk,
+                                .force = job.order.force,
                                 .with_prerequisites = job.order.with_prerequisites,
                                 .with_follow_ups = job.order.with_follow_ups,
+                                .with_resolutions = job.order.with_resolutions,
                                 .requested_by = job.requested_by,
                                 .forge = &forge,
                                 .batch = job.order.batch,
@@ -73,6 +80,7 @@ std::vector<std::string> names_for_a_clone(std::vector<std::string> changes, for
 std::string backport_answer(const BackportResult& result, const flow::BackportRequest& request,
                             const std::vector<std::string>& names) {
   report::BackportArguments again{names, request.trunk};
+  if (request.force) again.flags.emplace_back("--force");
   if (request.with_follow_ups) again.flags.emplace_back("--with-follow-ups");
   if (request.adapt) again.flags.emplace_back("--adapt");
   return report::backport_markdown(result, again);
@@ -105,6 +113,7 @@ store::JobState run_backport(const job::Backport& job, const config::SiteRepo& r
   const std::optional<std::string> trunk = find_source_branch(order, forge, mirror);
   if (!trunk) return wait("");
 
+  flow::receive_shared(mirror.clone(), store);
   flow::BackportRequest request = backport_request(job, *trunk, forge);
   request.adapt = repo.adapt && !request.batch.empty();
   const std::vector<std::string> names = names_for_a_clone(order.changes, forge, mirror);

@@ -42,7 +42,8 @@ class CommandRunner {
   std::vector<std::string> run(const Commands& commands) {
     std::vector<std::string> replies;
     if (commands.cancel) replies.push_back(cancel());
-    for (const BackportOrder& order : commands.backports) replies.push_back(backport(order));
+    for (const BackportOrder& order : commands.backports)
+      replies.push_back(backport(without_repository(order, repo_.name)));
     for (const WaiveOrder& order : commands.waivers) replies.push_back(waive(order));
     if (commands.approval) replies.push_back(approve(*commands.approval));
     if (commands.rerun) replies.push_back(rerun());
@@ -66,7 +67,7 @@ class CommandRunner {
   }
 
   std::string backport(BackportOrder order) {
-    if (!pull_ && order.changes.empty()) {
+    if (!pull_ && order.changes.empty() && order.batch.empty()) {
       return "On an issue, name what to backport: `/backport COMMIT... --onto BRANCH`.";
     }
     std::vector<std::string> targets;
@@ -80,7 +81,7 @@ class CommandRunner {
     }
     for (const std::string& target : targets) {
       order.target = target;
-      reconciler_.submit(completed(order, comment_.number),
+      reconciler_.submit(completed(order, pull_ ? comment_.number : 0),
                          policy::BackportAsked{{comment_.number, "", comment_.author, now(),
                                                 order.with_prerequisites, order.with_follow_ups}});
     }

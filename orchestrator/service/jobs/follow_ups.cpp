@@ -5,6 +5,7 @@
 
 #include "base/markdown.hpp"
 #include "flow/missing/missing.hpp"
+#include "flow/share/share.hpp"
 #include "git/history/message.hpp"
 #include "store/outbox.hpp"
 #include "store/publications.hpp"
@@ -63,6 +64,7 @@ void tell_of_follow_ups(const std::string& trunk, const std::vector<git::LoggedC
   const std::vector<git::Mention> mentions = mentions_in(landed);
   if (mentions.empty()) return;
   const flow::Clone& clone = mirror.clone();
+  flow::receive_shared(clone, store);
   store::Outbox outbox(store.open(), clone.name);
   std::set<std::string> branches;
   for (const auto& backport : store::published_backports(store.open(), clone.name)) {

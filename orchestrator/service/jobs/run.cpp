@@ -1,6 +1,7 @@
 #include "service/jobs/run.hpp"
 
 #include "base/overloaded.hpp"
+#include "flow/share/share.hpp"
 #include "policy/notices.hpp"
 #include "service/jobs/backport.hpp"
 #include "service/jobs/batch.hpp"
@@ -27,7 +28,10 @@ store::JobState run_job(const store::Job& job, const config::SiteRepo& repo, for
   store::JobState ending = store::JobState::kDone;
   std::visit(
       Overloaded{
-          [&](const job::CatchUp&) { catch_up(repo, forge, mirror(), store.open()); },
+          [&](const job::CatchUp&) {
+            catch_up(repo, forge, mirror(), store.open());
+            flow::receive_shared(mirror().clone(), store);
+          },
           [&](const job::LookAtBranch& look) {
             look_at_branch(look.branch, repo, mirror(), store, reconciler);
           },

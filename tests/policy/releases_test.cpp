@@ -1,0 +1,113 @@
+#include <gtest/gtest.h>
+
+#include "base/text.hpp"
+#include "policy/precedent.hpp"
+#include "policy/sharing.hpp"
+
+namespace regraft::policy {
+namespace {
+
+CommitFacts commit_saying(std::string message, const std::string& path = "src/a.c",
+                          UnixTime at = 0) {
+  return {std::move(message), "", at, {{path, kind_of_path(path), false, true}}};
+}
+
+double score_alone(const CommitFacts& commit) {
+  return score_of(signs_of_kind(commit)) + score_of(signs_of_place(commit));
+}
+
+TEST(Signs, AFixOutranksOtherWork) {
+  const double plain = score_alone(commit_saying("Softmax tail"));
+  for (const char* message : {"Fix the tail", "Tail\n\nIt crashed.", "Tail\n\nCVE-2026-1234",
+                              "Tail\n\nCc: stable@example.com", "Tail\n\nCloses #12"}) {
+    EXPECT_GT(score_alone(commit_saying(message)), plain) << message;
+  }
+  for (const char* message : {"Add a tail", "Refactor the tail", "Tail typo"})
+    EXPECT_LT(score_alone(commit_saying(message)), plain) << message;
+  EXPECT_EQ(score_alone(commit_saying("Prefix and suffix")), plain);
+}
+
+TEST(Signs, AChangelogEntrySaysWhatItIs) {
+  const auto with_entry = [](const char* entry) {
+    CommitFacts commit = commit_saying("Tail");
+    commit.files.push_back(
+        {"changelogs/1.yml", kind_of_path("changelogs/1.yml"), true, false, entry});
+    return score_alone(commit);
+  };
+  EXPECT_GT(with_entry("bugfixes:\n- Tail\n"), 0);
+  EXPECT_LT(with_entry("minor_changes:\n- Tail\n"), 0);
+}
+
+TEST(Signs, ReasonsComeByWeightAndApartFromDoubts) {
+  CommitFacts commit = commit_saying("Fix the tail");
+  commit.siblings = {"1.1"};
+  commit.files.front().on_branch = false;
+  std::vector<SeenSign> signs = signs_of_kind(commit);
+  for (const SeenSign& seen : signs_of_place(commit)) signs.push_back(seen);
+  const Rating rating = rate(signs);
+  EXPECT_EQ(join(rating.reasons, "; "), "it went to 1.1; its subject says \"Fix\"");
+  EXPECT_EQ(join(rating.doubts, "; "), "the branch lacks src/a.c");
+}
+
+TEST(Signs, LinesThatTheBranchHasCountForIt) {
+  const double held = score_of(signs_of_lines({1, 2, 2, 2}));
+  EXPECT_GT(held, score_of(signs_of_lines({1, 2, 2, 0})));
+  EXPECT_GT(held, score_of(signs_of_lines({900, 2, 2, 2})));
+}
+
+TEST(Precedent, WhatWasTakenBeforeIsLikelyAgain) {
+  const std::vector<SeenSign> none;
+  std::vector<CommitFacts> past;
+  for (int at = 0; at < 20; ++at)
+    past.push_back(commit_saying("Work", at % 2 == 1 ? "core/a.c" : "lab/a.c", at));
+  std::vector<Example> examples;
+  for (const CommitFacts& commit : past)
+    examples.push_back({&commit, &none, commit.landed_at % 2 == 1});
+  const Precedent precedent(examples, 0);
+  const auto score = [&](const char* path, UnixTime at) {
+    const CommitFacts commit = commit_saying("Work", path, at);
+    return score_of(precedent.signs_of({&commit, &none}));
+  };
+  EXPECT_GT(score("core/b.c", 30), 0);
+  EXPECT_LT(score("lab/b.c", 30), 0);
+  EXPECT_LT(score("core/b.c", 5), score("core/b.c", 30));
+}
+
+// Each side holds no mark (0), or the one made at that time.
+std::string exchange_of(UnixTime base, UnixTime ours, UnixTime theirs, bool is_resolution = false) {
+  const auto side = [&](UnixTime at) {
+    return at == 0 ? SharedDecisions()
+                   : SharedDecisions{{{is_resolution, "rel", CommitId("a")}, {.at = at}}};
+  };
+  const Exchange exchange = merge_decisions(side(base), side(ours), side(theirs));
+  const auto time_of = [](const std::optional<SharedDecision>& made) {
+    return made ? made->at : 0;
+  };
+  std::string text;
+  for (const auto& change : exchange.sent) text += fmt::format("send {}", time_of(change.decision));
+  for (const auto& change : exchange.received)
+    text += fmt::format("take {}", time_of(change.decision));
+  for (const auto& both : exchange.disagreements)
+    text += fmt::format(" over {}", time_of(both.overruled));
+  return text;
+}
+
+TEST(Sharing, OnlyWhatChangedTravels) {
+  EXPECT_EQ(exchange_of(1, 1, 1), "");
+  EXPECT_EQ(exchange_of(0, 1, 0), "send 1");
+  EXPECT_EQ(exchange_of(0, 0, 1), "take 1");
+  EXPECT_EQ(exchange_of(1, 0, 1), "send 0");
+  EXPECT_EQ(exchange_of(1, 1, 0), "take 0");
+  EXPECT_EQ(exchange_of(5, 5, 2), "take 2");  // Whatever the other's clock says.
+  EXPECT_EQ(exchange_of(1, 0, 1, true), "take 1");
+}
+
+TEST(Sharing, WhereBothChangedTheLaterStands) {
+  EXPECT_EQ(exchange_of(1, 3, 2), "send 3 over 2");
+  EXPECT_EQ(exchange_of(0, 2, 3), "take 3 over 2");
+  EXPECT_EQ(exchange_of(1, 0, 2), "take 2 over 0");
+  EXPECT_EQ(exchange_of(1, 2, 0), "send 2 over 0");
+}
+
+}  // namespace
+}  // namespace regraft::policy
