@@ -31,6 +31,17 @@ struct Contender {
   }
 };
 
+// One file that cannot be read must not cost the whole list.
+template <class Look>
+auto unless_unreadable(Look look) -> std::optional<decltype(look())> {
+  try {
+    return look();
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::kCancelled) throw;
+    return std::nullopt;
+  }
+}
+
 // Of two that score alike, the newer.
 bool is_likelier(const Contender* left, const Contender* right) {
   return std::pair(left->score, left->entry) > std::pair(right->score, right->entry);
@@ -41,6 +52,7 @@ std::vector<Contender> read_contenders(Target& target, FactReader& reader,
   git::Repository& repository = target.picker().repository();
   auto siblings = taken_by_siblings(repository, target, trunk);
   std::vector<Contender> contenders;
+  std::set<const git::Entry*> held;
   for (const git::Entry& entry : target.history().entries()) {
     if (entry.on_branch || entry.is_merge) continue;
     repository.check_time();
@@ -48,10 +60,13 @@ std::vector<Contender> read_contenders(Target& target, FactReader& reader,
     contender.kind = policy::signs_of_kind(contender.facts);
     const store::StoredMark* mark = target.mark_of(entry);
     contender.has_copy =
-        (mark != nullptr && mark->mark == Mark::kPresent) || target.find_copy(entry);
+        (mark != nullptr && mark->mark == Mark::kPresent) ||
+        unless_unreadable([&] { return target.find_copy(entry).has_value(); }).value_or(false);
     if (const auto guess = target.guess(entry))
       contender.facts.same_subject = short_id(guess->copy);
     contender.facts.siblings = std::move(siblings[&entry]);
+    FactReader::add_causes(entry, held, contender.facts);
+    if (contender.example().taken) held.insert(&entry);
   }
   return contenders;
 }
@@ -66,13 +81,20 @@ bool is_live(Target& target, const git::Entry& commit) {
 
 // Nothing where picking it shows that the branch has it.
 std::optional<Candidate> try_contender(Target& target, const Contender& contender) {
-  const auto [merged, presence] = target.attempt(*contender.entry, target.tree());
-  if (presence.match) return std::nullopt;
+  const auto trial =
+      unless_unreadable([&] { return target.attempt(*contender.entry, target.tree()); });
+  if (trial && trial->presence.match) return std::nullopt;
   policy::Rating rating = policy::rate(contender.signs);
+  if (!trial)
+    rating.doubts.insert(rating.doubts.begin(), "it could not be tried: `regraft pick` says why");
   if (rating.reasons.empty()) rating.reasons = {"the branch lacks it"};
   const std::optional<git::Landing> landing = contender.entry->pull_request();
-  return Candidate{contender.entry->summary(), landing ? landing->pull.number : 0, rating.score,
-                   std::move(rating.reasons),  std::move(rating.doubts),           merged.clean()};
+  return Candidate{contender.entry->summary(),
+                   landing ? landing->pull.number : 0,
+                   rating.score,
+                   std::move(rating.reasons),
+                   std::move(rating.doubts),
+                   trial && trial->merged.clean()};
 }
 
 }  // namespace
@@ -100,7 +122,8 @@ CandidateList find_candidates(const Clone& clone, store::LazyDatabase& store,
   for (Contender& contender : contenders) {
     const git::Entry& entry = *contender.entry;
     if (contender.has_copy || contender.facts.files.empty() || target.mark_of(entry) != nullptr ||
-        !filter.admits(contender.facts, entry.pull_request()) || !is_live(target, entry)) {
+        !filter.admits(contender.facts, entry.pull_request()) ||
+        !unless_unreadable([&] { return is_live(target, entry); }).value_or(true)) {
       continue;
     }
     contender.add(contender.kind);

@@ -36,7 +36,6 @@ policy::CommitFacts FactReader::facts_of(const git::Entry& commit) {
       file.entry = entry_added_by(change);
     facts.files.push_back(std::move(file));
   }
-  add_causes(commit, facts);
   add_series(commit, facts);
   return facts;
 }
@@ -51,11 +50,13 @@ std::string FactReader::entry_added_by(const git::FileChange& change) {
 }
 
 // The history starts at the fork, so a cause that it does not know is taken to be inherited.
-void FactReader::add_causes(const git::Entry& commit, policy::CommitFacts& facts) {
+void FactReader::add_causes(const git::Entry& commit, const std::set<const git::Entry*>& held,
+                            policy::CommitFacts& facts) {
   for (const git::Link& cause : commit.amends) {
     if (cause.commit->is_merge && !cause.commit->brought.empty()) continue;
     const std::string name(short_id(cause.commit->id));
-    if (target_.find_copy(*cause.commit) || target_.guess(*cause.commit)) {
+    if (held.contains(cause.commit) ||
+        (cause.commit->on_branch && !cause.commit->undone_on_branch)) {
       facts.amends_held = name + ", which the branch has";
     } else {
       facts.amends_absent = name;
@@ -150,11 +151,11 @@ std::vector<git::FileChange> FactReader::changes_of(const git::Commit& commit) {
   return git::diff_trees(repository_.objects(), target_.picker().base_tree(commit), commit.tree);
 }
 
-// Empty unless it is text.
+// Empty unless it is text, and can be read.
 git::Object FactReader::text_of(const git::Node& node) {
   if (git::is_regular(node.mode)) {
-    git::Object file = repository_.objects().read(node.id, "blob");
-    if (git::is_diffable(file.bytes)) return file;
+    const std::optional<git::Object> file = repository_.objects().find(node.id);
+    if (file && git::is_diffable(file->bytes)) return *file;
   }
   return git::make_object("blob", "");
 }

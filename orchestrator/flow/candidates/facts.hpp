@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "flow/backport/target.hpp"
@@ -16,6 +17,9 @@ class FactReader {
 
   // From its message and its trees. Of files, only changelog fragments are opened.
   [[nodiscard]] policy::CommitFacts facts_of(const git::Entry& commit);
+  // Adds what it amends. `held` are the commits of trunk's that the branch has a copy of.
+  static void add_causes(const git::Entry& commit, const std::set<const git::Entry*>& held,
+                         policy::CommitFacts& facts);
   // In a partial clone, fetches in one go what `lines_of` will read.
   void prefetch(const std::vector<const git::Entry*>& commits);
   [[nodiscard]] policy::LineCounts lines_of(const git::Entry& commit,
@@ -27,7 +31,6 @@ class FactReader {
   [[nodiscard]] std::vector<git::FileChange> changes_of(const git::Commit& commit);
   [[nodiscard]] git::Object text_of(const git::Node& node);
   [[nodiscard]] std::string entry_added_by(const git::FileChange& change);
-  void add_causes(const git::Entry& commit, policy::CommitFacts& facts);
   void add_series(const git::Entry& commit, policy::CommitFacts& facts);
 
   Target& target_;
