@@ -43,6 +43,16 @@ def test_follow_ups_of_inherited_and_picked_commits(repo):
     assert rows(repo) == [(old, "follow_up", inherited)]
 
 
+@pytest.mark.parametrize("inherited", [False, True])
+def test_the_reland_of_what_the_branch_never_shipped_is_not_missing(repo, inherited):
+    source = repo.commit("Feature", FIX)
+    revert = repo.commit(f"Undo\n\nReverts {source}", START)
+    if inherited:
+        repo.git("branch", "-f", "rel", "main")
+    repo.commit(f"Redo\n\nReverts {revert}", FIX)
+    assert rows(repo) == []
+
+
 def test_revert_chains_are_collapsed(repo):
     source = repo.commit("Fix", FIX)
     repo.git("branch", "-f", "rel", "main")

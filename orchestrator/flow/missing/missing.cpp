@@ -28,10 +28,11 @@ class BranchAudit {
                             short_id(commit.id), short_id(guess->copy))
               : "";
 
-    // Undoing a revert from before the fork lands a change anew. It mends nothing on the branch.
-    const git::Fate fate = commit.on_branch && git::place_in_chain(commit).undoes
-                               ? git::Fate{.current = &commit}
-                               : git::fate_of(target_.history(), picker_, commit);
+    // Unless the branch picked the revert, it never shipped the change: a reland mends nothing.
+    const bool never_shipped = git::place_in_chain(commit).undoes &&
+                               (commit.on_branch || !(guess || target_.find_copy(commit)));
+    const git::Fate fate = never_shipped ? git::Fate{.current = &commit}
+                                         : git::fate_of(target_.history(), picker_, commit);
     if (fate.current == nullptr) {
       add_if_missing(
           *fate.revert->commit,
