@@ -88,7 +88,7 @@ def test_github_api_url_is_only_for_its_own_server(hub, work):
     variables = {"GITHUB_API_URL": f"{hub.api.url}/api/v3"}
     assert len(backport(work, "#1", env=variables)["sources"]) == 3
     variables["GITHUB_SERVER_URL"] = hub.api.url
-    assert "has not landed" in try_backport(work, "#1", env=variables).error()
+    assert "was not found" in try_backport(work, "#1", env=variables).error()
 
 
 def test_what_has_not_landed_is_refused_with_the_reason(hub, work):
