@@ -1,9 +1,9 @@
 // The folder holds:
 //
-//     blocks/XX/NAME    a compressed block; NAME is a digest of its scope and hash
-//     listed/KEY.RANDOM the record of an artifact that can be found; its time is that of its last
-//     use unlisted/...      the same, of one that is arriving or was withdrawn sources/NAME the KEY
-//     of a commit and settings
+//     blocks/XX/NAME     a compressed block; NAME is a digest of its scope and hash
+//     listed/KEY.RANDOM  the record of an artifact that can be found, dated by its last use
+//     unlisted/...       the same, of one that is arriving or was withdrawn
+//     sources/NAME       the KEY of a commit and settings
 //
 // Whoever holds an artifact has a shared lock on its record. Records are pinned, moved and removed
 // under `lock`, so eviction sees every holder.
