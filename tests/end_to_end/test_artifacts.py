@@ -141,6 +141,17 @@ def test_a_tree_is_built_once_until_its_toolchain_changes(box):
     assert builds(box) == 4
 
 
+@pytest.mark.parametrize("where", [TRAVELS, {"needs": ["device"]}])
+def test_a_variable_that_the_builds_script_reads_is_part_of_its_key(box, where):
+    config = project("true", where | {"build": counted(box, "sh ./make.sh")})
+    repo = Project(box, config, {"make.sh": "echo $MY_OPTION $SSH_CLIENT\n"}, runners(box))
+    repo.verify()
+    repo.verify(env={"OPTION": "1", "SSH_CLIENT": "another"})
+    assert builds(box) == 1
+    repo.verify(env={"MY_OPTION": "1"})
+    assert builds(box) == 2
+
+
 def test_processes_that_want_one_tree_at_once_build_it_once(box):
     wait = f"until test -e {box.dir}/go; do sleep 0.05; done"
     repo = travelling(box, runners(box), counted(box, f"{wait}; {BAKED}"))

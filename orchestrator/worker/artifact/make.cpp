@@ -179,9 +179,8 @@ BuildResult build_and_offer(const SideContext& context, const runner::BuildReque
 runner::Made make_artifact(const SideContext& context, const runner::BuildRequest& order,
                            const TextSink& output) {
   const Listing listing = context.list_files(order.source);
-  context.channel.send(runner::Lookup{
-      {digest_of(listing), settings_digest(order.platform, context.session.sandbox, context.devices,
-                                           context.shell.inherited())}});
+  context.channel.send(
+      runner::Lookup{{digest_of(listing), settings_digest(context, order.platform, listing)}});
   const auto found = runner::unpack<runner::Found>(context.channel.receive());
   for (std::size_t index = 0; index < found.artifacts.size(); ++index) {
     if (is_current_here(found.artifacts[index], order.platform)) return {{.reused = true}, index};
