@@ -18,7 +18,7 @@ EMULATED = ("emulated-wave32", "emulated-wave64")
 PLATFORMS = {
     "emulated-wave32": 'build = "sh build.sh emulated"\nenv = { REGRAFT_EMULATOR_LANES = "32" }',
     "emulated-wave64": 'build = "sh build.sh emulated"\nenv = { REGRAFT_EMULATOR_LANES = "64" }',
-    "cuda": 'build = "sh build.sh cuda"\nneeds = ["cuda"]',
+    "cuda": 'build = "sh build.sh cuda"\nneeds = ["cuda"]\nbuild_needs = ["nvcc"]',
     "rocm": 'build = "sh build.sh hip"\nneeds = ["rocm"]',
 }
 
@@ -50,8 +50,11 @@ def import_release(repository: Path, platforms: Sequence[str]) -> None:
     for folder in ("kernels", "regressions"):
         shutil.copytree(ROOT / folder, repository / folder)
     shutil.copytree(DEMO / "project", repository, dirs_exist_ok=True)
-    with (repository / ".regraft.toml").open("a") as config:
-        config.writelines(f"\n[platform.{name}]\n{PLATFORMS[name]}\n" for name in platforms)
+    config = (repository / ".regraft.toml").read_text()
+    if "cuda" in platforms:  # The others have no builder, so each shard would build again.
+        config = config.replace("[suite.softmax]\n", "[suite.softmax]\nshards = 2\n")
+    config += "".join(f"\n[platform.{name}]\n{PLATFORMS[name]}\n" for name in platforms)
+    (repository / ".regraft.toml").write_text(config)
     git(repository, "apply", str(ROOT / OVER_READ / "fault.patch"))
     shutil.rmtree(repository / OVER_READ)
 

@@ -1,10 +1,10 @@
 #include "policy/dealing.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <array>
 #include <string_view>
-#include <tuple>
 #include <unordered_map>
+#include <utility>
 
 namespace regraft::policy {
 namespace {
@@ -40,17 +40,19 @@ Offer* best_offer(const Waiter& waiter, std::span<const FreeSlot> slots, Offers&
   return best;
 }
 
+using Rank = std::array<std::int64_t, 6>;  // The lowest goes first.
+
+Rank rank_of(const Waiter& waiter) {
+  const Urgency& urgency = waiter.urgency;
+  const std::int64_t waited = waiter.waited.count();
+  return {urgency.by_person ? 0 : 1, waiter.waited >= kOverdue ? -waited : 0,
+          urgency.shards_left,       urgency.run,
+          -urgency.length.count(),   -waited};
+}
+
 }  // namespace
 
-bool goes_before(const Waiter& a, const Waiter& b) {
-  const auto rank = [](const Waiter& waiter) {
-    const Urgency& urgency = waiter.urgency;
-    const Duration overdue = waiter.waited >= kOverdue ? waiter.waited : Duration();
-    return std::tuple(!urgency.by_person, -overdue, urgency.shards_left, urgency.run,
-                      -urgency.length, -waiter.waited);
-  };
-  return rank(a) < rank(b);
-}
+bool goes_before(const Waiter& a, const Waiter& b) { return rank_of(a) < rank_of(b); }
 
 std::vector<Grant> deal(std::span<const Waiter> waiters, std::span<const FreeSlot> slots) {
   if (slots.empty()) return {};
@@ -64,12 +66,12 @@ std::vector<Grant> deal(std::span<const Waiter> waiters, std::span<const FreeSlo
   }
   for (const Waiter& waiter : waiters) add_demand(waiter, 1, offers);
 
-  std::vector<std::size_t> order(waiters.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(
-      order, [&](std::size_t a, std::size_t b) { return goes_before(waiters[a], waiters[b]); });
+  std::vector<std::pair<Rank, std::size_t>> order;
+  order.reserve(waiters.size());
+  for (const Waiter& waiter : waiters) order.emplace_back(rank_of(waiter), order.size());
+  std::ranges::sort(order);
   std::vector<Grant> grants;
-  for (const std::size_t waiter : order) {
+  for (const auto& [rank, waiter] : order) {
     if (grants.size() == slots.size()) break;
     add_demand(waiters[waiter], -1, offers);
     Offer* offer = best_offer(waiters[waiter], slots, offers);

@@ -15,13 +15,14 @@ namespace regraft::runner {
 
 struct LeaseRequest {
   config::Platform platform;
-  std::vector<std::string> needs{};  // Beyond the platform's: those of the suites that will run.
-  std::string branch{};              // Work trees are kept for each; may be empty.
-  bool trusted = true;               // An outsider's code shares no folder with trusted code.
-  std::vector<std::string> avoid{};  // Runners that failed this work: used only if no other fits.
-  std::optional<Cancel> cancel{};    // Ends the wait and the session, in place of the pool's own.
-  bool to_build = false;             // A runner with the platform's `build_needs`, and no GPU.
-  std::string back_to{};             // The runner to wait for, unless it does not answer.
+  std::vector<std::string> needs{};    // Beyond the platform's: those of the suites that will run.
+  std::string branch{};                // Work trees are kept for each; may be empty.
+  bool trusted = true;                 // An outsider's code shares no folder with trusted code.
+  std::vector<std::string> avoid{};    // Runners that failed this work: used only if no other fits.
+  std::optional<Cancel> cancel{};      // Ends the wait and the session, in place of the pool's own.
+  bool to_build = false;               // A runner with the platform's `build_needs`, and no GPU.
+  std::string back_to{};               // The runner to wait for, unless it does not answer.
+  std::optional<Duration> patience{};  // After this, another will do as well as `back_to`.
   std::function<policy::Urgency()> urgency{};  // Asked from any thread while it waits.
 
   [[nodiscard]] std::vector<std::string> labels() const {

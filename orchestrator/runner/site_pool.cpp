@@ -51,8 +51,11 @@ SlotQueue::Request slot_request_for(RunnerSite& site, const std::vector<Candidat
     site.progress().step(lease.platform.name + ": waiting for a free slot");
   };
   for (const Candidate& candidate : candidates) {
-    if (candidate.penalty > candidates.front().penalty) break;
-    request.runners.push_back({candidate.runner->name, site.slots_of(*candidate.runner)});
+    const auto& best = candidates.front().penalty;
+    const bool is_best = candidate.penalty == best;
+    if (!is_best && (candidate.penalty.first > best.first || !lease.patience)) break;
+    request.runners.push_back({candidate.runner->name, site.slots_of(*candidate.runner),
+                               is_best ? Duration() : lease.patience.value_or(Duration())});
   }
   return request;
 }

@@ -16,6 +16,14 @@ class SitePool : public Pool {
       const std::vector<std::string>& needs) const override;
   [[nodiscard]] int slots(const std::vector<std::string>& needs) const override;
   [[nodiscard]] SessionPtr lease(const LeaseRequest& request) override;
+  [[nodiscard]] ArtifactPtr find_artifact(const BuildRequest& request,
+                                          const ArtifactPtr& like) const override {
+    return site_->artifacts().find_like(request, like);
+  }
+  [[nodiscard]] Descriptor take_turn(const BuildRequest& request, bool trusted,
+                                     const Cancel& cancel) const override {
+    return site_->artifacts().take_turn(request, trusted, cancel);
+  }
 
  private:
   std::unique_ptr<RunnerSite> site_;

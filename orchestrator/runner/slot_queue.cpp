@@ -77,7 +77,10 @@ void SlotQueue::leave(Entry& entry) {
 void SlotQueue::deal() {
   std::map<std::string_view, int> wanted;
   for (const Entry* entry : waiting_) {
-    for (const Runner& runner : entry->request.runners) wanted[runner.name] = runner.slots;
+    const Duration waited = entry->clock.elapsed();
+    for (const Runner& runner : entry->request.runners) {
+      if (waited >= runner.after) wanted[runner.name] = runner.slots;
+    }
   }
   std::vector<policy::Waiter> others = other_waiters();
   std::vector<policy::FreeSlot> free;
@@ -110,7 +113,7 @@ std::vector<policy::Waiter> SlotQueue::own_waiters() const {
   for (const Entry* entry : waiting_) {
     waiters.push_back({entry->request.urgency(), entry->clock.elapsed()});
     for (const Runner& runner : entry->request.runners) {
-      waiters.back().runners.push_back(runner.name);
+      if (waiters.back().waited >= runner.after) waiters.back().runners.push_back(runner.name);
     }
   }
   return waiters;

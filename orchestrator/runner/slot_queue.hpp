@@ -23,6 +23,7 @@ class SlotQueue {
   struct Runner {
     std::string name;
     int slots = 1;
+    Duration after{};  // It will do only once the wait has lasted this long.
   };
 
   struct Request {

@@ -53,6 +53,8 @@ TEST(Project, NamesFileLineAndKey) {
   EXPECT_TRUE(project_refused(suite + "timeout = '0s'", "not \"0s\""));
   EXPECT_TRUE(project_refused(suite + "paths = 'a'", "suite.a.paths: expected a list"));
   EXPECT_TRUE(project_refused(suite + "paths = ['!a']", "cannot use the pattern"));
+  EXPECT_TRUE(project_refused(suite + "shards = 2", "needs `list` to be split"));
+  EXPECT_TRUE(project_refused(suite + "list = 'x'\nshards = 257", "from 1 to 256"));
   EXPECT_TRUE(project_refused(suite + "min_runs = 0", "from 1 to"));
   EXPECT_TRUE(project_refused(suite + "platforms = ['p']", "there is no [platform.p]"));
   EXPECT_TRUE(project_refused(suite + "env = { 'A=B' = '1' }", "not a variable's name"));

@@ -103,6 +103,7 @@ class CheckPlayer {
         {"rerun", RerunAsked{head}},
         {"cancel", CancelAsked{head}},
         {"approve", Approved{first}},
+        {"early", RegressionFound{ticket_, run_, "gpu"}},
         {"waive", Waived{}}};
     service.submit(subject_, events.at(verb));
   }
@@ -204,6 +205,30 @@ TEST(PullRequestCheck, AnotherHeadOrTargetStartsAfresh) {
                   {"reopened", "see X a, pass, gone, see X a", "queued a..X, X pending"},
                   {"a rerun", "see X a, pass, see X b, rerun X", "queued b..X, X pending"},
                   {"no rerun once closed", "see X a, pass, gone, rerun", "idle, X success"}});
+}
+
+TEST(PullRequestCheck, ARegressionShowsBeforeTheRunEnds) {
+  expect_stories(subject::PullRequest{1},
+                 {{"at once", "see X a, start, early", "running a..X, X failure"},
+                  {"over an older base's pass", "see X a, pass, see X b, start, early",
+                   "running b..X as a redo, X failure"},
+                  {"not from a run that was replaced", "see X a, start, rerun X, early",
+                   "queued a..X, X pending"},
+                  {"until a rerun", "see X a, start, early, rerun X", "queued a..X, X pending"}});
+}
+
+TEST(PullRequestCheck, OnlyARunThatAPersonAskedForGoesFirst) {
+  const auto by_person = [](std::string_view steps) {
+    const subject::PullRequest pull{1};
+    CheckPlayer player(pull);
+    const auto& jobs = player.play(steps).service.jobs;
+    return std::get<job::Verify>(jobs.at(ServiceModel::job_key(job::Verify{pull})).payload)
+        .by_person;
+  };
+  EXPECT_FALSE(by_person("see X a"));
+  EXPECT_TRUE(by_person("see X a, pass, rerun X"));
+  EXPECT_TRUE(by_person("see X a, approve X"));
+  EXPECT_FALSE(by_person("see X a, rerun X, pass, see X b"));
 }
 
 TEST(PullRequestCheck, AWaiverCountsWhileTheBaseIsCaughtUpWith) {

@@ -70,6 +70,14 @@ TEST_F(Queue, AFetchHoldsUpOnlyOtherFetchesOfItsRepository) {
   EXPECT_EQ(claim(Lane::kGit), "nothing");
 }
 
+TEST_F(Queue, ARunThatAPersonAskedForGoesFirst) {
+  enqueue(database_, "a/b", job::Verify{subject::PullRequest{1}});
+  enqueue(database_, "a/b", job::Verify{.subject = subject::PullRequest{2}, .by_person = true});
+  const auto first = std::get<job::Verify>(claim_job(database_, Lane::kVerify).value().payload());
+  EXPECT_EQ(first.subject, Subject(subject::PullRequest{2}));
+  EXPECT_TRUE(first.by_person);
+}
+
 TEST_F(Queue, ACommandWaitsForEarlierCommentsInTheSamePlace) {
   enqueue(database_, "a/b", job::Command{{10, 7}});
   const JobId postponed = enqueue(database_, "a/b", job::Command{{9, 7}}, std::chrono::hours(1));

@@ -12,6 +12,8 @@ namespace {
 
 // Without `build_needs`, a second runner builds again. That is worth it for a build this short.
 constexpr Duration kCheapBuild = std::chrono::minutes(1);
+// How long a shard that gave up its device waits for the same runner, while others may be idle.
+constexpr Duration kWaitForOwnRunner = std::chrono::minutes(10);
 
 bool wants_listing(const Shard& shard) {
   const SuitePlan& plan = *shard.suite;
@@ -156,6 +158,7 @@ void PlatformCheck::check_somewhere(Queue& queue) {
     }
   };
   runner::LeaseRequest lease = lease_for(queue);
+  lease.patience = kWaitForOwnRunner;
   for (int moves = 0;; ++moves) {
     try {
       Executor executor(context_, builds_, lease, {plan_.header.head, part_.platform},

@@ -73,7 +73,8 @@ void SameTests::run_first(SuiteTrial& trial, ShardFindings& found) {
 void SameTests::find_base_tests(SuiteTrial& trial, ShardFindings& found) {
   const Shard::Kind kind = trial.shard().kind;
   // Base's listing answers for a part, unless there is more to its tests than a listing shows.
-  if (kind == Shard::Kind::kPart && !trial.has_unlisted_results()) return;
+  const bool lists_targets = trial.plan().suite.kind == config::SuiteKind::kBazel;
+  if (kind == Shard::Kind::kPart && !lists_targets && !trial.has_unlisted_results()) return;
   if (!plan_.project.list_base_tests) return do_without(trial, "`list_base_tests` is off", found);
   if (kind == Shard::Kind::kRest && list_base(trial, found) && trial.shard().tests.empty()) return;
   run_base(trial, found);

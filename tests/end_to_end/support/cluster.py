@@ -17,13 +17,16 @@ SlurmdSpoolDir={dir}/%n
 SlurmdParameters=config_overrides
 ProctrackType=proctrack/linuxproc
 SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
 SchedulerParameters=sched_interval=1
 MailProg=/bin/true
 KillWait=3
 ReturnToService=2
 NodeName=narrow Features=wave32 Port=7001 NodeHostname={host} NodeAddr=127.0.0.1 CPUs=1
-NodeName=wide Features=wave64 Port=7002 NodeHostname={host} NodeAddr=127.0.0.1 CPUs=1
+NodeName=wide Features=wave64 Port=7002 NodeHostname={host} NodeAddr=127.0.0.1 CPUs=3
 PartitionName=all Nodes=ALL Default=YES
+PartitionName=cpu Nodes=narrow
+PartitionName=gpu Nodes=wide
 """
 SSHD_CONFIG = """ListenAddress {address}
 HostKey {dir}/host_key
@@ -79,7 +82,9 @@ class Cluster:
         for node in NODES:
             self.start("slurmd", "-D", "-N", node)
         idle = ("sinfo", "--noheader", "--Node", "--states=idle", "--responding", "--format=%N")
-        wait_until(lambda: self.run(*idle).out.split() == list(NODES), "Slurm's nodes")
+        wait_until(
+            lambda: self.run(*idle, "--partition=all").out.split() == list(NODES), "Slurm's nodes"
+        )
         return [
             {"name": name, "labels": [label], "slurm": [f"--constraint={label}"]}
             for name, label in NODES.items()
