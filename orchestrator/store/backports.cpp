@@ -205,7 +205,7 @@ std::vector<StoredBackport> open_backports(Database& database, const std::string
     const bool is_open = backport.status == BackportStatus::kPicked ||
                          backport.status == BackportStatus::kConflict ||
                          backport.status == BackportStatus::kClosed ||
-                         (backport.status == BackportStatus::kLanded && backport.left_out() > 0);
+                         (backport.status != BackportStatus::kRetired && backport.left_out() > 0);
     return backport.onto != onto || !is_open;
   });
   return all;

@@ -62,8 +62,8 @@ struct StoredBackport {
                                                          const std::string& keys);
 [[nodiscard]] std::vector<StoredBackport> load_batches(Database& database,
                                                        const std::string& repository);
-// Those that were picked or conflicted, and that the branch was last seen without some of. Closing
-// a pull request settles nothing: the fix may land another way, or be forgotten.
+// Those of which the branch was last seen to lack something that is still wanted. Closing a pull
+// request settles nothing: the fix may land another way, or be forgotten.
 [[nodiscard]] std::vector<StoredBackport> open_backports(Database& database,
                                                          const std::string& repository,
                                                          const std::string& onto);

@@ -192,3 +192,19 @@ def test_a_broken_build_or_a_new_test_has_a_culprit_too(box, fault):
     (found,) = reply.json(REGRESSION)["backports"]
     assert (found["culprits"], found["culprit_problem"]) == ([commits[1]], None)
     assert found["changes"][1]["blame"] == f"breaks {fault} on cpu"
+
+
+def test_a_dropped_change_leaves_the_branch_when_the_rest_is_present(repo):
+    held, bad = repo.commit("Held", {"1": "1\n"}), repo.commit("Bad", {"2": "2\n"})
+    repo.commit("Held too", {"1": "1\n"}, "rel")
+    batch(repo, held, bad)
+    assert batch(repo, "--drop", bad)["status"] == "present"
+    assert branches(repo) == {"main", "rel"}
+
+
+def test_what_is_set_aside_stays_missing_when_trunk_reverts_the_rest(repo):
+    other, clash = repo.commit("Other", {"1": "1\n"}), repo.commit("Clash", FIX)
+    repo.commit("Differ", {"a.c": numbered("a", l5="ours")}, "rel")
+    batch(repo, other, clash, status=CONFLICT)
+    repo.commit(reverting("Other", other), {"1": None})
+    assert missing(repo) == missing(repo) == ["Clash"]

@@ -104,9 +104,7 @@ void publish_backport(const Clone& clone, store::Database& database, const Deliv
   try {
     if (backport.status != BackportStatus::kPicked) {
       // Its pull request would go on holding what the batch no longer does.
-      if (backport.is_batch() && backport.status != BackportStatus::kPresent) {
-        close_publication(clone, database, to.forge, backport);
-      }
+      if (backport.is_batch()) close_publication(clone, database, to.forge, backport);
       return;
     }
     result.publication = publish(clone, database, to, backport);

@@ -197,7 +197,7 @@ std::vector<Backport> finish_backports(const Clone& clone, store::LazyDatabase& 
   std::vector<Backport> backports;
   for (BackportPlan& plan : plans) {
     Backport& backport = plan.result;
-    if (backport.is_batch() && plan.steps.empty() && backport.status != BackportStatus::kPresent) {
+    if (backport.is_batch() && plan.steps.empty()) {
       // The branch would go on holding what the batch no longer does.
       const std::string fate = remove_branch(repository, backport);
       if (!fate.empty()) backport.warnings.push_back(fate);

@@ -159,15 +159,16 @@ RequestState state_of_request(Target& target, const Backport& request) {
 
 void record_state(store::Database& database, const Backport& request, const RequestState& state) {
   store::Transaction transaction(database);
-  store::set_backport_status(database, request.id, state.status);
-  // Another request may have changed the batch meanwhile.
   const auto is_same = [](const BackportItem& left, const BackportItem& right) {
     return left.commit.id == right.commit.id && left.status == right.status;
   };
-  if (!std::ranges::equal(state.items, request.items, is_same) &&
-      std::ranges::equal(store::load_backport_items(database, request.id), request.items,
+  // Another request may have changed the batch meanwhile, and what it added has not landed.
+  if (std::ranges::equal(store::load_backport_items(database, request.id), request.items,
                          is_same)) {
-    store::save_backport_items(database, request.id, state.items);
+    store::set_backport_status(database, request.id, state.status);
+    if (!std::ranges::equal(state.items, request.items, is_same)) {
+      store::save_backport_items(database, request.id, state.items);
+    }
   }
   transaction.commit();
 }
