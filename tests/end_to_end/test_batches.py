@@ -9,6 +9,7 @@ from support.picking import (
     backport,
     branches,
     changes,
+    copied,
     fixing,
     reverting,
     subjects,
@@ -208,3 +209,19 @@ def test_what_is_set_aside_stays_missing_when_trunk_reverts_the_rest(repo):
     batch(repo, other, clash, status=CONFLICT)
     repo.commit(reverting("Other", other), {"1": None})
     assert missing(repo) == missing(repo) == ["Clash"]
+
+
+def test_a_culprit_whose_partner_was_dropped_stays(repo):
+    left, right = (repo.commit(name, {name: ""}) for name in ("left", "right"))
+    repo.regraft("backport", left, right, "--onto", "rel", "--batch", "1.0.1").expect(REGRESSION)
+    assert [row["blame"] for row in batch(repo, "--drop", left)["changes"]] == [None]
+    assert rows(batch(repo, "--drop-culprits")) == {"right": "picked"}
+
+
+def test_a_culprit_that_was_picked_by_hand_cannot_be_dropped(repo):
+    good, bad = repo.commit("Good", {"1": ""}), repo.commit("Bad", {"1.txt": "BROKEN"})
+    batch(repo, good, bad)
+    batch(repo, "--drop", bad)
+    own = repo.commit(copied("Bad", bad), {"1.txt": "BROKEN"}, BRANCH)
+    reply = repo.regraft("backport", "--batch", "1.0.1", "--drop-culprits")
+    assert reply.json(REGRESSION)["backports"][0]["culprits"] == [own]

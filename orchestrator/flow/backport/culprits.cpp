@@ -36,7 +36,8 @@ std::vector<BranchChange> changes_on_branch(git::Repository& repository, const B
     const std::vector<std::string> origins = git::origins_of(commit.message);
     const auto item = std::ranges::find(
         batch.items, CommitId(origins.empty() ? "" : origins.back()), &BackportItem::source);
-    const bool is_member = item != batch.items.end();
+    // A change that the batch has set aside or dropped can only be there by hand.
+    const bool is_member = item != batch.items.end() && item->is_taken();
     if (!is_member || changes.empty() || changes.back().key != item->change) {
       changes.push_back({is_member ? item->change : ""});
     }

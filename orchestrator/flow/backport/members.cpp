@@ -42,6 +42,7 @@ std::set<CommitId> commits_to_drop(const Clone& clone, const std::string& text,
 
 void drop_changes(const Clone& clone, const NamedChange& named, const git::Branch& target,
                   const BackportRequest& request, std::vector<BackportItem>& items) {
+  bool partner_is_gone = false;
   for (const std::string& text : request.drops) {
     const std::set<CommitId> commits = commits_to_drop(clone, text, items, request);
     bool found = false;
@@ -51,6 +52,7 @@ void drop_changes(const Clone& clone, const NamedChange& named, const git::Branc
         throw input_error("{} is both added and dropped", short_id(item.commit.id));
       }
       found = item.is_named = true;
+      partner_is_gone |= !item.blame.what.empty() && !item.blame.is_culprit;
       if (item.status != ItemStatus::kDropped) item.reason = item.blame.what;
       item.status = ItemStatus::kDropped;
     }
@@ -58,7 +60,9 @@ void drop_changes(const Clone& clone, const NamedChange& named, const git::Branc
       throw input_error("batch {} on {} does not hold {}", request.batch, target.name, text);
     }
   }
+  // Without its partner a culprit may be harmless, which only another search can tell.
   for (BackportItem& item : items) {
+    if (partner_is_gone) item.blame = {};
     if (!request.drop_culprits || !item.blame.is_culprit) continue;
     if (std::ranges::binary_search(named.commits, item.commit.id)) continue;  // It is tried again.
     item.status = ItemStatus::kDropped;
