@@ -20,7 +20,7 @@ CREATE TABLE backport_items (
 
 CREATE TABLE backport_batches (
   backport_id INTEGER PRIMARY KEY REFERENCES backports (id) ON DELETE CASCADE,
-  trunk TEXT NOT NULL,  -- Empty: the default.
+  trunk TEXT NOT NULL,  -- One a line, the latest last. Empty: the default.
   sign_off INTEGER NOT NULL
 ) STRICT;
 

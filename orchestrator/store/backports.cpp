@@ -1,6 +1,7 @@
 #include "store/backports.hpp"
 
 #include "base/encoding.hpp"
+#include "base/text.hpp"
 #include "store/names.hpp"
 
 namespace regraft::store {
@@ -103,7 +104,7 @@ void save_blames(Database& database, std::int64_t id, const std::map<CommitId, B
 
 void save_batch_settings(Database& database, std::int64_t id, const BatchSettings& settings) {
   database.execute("REPLACE INTO backport_batches (backport_id, trunk, sign_off) VALUES (?, ?, ?)",
-                   id, settings.trunk, settings.sign_off);
+                   id, join(settings.trunks, "\n"), settings.sign_off);
 }
 
 std::int64_t save_backport(Database& database, const std::string& repository,
@@ -185,8 +186,11 @@ std::vector<StoredBackport> load_backports(Database& database, const std::string
                        .requested_by = rows.text(12),
                        .updated_at = rows.integer(13),
                        .pull_request = rows.integer(14),
-                       .batch = {rows.text(15), rows.as<bool>(16)},
+                       .batch = {.sign_off = rows.as<bool>(16)},
                        .is_published = rows.as<bool>(17)});
+    const std::string trunks = rows.text(15);
+    for (const std::string_view name : split(trunks, '\n')) row.batch.trunks.emplace_back(name);
+    if (trunks.empty()) row.batch.trunks.emplace_back();
     if (!rows.is_null(9)) row.run = rows.integer(9);
     if (!rows.is_null(10)) row.conclusion = rows.as<Conclusion>(10);
   }

@@ -34,7 +34,8 @@ void save_blames(Database& database, std::int64_t id, const std::map<CommitId, B
 
 // What holds for all of a batch's changes, whichever request added them.
 struct BatchSettings {
-  std::string trunk{};
+  // Each that a request has named, the latest last. An empty name stands for the default.
+  std::vector<std::string> trunks{};
   bool sign_off = false;
 };
 

@@ -225,3 +225,30 @@ def test_a_culprit_that_was_picked_by_hand_cannot_be_dropped(repo):
     own = repo.commit(copied("Bad", bad), {"1.txt": "BROKEN"}, BRANCH)
     reply = repo.regraft("backport", "--batch", "1.0.1", "--drop-culprits")
     assert reply.json(REGRESSION)["backports"][0]["culprits"] == [own]
+
+
+def test_each_change_is_reverted_where_it_came_from(repo):
+    repo.git("branch", "newer")
+    first, third = repo.commit("First", {"1": "1\n"}), repo.commit("Third", {"3": "3\n"})
+    second = repo.commit("Second", {"2": "2\n"}, "newer")
+    repo.commit(reverting("First", first), {"1": None})
+    batch(repo, second, "--from", "newer")
+    assert rows(batch(repo, first, status=CONFLICT))["First"] == "reverted"
+    repo.commit(reverting("Second", second), {"2": None}, "newer")
+    result = batch(repo, third, "--from", "main", status=CONFLICT)
+    assert rows(result) == {"First": "reverted", "Second": "reverted", "Third": "picked"}
+
+
+def test_a_forced_change_is_not_picked_again_after_it_has_landed(repo):
+    batch(repo, repo.commit("Forced", FIX), "--force")
+    repo.git("branch", "-f", "rel", BRANCH)
+    repo.regraft("status").expect()
+    repo.commit("As it was", START, "rel")
+    result = batch(repo, repo.commit("More", {"1": "1\n"}))
+    assert rows(result) == {"Forced": "landed", "More": "picked"}
+
+
+def test_an_authors_sign_off_does_not_stand_for_yours(repo):
+    batch(repo, repo.commit("Fix\n\nSigned-off-by: An Author <author@example.com>", FIX))
+    tip = batch(repo, "--signoff")["commit"]
+    assert repo.git("log", "-1", "--format=%B", tip).count("Signed-off-by") == 2

@@ -126,18 +126,19 @@ std::vector<git::Branch> distinct_targets(const Clone& clone,
 
 }  // namespace
 
+bool holds_all(git::Repository& repository, const git::Branch& trunk,
+               const std::vector<CommitId>& commits) {
+  std::vector<std::string> revisions(commits.begin(), commits.end());
+  revisions.push_back("^" + trunk.commit);
+  return repository.rev_list({"--max-count=1"}, revisions).empty();
+}
+
 void prefer_upstream_trunk(const Clone& clone, NamedChange& named) {
-  git::Repository& repository = clone.repository;
-  const auto holds_all = [&](const git::Branch& trunk) {
-    std::vector<std::string> revisions(named.commits.begin(), named.commits.end());
-    revisions.push_back("^" + trunk.commit);
-    return repository.rev_list({"--max-count=1"}, revisions).empty();
-  };
   const std::optional<Upstream> upstream = find_upstream(clone);
-  if (!upstream || holds_all(named.trunk)) return;
+  if (!upstream || holds_all(clone.repository, named.trunk, named.commits)) return;
   try_fetch(clone, [&] {
     const git::Branch theirs = fetch_upstream(clone, *upstream, named.trunk.name);
-    if (holds_all(theirs)) named.trunk = theirs;
+    if (holds_all(clone.repository, theirs, named.commits)) named.trunk = theirs;
   });
 }
 

@@ -28,4 +28,8 @@ struct NamedChange {
 // that, except for a batch, of whose commits it knows only the new ones.
 void prefer_upstream_trunk(const Clone& clone, NamedChange& named);
 
+// Whether each of the commits is in trunk's history.
+[[nodiscard]] bool holds_all(git::Repository& repository, const git::Branch& trunk,
+                             const std::vector<CommitId>& commits);
+
 }  // namespace regraft::flow

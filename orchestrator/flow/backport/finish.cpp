@@ -88,7 +88,7 @@ CommitId write_new_steps(git::Repository& repository, const BranchState& branch,
                          const BackportPlan& plan, bool sign_off) {
   CommitId tip = plan.result.base;
   std::span<const PlanStep> steps = plan.steps;
-  const std::string signature = sign_off ? "Signed-off-by: " : "";
+  const std::string signature = sign_off ? "Signed-off-by: " + git::committer_name(repository) : "";
   for (const git::LoggedCommit& old : branch.made.empty()
                                           ? std::vector<git::LoggedCommit>()
                                           : git::read_log(repository, {branch.made, "^" + tip})) {

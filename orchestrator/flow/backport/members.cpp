@@ -119,7 +119,7 @@ BackportRequest with_batch_defaults(const Clone& clone, store::LazyDatabase& sto
   for (const store::StoredBackport& batch : batches) {
     const std::string name = name_of_target(request, batch.backport.onto);
     if (request.trunk.empty() && std::ranges::count(request.targets, name) > 0) {
-      request.trunk = batch.batch.trunk;
+      request.trunk = batch.batch.trunks.back();
     }
   }
   return request;
@@ -127,13 +127,16 @@ BackportRequest with_batch_defaults(const Clone& clone, store::LazyDatabase& sto
 
 Members members_of_batch(const Clone& clone, store::LazyDatabase& store, const NamedChange& named,
                          const git::Branch& target, const BackportRequest& request) {
-  Members members{.settings = {request.trunk, request.sign_off}};
+  Members members;
   for (store::StoredBackport& batch : batches_named(clone, store, request.batch)) {
     if (batch.backport.onto != target.name) continue;
     members.items = batch.backport.items;
     members.before = std::move(batch.backport);
-    members.settings.sign_off |= batch.batch.sign_off;
+    members.settings = std::move(batch.batch);
   }
+  members.settings.sign_off |= request.sign_off;
+  std::erase(members.settings.trunks, request.trunk);
+  members.settings.trunks.push_back(request.trunk);
   if (members.items.empty() && named.commits.empty()) {
     throw input_error("there is no batch {} on {}: name a change to start it with", request.batch,
                       target.name);

@@ -3,6 +3,26 @@
 #include "flow/backport/batch.hpp"
 
 namespace regraft::flow {
+namespace {
+
+// A batch's changes may come from several branches, and each is reverted where it came from. What
+// the latest trunk lacks may also have come from the default one.
+std::vector<CommitId> tips_for_batch(const Clone& clone, const NamedChange& named,
+                                     const store::BatchSettings& settings) {
+  git::Repository& repository = clone.repository;
+  std::vector<CommitId> tips = named.commits;
+  std::vector<std::string> names = settings.trunks;
+  const bool is_default = names.back().empty();
+  names.pop_back();
+  if (!is_default && !holds_all(repository, named.trunk, named.commits)) names.emplace_back();
+  for (const std::string& name : names) {
+    const auto trunk = name.empty() ? find_trunk(clone, name) : git::find_branch(repository, name);
+    if (trunk) tips.push_back(trunk->commit);
+  }
+  return tips;
+}
+
+}  // namespace
 
 BackportPlan plan_for_target(const Clone& clone, store::LazyDatabase& store, git::Picker& picker,
                              NamedChange named, const git::Branch& branch,
@@ -23,7 +43,8 @@ BackportPlan plan_for_target(const Clone& clone, store::LazyDatabase& store, git
     named.commits.push_back(item.commit.id);
   }
   if (request.trunk.empty() && !named.commits.empty()) prefer_upstream_trunk(clone, named);
-  Target target(clone, store, picker, branch, named.trunk, named.commits);
+  Target target(clone, store, picker, branch, named.trunk,
+                tips_for_batch(clone, named, members.settings));
   return plan_batch(clone.progress, target, named, std::move(members), request, decisions);
 }
 
