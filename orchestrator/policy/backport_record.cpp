@@ -37,7 +37,13 @@ BackportStatus status_for(PullState state) {
 }  // namespace
 
 Decision<BackportRecord> reconcile(BackportRecord record, const TargetPullRequestSeen& seen) {
-  const bool is_merged = seen.state == PullState::kMerged;
+  // A batch's pull request with another head may lack some of its changes: only the target can
+  // tell.
+  const bool may_lack_some =
+      !batch_name(record.change).empty() && seen.head.commit != record.commit;
+  const PullState state =
+      seen.state == PullState::kMerged && may_lack_some ? PullState::kClosed : seen.state;
+  const bool is_merged = state == PullState::kMerged;
   const bool is_picked =
       record.status == BackportStatus::kPicked || record.status == BackportStatus::kClosed;
   // A try that came after the merge did not find the change on the branch: it has been reverted.
@@ -49,8 +55,8 @@ Decision<BackportRecord> reconcile(BackportRecord record, const TargetPullReques
     record.pull_request = seen.head.number;
     actions.emplace_back(LinkBackport{record.id, seen.head, seen.branch, seen.url});
   }
-  if (follows && record.status != status_for(seen.state)) {
-    record.status = status_for(seen.state);
+  if (follows && record.status != status_for(state)) {
+    record.status = status_for(state);
     actions.emplace_back(SetBackportStatus{record.id, record.status});
   }
   return {std::move(record), std::move(actions)};

@@ -18,6 +18,7 @@ struct BackportRecord {
   std::vector<CommitId> sources{};
   std::optional<PullNumber> pull_request{};
   UnixTime updated_at = 0;
+  CommitId commit{};  // The head of its branch.
 };
 
 struct TargetPullRequestSeen {

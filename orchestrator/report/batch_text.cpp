@@ -48,7 +48,12 @@ std::string tracker_state(const store::StoredBackport& stored, const std::string
   }
   if (stored.pull_request == 0 || stored.backport.commit.empty()) return "It has no pull request.";
   if (status == BackportStatus::kClosed) {
-    return fmt::format("Its pull request, #{}, was closed unmerged.", stored.pull_request);
+    return fmt::format("Its pull request, #{}, is closed, and not all that was picked has landed.",
+                       stored.pull_request);
+  }
+  if (!stored.is_published) {
+    return fmt::format("Its pull request, #{}, could not be updated, so it differs from this.",
+                       stored.pull_request);
   }
   if (!stored.conclusion) {
     return fmt::format("Its pull request, #{}, is not verified yet.", stored.pull_request);

@@ -10,6 +10,12 @@ void record_push(Database& database, const std::string& repo, const std::string&
       repo, branch, commit);
 }
 
+void forget_push(Database& database, const std::string& repo, const std::string& branch,
+                 const CommitId& commit) {
+  database.execute("DELETE FROM pushed_commits WHERE (repo, branch, commit_id) = (?, ?, ?)", repo,
+                   branch, commit);
+}
+
 bool was_pushed(Database& database, const std::string& repo, const std::string& branch,
                 const CommitId& commit) {
   return database

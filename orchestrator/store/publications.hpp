@@ -14,6 +14,9 @@ namespace regraft::store {
 // Called before the push, so that a crash cannot make our own commit look like somebody else's.
 void record_push(Database& database, const std::string& repo, const std::string& branch,
                  const CommitId& commit);
+// Only once the remote has refused it.
+void forget_push(Database& database, const std::string& repo, const std::string& branch,
+                 const CommitId& commit);
 [[nodiscard]] bool was_pushed(Database& database, const std::string& repo,
                               const std::string& branch, const CommitId& commit);
 

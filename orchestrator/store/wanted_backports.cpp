@@ -79,7 +79,7 @@ std::vector<policy::BackportRecord> backports_concerning(Database& database,
                                                          PullNumber number) {
   std::vector<policy::BackportRecord> records;
   Query rows = database.query(R"(
-      SELECT b.id, b.status, c.key, p.pull_request, b.updated_at
+      SELECT b.id, b.status, c.key, p.pull_request, b.updated_at, b.head_commit
       FROM backports b JOIN changes c ON c.id = b.change_id
       LEFT JOIN publications p ON p.backport_id = b.id
       WHERE c.repository_id = ? AND b.onto = ?
@@ -88,7 +88,7 @@ std::vector<policy::BackportRecord> backports_concerning(Database& database,
   while (rows.next()) {
     records.push_back({rows.integer(0), rows.as<BackportStatus>(1), rows.text(2), target,
                        ids_of(load_backport_sources(database, rows.integer(0))),
-                       rows.optional_integer(3), rows.integer(4)});
+                       rows.optional_integer(3), rows.integer(4), rows.commit(5)});
   }
   return records;
 }

@@ -9,6 +9,7 @@ from support.picking import (
     backport,
     branches,
     changes,
+    clone_of,
     copied,
     fixing,
     reverting,
@@ -252,3 +253,33 @@ def test_an_authors_sign_off_does_not_stand_for_yours(repo):
     batch(repo, repo.commit("Fix\n\nSigned-off-by: An Author <author@example.com>", FIX))
     tip = batch(repo, "--signoff")["commit"]
     assert repo.git("log", "-1", "--format=%B", tip).count("Signed-off-by") == 2
+
+
+def test_a_push_that_failed_does_not_cost_a_persons_commit(hub):
+    work, env = hub.work, {"GITHUB_TOKEN": hub.token}
+    work.git("remote", "add", "origin", hub.clone_url)
+    fix = work.commit("Fix", {"1": "x\n"})
+    hub.push("main")
+    picked = batch(work, fix, "--push", env=env)["commit"]
+    own = work.commit("Release 1.0.1", {"VERSION": "1.0.1\n"}, BRANCH)
+    lock = hub.bare / f"refs/heads/{BRANCH}.lock"
+    lock.touch()
+    assert try_backport(work, "--batch", "1.0.1", "--push", env=env).status != FINE
+    lock.unlink()
+    assert batch(work, "--push", env=env)["commit"] == hub.branches()[BRANCH] == own
+    hub.git("branch", "-f", BRANCH, picked)
+    assert batch(work, "--push", env=env)["commit"] == picked
+
+
+def test_another_databases_batch_of_that_name_is_left_alone(hub):
+    work, env = hub.work, {"GITHUB_TOKEN": hub.token}
+    work.git("remote", "add", "origin", hub.clone_url)
+    first, second = (work.commit(f"Fix {n}", {f"{n}": "x\n"}) for n in range(2))
+    hub.push("main")
+    theirs = batch(work, first, "--push", env=env)["commit"]
+    other = clone_of(work)
+    other.git("remote", "set-url", "origin", hub.clone_url)
+    assert "left as it is" in try_backport(other, second, "--batch", "1.0.1", "--push", env=env).out
+    batch(other, "--retire", "--push", env=env)
+    [pull] = hub.backports()
+    assert (hub.branches()[BRANCH], pull.closed_at) == (theirs, None)

@@ -66,3 +66,23 @@ def test_a_backport_waits_for_the_one_that_it_needs(hub, service):
     hub.close(second)
     service.settle()
     assert "conflicts" in hub.said(pulls[2])[0] and "waits" not in hub.said(pulls[2])[0]
+
+
+def test_what_a_merged_pull_request_lacked_has_not_landed(hub, service):
+    first, second = (landed(hub, f"Fix {n}", {f"{n}.txt": "fine\n"}) for n in range(2))
+    hub.comment(first, f"/backport {BATCH}")
+    service.settle()
+    [pull], [tracker] = hub.backports(), hub.issues.values()
+    reworded = hub.git("commit-tree", "-p", "rel", "-m", "Reworded", pull.sha + "^{tree}")
+    hub.git("branch", "-f", pull.head, reworded)
+    hub.notice_pushes()
+    hub.comment(second, f"/backport {BATCH}")
+    service.settle()
+    assert "could not be updated" in tracker.body
+
+    hub.git("branch", "-f", "rel", reworded)
+    pull.merge_commit = reworded
+    hub.close(pull)
+    hub.notice_pushes()
+    service.settle()
+    assert "not all that was picked has landed" in tracker.body and not tracker.closed_at

@@ -11,6 +11,8 @@ namespace {
 
 // The last commit that Regraft made for each branch. Anywhere else, a person has worked on it.
 constexpr std::string_view kMadeRefs = "refs/regraft/made/";
+// The last commit of each batch's branch that `origin` is known to have had.
+constexpr std::string_view kSeenRefs = "refs/regraft/seen/";
 
 }  // namespace
 
@@ -63,8 +65,14 @@ std::string remove_branch(git::Repository& repository, const Backport& backport)
     return branch.name + " holds commits that Regraft did not make, so it stays";
   if (git::is_checked_out(repository, branch.name))
     return branch.name + " is checked out, so it stays";
-  git::delete_refs(repository, {"refs/heads/" + branch.name, std::string(kMadeRefs) + branch.name});
+  git::delete_refs(repository, {"refs/heads/" + branch.name, std::string(kMadeRefs) + branch.name,
+                                std::string(kSeenRefs) + branch.name});
   return fmt::format("{} is deleted; it was at {}", branch.name, short_id(branch.tip));
+}
+
+void note_on_origin(git::Repository& repository, const std::string& branch,
+                    const CommitId& commit) {
+  repository.run({"update-ref", std::string(kSeenRefs) + branch, commit});
 }
 
 void follow_pushes(git::Repository& repository, store::Database& database, const std::string& repo,
@@ -74,14 +82,14 @@ void follow_pushes(git::Repository& repository, store::Database& database, const
   if (local.tip.empty() || !store::was_pushed(database, repo, local.name, local.tip)) return;
   const std::optional<git::Branch> remote = git::fetch_branch(repository, "origin", local.name);
   if (!remote || remote->commit == local.tip || git::is_checked_out(repository, local.name)) return;
-  // An earlier state of our own is there if our last push failed.
-  const bool is_ours = store::was_pushed(database, repo, local.name, remote->commit);
-  if ((is_ours && remote->commit != local.made) ||
-      !own_commits(repository, {local.name, remote->commit, local.made})) {
-    return;
-  }
+  // After a push that failed, origin lacks commits that nobody has taken off.
+  const bool loses_nothing =
+      repository.find_commit(std::string(kSeenRefs) + local.name) == local.tip ||
+      repository.is_ancestor(local.tip, remote->commit);
+  if (!loses_nothing || !own_commits(repository, {local.name, remote->commit, local.made})) return;
   repository.run({"update-ref", "refs/heads/" + local.name, remote->commit, local.tip});
   store::record_push(database, repo, local.name, remote->commit);  // So it may be replaced.
+  note_on_origin(repository, local.name, remote->commit);
 }
 
 }  // namespace regraft::flow

@@ -36,6 +36,9 @@ struct BranchState {
 // none.
 [[nodiscard]] std::string remove_branch(git::Repository& repository, const Backport& backport);
 
+// For `follow_pushes`: this commit of a batch's branch has reached `origin`.
+void note_on_origin(git::Repository& repository, const std::string& branch, const CommitId& commit);
+
 // Takes over what people have pushed on top of a batch's picks on `origin`, or have taken off
 // again, unless the local branch has work of its own. `repo` is the forge's name.
 void follow_pushes(git::Repository& repository, store::Database& database, const std::string& repo,

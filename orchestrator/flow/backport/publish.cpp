@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "flow/backport/branch.hpp"
 #include "git/branches.hpp"
 #include "git/repository.hpp"
 #include "report/forge_text.hpp"
@@ -57,7 +58,12 @@ bool push_backport(git::Repository& repository, store::Database& database, const
     return false;
   }
   store::record_push(database, repo, backport.branch, backport.commit);
-  push_with_lease(repository, backport, tip);
+  try {
+    push_with_lease(repository, backport, tip);
+  } catch (const PushRefused&) {
+    store::forget_push(database, repo, backport.branch, backport.commit);
+    throw;
+  }
   return true;
 }
 
@@ -122,8 +128,13 @@ Publication publish(const Clone& clone, store::Database& database, const Destina
   }
   clone.progress.step("Pushing " + backport.branch);
   const bool holds_pick = push_backport(clone.repository, database, to.forge.name(), backport);
+  if (holds_pick && backport.is_batch()) {
+    note_on_origin(clone.repository, backport.branch, backport.commit);
+  }
   clone.progress.step("Opening the pull request into " + backport.onto);
   const forge::PullRequest pull = open_pull_request(to.forge, to.style, backport, to.requested_by);
+  // It may be another database's batch of this name, which is not ours to close or to vouch for.
+  if (!holds_pick && backport.is_batch()) return {pull.number, pull.url, false};
   store::record_publication(database, to.forge.name(), backport.id, pull.number);
   store::set_backport_url(database, backport.id, pull.url);
   label_pull_request(clone.progress, to.forge, pull, to.style.labels);

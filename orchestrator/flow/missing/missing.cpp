@@ -60,7 +60,10 @@ class BranchAudit {
     const Backport& backport = request.backport;
     const std::string& where = request.url.empty() ? backport.branch : request.url;
     std::string state_text = where.empty() ? "it conflicted" : "waiting in " + where;
-    if (backport.status == BackportStatus::kClosed) state_text = where + " was closed unmerged";
+    if (backport.status == BackportStatus::kClosed) {
+      state_text =
+          where + (backport.is_batch() ? " was closed without it" : " was closed unmerged");
+    }
     const auto item = std::ranges::find(backport.items, commit.id, &BackportItem::source);
     if (item != backport.items.end() && item->is_left_out() &&
         (backport.is_batch() || item->status == ItemStatus::kSkipped)) {
