@@ -86,3 +86,21 @@ def test_what_a_merged_pull_request_lacked_has_not_landed(hub, service):
     hub.notice_pushes()
     service.settle()
     assert "not all that was picked has landed" in tracker.body and not tracker.closed_at
+
+
+def test_retiring_cancels_the_requests_that_wait(hub, service):
+    first, second = (landed(hub, f"Step {n}", {"value.txt": f"{n}\n"}) for n in range(2))
+    late = hub.propose("Late", {"late.txt": "fine\n"})
+    for pull, words in [
+        (first, BATCH),
+        (late, BATCH),
+        (second, "--onto rel"),
+        (second, "--onto rel --retire"),
+        (first, f"{BATCH} --retire"),
+    ]:
+        hub.comment(pull, f"/backport {words}")
+        service.settle()
+    assert all("cancelled" in "".join(hub.said(pull)) for pull in (second, late))
+    hub.merge(late)
+    service.settle()
+    assert [bool(pull.closed_at) for pull in hub.backports()] == [True]

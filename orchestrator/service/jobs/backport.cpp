@@ -96,6 +96,26 @@ void stop_outdated_search(const std::string& repo, const Backport& backport,
   }
 }
 
+std::vector<BackportOrder> waiting_orders(const std::string& repo, store::Database& database) {
+  std::vector<BackportOrder> orders;
+  for (const store::Job& waiting :
+       store::list_jobs(database, {.repo = repo, .state = store::JobState::kWaiting})) {
+    orders.push_back(std::get<job::Backport>(waiting.payload()).order);
+  }
+  return orders;
+}
+
+// A request that still waits would bring back what has been retired.
+void cancel_waiting(const std::string& repo, const Backport& retired, store::Database& database,
+                    Reconciler& reconciler) {
+  for (const BackportOrder& order : waiting_orders(repo, database)) {
+    const bool is_for_it = retired.is_batch() ? order.target == retired.onto &&
+                                                    order.batch == batch_name(retired.change.key)
+                                              : reconciler.wanted(order).record == retired.id;
+    if (is_for_it) reconciler.submit(order, policy::BackportCancelled{});
+  }
+}
+
 }  // namespace
 
 store::JobState run_backport(const job::Backport& job, const config::SiteRepo& repo,
@@ -133,6 +153,7 @@ store::JobState run_backport(const job::Backport& job, const config::SiteRepo& r
     }
     if (result.publication) reconciler.queue(job::LookAtPullRequest{result.publication->number});
     stop_outdated_search(repo.name, backport, store.open(), reconciler);
+    if (order.retire) cancel_waiting(repo.name, backport, store.open(), reconciler);
     const bool waits = !backport.waits_for.empty();
     reconciler.submit(order, policy::BackportTried{job.ticket, backport.id,
                                                    backport_answer(result, request, names),
@@ -149,9 +170,7 @@ store::JobState run_backport(const job::Backport& job, const config::SiteRepo& r
 void wake_backports(const std::string& repo, const std::optional<std::set<PullNumber>>& numbers,
                     store::Database& database, Reconciler& reconciler) {
   const auto is_named = [&](PullNumber number) { return !numbers || numbers->contains(number); };
-  for (const store::Job& waiting :
-       store::list_jobs(database, {.repo = repo, .state = store::JobState::kWaiting})) {
-    const BackportOrder order = std::get<job::Backport>(waiting.payload()).order;
+  for (const BackportOrder& order : waiting_orders(repo, database)) {
     if (std::ranges::any_of(pull_requests_in(order), is_named)) {
       reconciler.submit(order, policy::ChangeMayHaveLanded{});
     }
@@ -160,9 +179,7 @@ void wake_backports(const std::string& repo, const std::optional<std::set<PullNu
 
 void wake_backports_onto(const std::string& repo, const std::string& target,
                          store::Database& database, Reconciler& reconciler) {
-  for (const store::Job& waiting :
-       store::list_jobs(database, {.repo = repo, .state = store::JobState::kWaiting})) {
-    const BackportOrder order = std::get<job::Backport>(waiting.payload()).order;
+  for (const BackportOrder& order : waiting_orders(repo, database)) {
     if (order.target == target && reconciler.wanted(order).record) {  // It has been tried.
       reconciler.submit(order, policy::ChangeMayHaveLanded{});
     }
