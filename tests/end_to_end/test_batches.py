@@ -283,3 +283,24 @@ def test_another_databases_batch_of_that_name_is_left_alone(hub):
     batch(other, "--retire", "--push", env=env)
     [pull] = hub.backports()
     assert (hub.branches()[BRANCH], pull.closed_at) == (theirs, None)
+
+
+def test_a_commit_says_that_it_was_adapted_only_while_it_is(repo):
+    source = repo.commit("Fix", {"a.c": numbered("a", l6="fixed")})
+    repo.commit("Differ", {"a.c": numbered("a", l5="ours")}, "rel")
+    adapted = batch(repo, source, "--adapt")
+    assert batch(repo)["commit"] == adapted["commit"]
+    assert "Adapted-by" in repo.git("log", "-1", "--format=%B", BRANCH)
+    by_hand = repo.git("commit-tree", "-p", "rel", "-m", "By hand", adapted["tree"])
+    repo.git("update-ref", f"refs/regraft/resolutions/{source}/rel", by_hand)
+    assert (rows(batch(repo)), repo.id(BRANCH + "^{tree}")) == ({"Fix": "picked"}, adapted["tree"])
+    assert "Adapted-by" not in repo.git("log", "-1", "--format=%B", BRANCH)
+
+
+def test_an_adapted_change_is_not_adapted_again_after_a_squash(repo):
+    source = repo.commit("Fix", {"a.c": numbered("a", l6="fixed")})
+    repo.commit("Differ", {"a.c": numbered("a", l5="ours")}, "rel")
+    batch(repo, source, "--adapt")
+    repo.commit("All at once", {"a.c": numbered("a", l5="ours", l6="fixed")}, "rel")
+    result = batch(repo, repo.commit("More", {"1": "1\n"}))
+    assert (subjects(repo, result), rows(result)["Fix"]) == (["More"], "landed")

@@ -118,13 +118,13 @@ class BatchPlanner {
       request.with_resolutions |= member.options.with_resolutions;
       request.adapt |= member.options.adapt;
     }
-    const bool is_landed = !(request_.force && part.is_chosen) &&
-                           std::ranges::all_of(named.commits, [&](const CommitId& id) {
-                             return landed_.contains(id);
-                           });
+    const auto was_taken = [&](const CommitId& id) { return landed_.contains(id); };
+    const bool is_forced_anew = request_.force && part.is_chosen;
+    const bool is_landed = !is_forced_anew && std::ranges::all_of(named.commits, was_taken);
+    if (is_landed) request.adapt = false;
     BackportPlan plan = plan_backport(progress_, target_, named, request, decisions_, part.place);
     // Changes to the same lines conflict with the squash that holds them all, and one that was
-    // forced would be made a second time.
+    // forced or adapted would be made a second time.
     if (is_landed && (plan.stop || request.force)) {
       plan = {
           {.change = named.change, .status = BackportStatus::kPresent, .items = plan.result.items}};

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "flow/backport/branch.hpp"
 #include "git/commit_writer.hpp"
+#include "git/trailers.hpp"
 
 namespace regraft::flow {
 namespace {
@@ -95,6 +96,7 @@ CommitId write_new_steps(git::Repository& repository, const BranchState& branch,
     const std::vector<std::string> origins = git::origins_of(old.message);
     if (steps.empty() || old.parents != std::vector{tip} || origins.empty() ||
         origins.back() != steps.front().source.hex() || !contains(old.message, signature) ||
+        git::says_adapted(old.message, origins.back()) == steps.front().adaptations.empty() ||
         repository.commit(old.id).tree != steps.front().tree) {
       break;
     }
