@@ -7,6 +7,7 @@
 #include "flow/backport/items.hpp"
 #include "flow/backport/need.hpp"
 #include "flow/backport/resolutions.hpp"
+#include "flow/backport/sources.hpp"
 #include "flow/backport/waiting.hpp"
 #include "git/commit_writer.hpp"
 #include "git/history/lineage.hpp"
@@ -14,8 +15,6 @@
 
 namespace regraft::flow {
 namespace {
-
-using SourceSet = std::set<const git::Entry*>;  // In the order of ancestry.
 
 class BackportPlanner {
  public:
@@ -27,6 +26,7 @@ class BackportPlanner {
         request_(request),
         decisions_(decisions),
         place_(place),
+        finder_(target, request, place),
         start_tree_(place.tree.empty() ? target.tree() : place.tree) {}
 
   BackportPlan plan(const NamedChange& named) {
@@ -38,7 +38,7 @@ class BackportPlanner {
       plan = plan_steps(named);
     }
     Backport& result = plan.result;
-    list_items(plan, decisions_.skipped, relands_);
+    list_items(plan, decisions_.skipped, finder_.relands());
     if (!plan.stop || !searches()) return plan;
     advise("open backports", result, [&] {
       result.waits_for = awaited_backports(target_, start_tree_, result, target_.open_backports());
@@ -78,18 +78,18 @@ class BackportPlanner {
           "this shallow clone does not reach the fork of the branches, so earlier backports, "
           "reverts and follow-ups may have been missed");
     }
-    SourceSet sources = effective_sources(named.commits, start);
+    SourceSet sources = finder_.effective_sources(named.commits, start);
     if (!start.reverted_by.empty()) return {start};
     if (request_.with_follow_ups) {
-      note_follow_ups(sources, start);
+      finder_.note_follow_ups(sources, start);
     } else {
-      advise("follow-ups", start, [&] { note_follow_ups(sources, start); });
+      advise("follow-ups", start, [&] { finder_.note_follow_ups(sources, start); });
     }
 
     BackportPlan plan = apply(sources, start);
     if (plan.result.status != BackportStatus::kPresent) {
       advise("what it follows up", plan.result,
-             [&] { warn_of_absent_originals(sources, plan.result); });
+             [&] { finder_.warn_of_absent_originals(sources, plan.result); });
       advise("whether it is needed", plan.result,
              [&] { judge_need(target_, place_.members, plan.result); });
     }
@@ -106,82 +106,8 @@ class BackportPlanner {
       start.warnings.push_back(
           fmt::format("trunk has since reverted the prerequisite {}", short_id(commit->id)));
     }
-    note_follow_ups(sources, start);
+    finder_.note_follow_ups(sources, start);
     return apply(sources, start);
-  }
-
-  // Each commit, or its reland if trunk reverted it. One that is asked for with its revert is kept.
-  SourceSet effective_sources(const std::vector<CommitId>& commits, Backport& result) {
-    SourceSet asked;
-    for (const CommitId& id : commits) asked.insert(&target_.history().at(id));
-    SourceSet sources;
-    SourceSet reverts;
-    for (const git::Entry* commit : asked) {
-      const git::Fate fate = git::fate_of(target_.history(), picker_, *commit);
-      const bool with_its_revert = std::ranges::any_of(commit->reverts, [&](const git::Link& link) {
-        return asked.contains(link.commit) || place_.members.contains(link.commit->id);
-      });
-      if (fate.revert == nullptr || with_its_revert) {
-        sources.insert(commit);
-        continue;
-      }
-      // Of a pull request's several landings, --force takes the last.
-      const git::Entry* forced = asked.contains(fate.last) ? fate.last : commit;
-      sources.insert(request_.force ? forced : fate.current != nullptr ? fate.current : commit);
-      const std::string revert_note =
-          fmt::format("{} was reverted on trunk by {}", short_id(commit->id),
-                      short_id(fate.revert->commit->id));
-      if (request_.force) {
-        if (forced != commit) relands_[commit->id] = forced->id;
-        result.warnings.push_back(revert_note);
-      } else if (fate.current != nullptr) {
-        relands_[commit->id] = fate.current->id;
-        result.warnings.push_back(
-            fmt::format("{}, so its reland {} stands in", revert_note, short_id(fate.current->id)));
-      } else if (reverts.insert(fate.revert->commit).second) {
-        note_revert(*commit, *fate.revert->commit, result);
-      }
-    }
-    for (const git::Entry* source : sources) result.sources.push_back(source->summary());
-    return sources;
-  }
-
-  void note_revert(const git::Entry& commit, const git::Entry& revert, Backport& result) {
-    result.status = BackportStatus::kReverted;
-    result.reverted_by.push_back(revert.summary());
-    if (!target_.holds(commit)) return;
-    result.warnings.push_back(fmt::format("{} still holds {}: consider backporting its revert, {}",
-                                          result.onto, short_id(commit.id), short_id(revert.id)));
-  }
-
-  void note_follow_ups(SourceSet& sources, Backport& result) {
-    result.follow_ups.clear();
-    for (const git::Entry* later :
-         git::follow_ups_of(target_.history(), picker_, {sources.begin(), sources.end()})) {
-      if (place_.members.contains(later->id)) continue;
-      const store::StoredMark* mark = target_.mark_of(*later);
-      if (mark != nullptr || target_.attempt(*later, target_.tree()).presence.match) continue;
-      if (request_.with_follow_ups) {
-        sources.insert(later);
-      } else {
-        result.follow_ups.push_back(later->summary());
-      }
-    }
-  }
-
-  // A fix of a commit that the branch never got may be needless there, or wrong.
-  void warn_of_absent_originals(const SourceSet& sources, Backport& result) {
-    for (const git::Entry& cause : target_.history().entries()) {
-      if (!cause.on_trunk || cause.is_merge || sources.contains(&cause)) continue;
-      if (place_.taken.contains(cause.id)) continue;
-      for (const git::Link& link : cause.follow_ups) {
-        if (!sources.contains(link.commit) || target_.holds(cause) || target_.guess(cause))
-          continue;
-        result.warnings.push_back(fmt::format("{} follows up {} ({}), which {} seems to lack",
-                                              short_id(link.commit->id), short_id(cause.id),
-                                              cause.subject, result.onto));
-      }
-    }
   }
 
   BackportPlan apply(const SourceSet& sources, const Backport& start) {
@@ -347,9 +273,9 @@ class BackportPlanner {
   const BackportRequest& request_;
   const Decisions& decisions_;
   const PlaceInBatch& place_;
+  SourceFinder finder_;
   git::ObjectId start_tree_;
   bool adapts_ = false;
-  std::map<CommitId, CommitId> relands_;  // What stands in for a commit that was named.
 };
 
 }  // namespace
