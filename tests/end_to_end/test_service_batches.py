@@ -104,3 +104,17 @@ def test_retiring_cancels_the_requests_that_wait(hub, service):
     hub.merge(late)
     service.settle()
     assert [bool(pull.closed_at) for pull in hub.backports()] == [True]
+
+
+def test_a_batch_that_was_merged_under_a_version_bump_has_landed(hub, service):
+    hub.comment(landed(hub, "Fix", {"a.txt": "fine\n"}), f"/backport {BATCH}")
+    service.settle()
+    [pull], [tracker] = hub.backports(), hub.issues.values()
+    pull.merge_commit = hub.git("commit-tree", "-p", pull.sha, "-m", "Bump", pull.sha + "^{tree}")
+    hub.git("branch", "-f", pull.head, pull.merge_commit)
+    hub.notice_pushes()
+    hub.git("branch", "-f", "rel", pull.merge_commit)
+    hub.close(pull)
+    hub.notice_pushes()
+    service.settle()
+    assert "It has landed." in tracker.body and tracker.closed_at
