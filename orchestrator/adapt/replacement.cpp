@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
+#include <set>
 
 #include "adapt/insertion.hpp"
 #include "adapt/names.hpp"
@@ -89,8 +91,18 @@ Rewritten different_words(const Passage& passage) {
   return merged + text_of(slice(base, last == nullptr ? 0 : last->first.end, base.size()));
 }
 
+std::set<std::string_view> code_words(std::string_view text) {
+  std::set<std::string_view> words;
+  for (const std::string_view line : lines_of(text)) {
+    std::ranges::copy_if(tokens_of(without_comment(line)), std::inserter(words, words.end()),
+                         is_word);
+  }
+  return words;
+}
+
 // The branch's lines are ones that trunk once had, so replacing them undoes nothing of its own. But
-// the new lines must not build on words that trunk added since.
+// new lines must neither build on words that trunk added since, nor lose those that it dropped: the
+// branch may still need such a condition.
 Rewritten older_form(const Passage& passage) {
   const auto& [base, ours, theirs] = passage.text;
   const auto is_trunks = [&](std::string_view line) {
@@ -104,15 +116,11 @@ Rewritten older_form(const Passage& passage) {
   if (!is_same_code || !std::ranges::all_of(lines_of(ours), is_trunks)) {
     return std::nullopt;
   }
-  const Lines our_words = tokens_of(ours);
-  const Lines base_words = tokens_of(base);
-  std::string code;
-  for (const std::string_view line : lines_of(theirs)) code.append(without_comment(line)) += '\n';
-  for (const std::string_view word : tokens_of(code)) {
-    if (is_word(word) && std::ranges::count(base_words, word) != 0 &&
-        std::ranges::count(our_words, word) == 0) {
-      return std::nullopt;
-    }
+  const std::set<std::string_view> in_base = code_words(base);
+  const std::set<std::string_view> in_ours = code_words(ours);
+  if (!is_blank(theirs) && !std::ranges::includes(in_base, in_ours)) return std::nullopt;
+  for (const std::string_view word : code_words(theirs)) {
+    if (in_base.contains(word) && !in_ours.contains(word)) return std::nullopt;
   }
   return reindent(theirs, base, ours);
 }

@@ -50,6 +50,8 @@ TEST(Strategies, SettleWhatTheyAreSureOfAndDeclineTheRest) {
        "older form", "queue();\n", true},
       {"the branch's own lines", "send(buffer, size, flags);\n", "send(buffer, size);\n",
        "queue();\n"},
+      {"a condition that trunk dropped", "if (count > 1) wrap();\n",
+       "if (count > 1 && allowed) wrap();\n", "wrap_all(count);\n", "", "", true},
       {"a renamed function", "x = new_alloc(length, flags);\n", "x = old_alloc(length, flags);\n",
        "x = new_alloc(length, flags);\ny = new_alloc(1, 0);\n",
        "touching edits, renamed identifiers",

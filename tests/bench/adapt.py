@@ -9,6 +9,7 @@ not conflict are passed over. The repositories are only read. Exits 1 if the med
 import argparse
 import csv
 import json
+import os
 import random
 import re
 import shutil
@@ -42,6 +43,7 @@ class Result(NamedTuple):
     hows: list[str]
     commit: str | None
     ms: float
+    cpu_ms: float
 
 
 class Clone:
@@ -86,17 +88,24 @@ def backports_in(clone: Clone, listing: Path | None) -> list[Backport]:
     ]
 
 
+def cpu_ms_of(pid: int) -> float:
+    """With that of the programs that it has waited for."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return 1000 * sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
 def adapt(regraft: str, clone: Clone, backports: list[Backport]) -> list[Result]:
     command = [regraft, "-C", str(clone.folder), "--json", "pick", "--stdin", "--adapt"]
     results = []
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdin and process.stdout
         for backport in backports:
-            start = time.perf_counter()
+            start, cpu_start = time.perf_counter(), cpu_ms_of(process.pid)
             process.stdin.write(f"{backport.source} {backport.onto}\n".encode())
             process.stdin.flush()
             reply = json.loads(process.stdout.readline())
             ms = 1000 * (time.perf_counter() - start)
+            cpu_ms = cpu_ms_of(process.pid) - cpu_start
             if reply["status"] in ("adapted", "conflict"):
                 hows = {
                     how
@@ -104,7 +113,9 @@ def adapt(regraft: str, clone: Clone, backports: list[Backport]) -> list[Result]
                     for how in re.sub(r" \(.*\)", "", adaptation["how"]).split(", ")
                 }
                 outcome = clone.outcome(reply["tree"], backport)
-                results.append(Result(clone, backport, outcome, sorted(hows), reply["commit"], ms))
+                results.append(
+                    Result(clone, backport, outcome, sorted(hows), reply["commit"], ms, cpu_ms)
+                )
     return results
 
 
@@ -139,7 +150,7 @@ def wiggle(clone: Clone, backport: Backport) -> str:
 
 def print_row(name: str, outcomes: list[str]) -> None:
     counts = Counter(outcomes)
-    print(f"{name:<28}" + "".join(f"{counts[it]:>10}" for it in ("exact", "other", "declined")))
+    print(f"{name:<40}" + "".join(f"{counts[it]:>10}" for it in ("exact", "other", "declined")))
 
 
 def print_sample(results: list[Result], count: int, seed: int) -> None:
@@ -163,7 +174,7 @@ def main() -> int:
     if options.wiggle and not shutil.which("wiggle"):
         sys.exit("wiggle is not installed")
 
-    print(f"{'':<28}{'exact':>10}{'other':>10}{'declined':>10}")
+    print(f"{'':<40}{'exact':>10}{'other':>10}{'declined':>10}")
     results: list[Result] = []
     with tempfile.TemporaryDirectory() as scratch:
         for number, argument in enumerate(options.repositories):
@@ -171,7 +182,7 @@ def main() -> int:
             clone = Clone(Path(repository), Path(scratch) / str(number))
             backports = backports_in(clone, Path(listing) if listing else None)
             found = adapt(options.regraft, clone, backports)
-            print_row(repository[-27:], [result.outcome for result in found])
+            print_row(repository[-39:], [result.outcome for result in found])
             results += found
         if not results:
             sys.exit("no backport conflicts")
@@ -185,6 +196,8 @@ def main() -> int:
         times = sorted(result.ms for result in results if result.commit) or [0.0]
         median = statistics.median(times)
         print(f"an adaptation: median {median:.0f} ms, p95 {times[len(times) * 95 // 100]:.0f} ms")
+        cpu_ms = statistics.median([it.cpu_ms for it in results if it.commit] or [0.0])
+        print(f"its CPU time, with git's: median {cpu_ms:.0f} ms")
         print_sample(results, options.sample, options.seed)
     return int(median > MOST_MEDIAN_MS)
 
