@@ -118,9 +118,12 @@ class BackportPlanner {
     for (const git::Entry* source : sources) {
       if (decisions_.skipped.contains(source->id)) continue;
       progress_.step(fmt::format("Picking {} onto {}", short_id(source->id), start.onto));
-      if (apply_one(*source, plan)) continue;
+      const bool is_applied = apply_one(*source, plan);
+      // What was adapted conflicted too, and must not be laid over its own squash.
+      if (is_applied && (plan.steps.empty() || plan.steps.back().adaptations.empty())) continue;
       bool is_squashed = false;
       advise("a squash of it", plan.result, [&] { is_squashed = is_present_as_squash(sources); });
+      if (!is_squashed && is_applied) continue;
       if (!is_squashed) return plan;
       plan = {start};
       plan.result.sources = summaries;
