@@ -31,6 +31,16 @@ std::vector<Edit> edits_of(const Hunk& hunk) {
   return edits;
 }
 
+// With the branch's line endings, where trunk's file has the other kind.
+std::string with_branch_endings(const std::string& text, const Versions& file) {
+  const auto starts_with_crlf = [](std::string_view whole) {
+    return whole.substr(0, whole.find('\n')).ends_with('\r');
+  };
+  if (starts_with_crlf(file.ours) == starts_with_crlf(file.base)) return text;
+  const std::string plain = replace_all(text, "\r\n", "\n");
+  return starts_with_crlf(file.ours) ? replace_all(plain, "\n", "\r\n") : plain;
+}
+
 class FileSettler {
  public:
   FileSettler(const Versions& file, std::vector<Piece> pieces, const Surroundings& around)
@@ -105,7 +115,9 @@ class FileSettler {
                                                   : place_replacement(hunk, edit, inherited_);
       if (placed && !follows_moved_lines(hunk, edit)) {
         if (placed->begin < copied) return std::nullopt;
-        draft.text += text_of(slice(hunk.ours, copied, placed->begin)) + placed->text;
+        const std::string text = with_branch_endings(placed->text, file_);
+        if (text != placed->text) draft.strategies.insert(Strategy::kReformatted);
+        draft.text += text_of(slice(hunk.ours, copied, placed->begin)) + text;
         draft.added += placed->text;
         draft.strategies.insert(placed->strategy);
         copied = placed->end;
@@ -192,8 +204,10 @@ class FileSettler {
     for (Neighbour& neighbour : state_.neighbours) {
       haystacks.push_back({&neighbour.text, neighbour.on_trunk});
     }
+    // Merged text holds the change's new lines too, such as those that it moves.
+    const std::string_view readded = stray.begin == stray.end ? std::string_view() : file_.theirs;
     for (Piece& piece : state_.pieces) {
-      if (!piece.conflict) haystacks.push_back({&piece.text});
+      if (!piece.conflict) haystacks.push_back({&piece.text, readded, file_.ours});
     }
     if (const std::optional<std::size_t> home = apply_moved(stray, haystacks)) {
       state_.settled.strategies.insert(Strategy::kMovedCode);

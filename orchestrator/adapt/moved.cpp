@@ -28,8 +28,10 @@ std::optional<std::size_t> apply_moved(const Stray& stray, std::span<const Hayst
 
     std::vector<std::pair<std::size_t, std::size_t>> found;
     for (std::size_t index = 0; index < haystacks.size(); ++index) {
-      const std::vector<std::size_t> places = places_of(sought, *haystacks[index].text);
-      if (places.empty() || has_text(haystacks[index].on_trunk, sought)) continue;
+      const auto& [text, on_trunk, on_branch] = haystacks[index];
+      const std::vector<std::size_t> places = places_of(sought, *text);
+      if (places.empty() || has_text(on_trunk, sought)) continue;
+      if (on_branch && !has_text(*on_branch, sought)) continue;
       for (const std::size_t place : places) found.emplace_back(index, place);
     }
     if (found.size() > 1) return std::nullopt;

@@ -1,6 +1,7 @@
 // The strategy for an edit whose code stands somewhere else on the branch.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,8 +24,9 @@ struct Stray {
 // Text in which the code may stand.
 struct Haystack {
   std::string* text = nullptr;
-  // That file on trunk, if it is another. Code that it had already is a lookalike, not a move.
+  // Code that stands here too is a lookalike, or the change's own, and not the branch's moved code.
   std::string_view on_trunk{};
+  std::optional<std::string_view> on_branch{};  // If given, the code must stand here too.
 };
 
 // Makes the edit where its lines and some around them are found, if that is one place only.

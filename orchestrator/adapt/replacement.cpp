@@ -62,9 +62,41 @@ Rewritten reformatted(const Passage& passage) {
   return reindent(contains(ours, "\r\n") ? replace_all(plain, "\n", "\r\n") : plain, base, ours);
 }
 
+std::set<std::string_view> added_words(const Lines& base, const Lines& side,
+                                       const std::vector<Edit>& edits) {
+  std::set<std::string_view> words;
+  for (const Edit& edit : edits) {
+    const LineSpan removed = slice(base, edit.begin, edit.end);
+    for (const std::string_view word : slice(side, edit.new_begin, edit.new_end)) {
+      if (is_word(word) && std::ranges::count(removed, word) == 0) words.insert(word);
+    }
+  }
+  return words;
+}
+
+// The branch has a part of the change in a form of its own, which a merge would double.
+bool add_one_word_differently(const Versions& text) {
+  const Lines base = tokens_of(text.base);
+  const Lines ours = tokens_of(text.ours);
+  const Lines theirs = tokens_of(text.theirs);
+  const std::vector<Edit> our_edits = diff(base, ours);
+  std::vector<Edit> their_edits = diff(base, theirs);
+  std::erase_if(their_edits, [&](const Edit& edit) {
+    return std::ranges::any_of(our_edits, [&](const Edit& own) {
+      return own.begin == edit.begin && own.end == edit.end &&
+             std::ranges::equal(slice(ours, own.new_begin, own.new_end),
+                                slice(theirs, edit.new_begin, edit.new_end));
+    });
+  });
+  const std::set<std::string_view> own = added_words(base, ours, our_edits);
+  return std::ranges::any_of(added_words(base, theirs, their_edits),
+                             [&](std::string_view word) { return own.contains(word); });
+}
+
 // A three-way merge of words, in which no edit may touch one of the other side's.
 Rewritten different_words(const Passage& passage) {
   if (similarity(passage.text.base, passage.text.ours) < kSameCode) return std::nullopt;
+  if (add_one_word_differently(passage.text)) return std::nullopt;
   const Lines base = tokens_of(passage.text.base);
   std::vector<std::pair<Edit, std::string>> edits;
   for (const std::string_view side : {passage.text.ours, passage.text.theirs}) {

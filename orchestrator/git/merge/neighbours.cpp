@@ -57,6 +57,11 @@ std::vector<adapt::Neighbour> neighbours_of(Repository& repository, const MergeS
     if (is_regular(file.before.mode)) {
       neighbours.back().on_trunk = objects.read(file.before.id, "blob").bytes;
     }
+    // What the change itself puts there is trunk's too, and must not pass for the branch's code.
+    const Node changed = objects.lookup(sides.theirs, file.path);
+    if (is_regular(changed.mode) && changed.id != file.before.id) {
+      neighbours.back().on_trunk += objects.read(changed.id, "blob").bytes;
+    }
   }
   return neighbours;
 }
