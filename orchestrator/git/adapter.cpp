@@ -4,6 +4,7 @@
 
 #include "adapt/difference.hpp"
 #include "adapt/paths.hpp"
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "git/history/log.hpp"
 #include "git/history/message.hpp"
@@ -19,7 +20,9 @@ namespace {
 
 void add_signed_lines(adapt::SignedLines& lines, std::string_view before, std::string_view after) {
   if (!is_diffable(before) || !is_diffable(after)) {
-    if (before != after) lines.push_back(fmt::format("+(binary, {} bytes)", after.size()));
+    if (before == after) return;
+    lines.push_back(
+        fmt::format("+(binary, {} bytes, SHA-256 {:.12})", after.size(), sha256_hex(after)));
     return;
   }
   for (const Hunk& hunk : diff_lines(before, after)) {
@@ -51,11 +54,19 @@ class Adapter {
     }
     std::vector<File> files;
     for (const Conflict& conflict : merge_.merged.conflicts) {
+      // One that is listed twice may be the wrong file, however well its lines fit.
+      if (std::ranges::count(proposal_.open, conflict.path) > 1) continue;
       if (std::optional<File> file = read_file(conflict)) files.push_back(std::move(*file));
     }
-    for (const File& file : files) {
-      repository_.check_time();
-      if (!is_generated(file)) settle(file);
+    const Proposal untouched = proposal_;
+    settle_all(files);
+    if (leaves_out_too_much()) {  // Then all of it stays in sight, for the resolver or a person.
+      proposal_ = untouched;
+      proposal_.warnings.push_back(
+          fmt::format("the branch lacks over half of the code that {} edits, so none is left out",
+                      short_id(source_.id)));
+      may_leave_out_code_ = false;
+      settle_all(files);
     }
     for (const File& file : files) {
       if (!is_open(file.path) || is_generated(file) || !file.is_on_both_sides()) continue;
@@ -73,7 +84,8 @@ class Adapter {
         accept(file, tools_.regenerate(file.path, proposal_), Strategy::kRegenerated);
       }
     }
-    if (proposal_.is_whole() && !keeps_the_point()) return give_up();
+    const bool is_empty = proposal_.tree == sides_.ours || proposal_.adaptations.empty();
+    if (proposal_.is_whole() && is_empty) return give_up();
     return std::move(proposal_);
   }
 
@@ -133,6 +145,17 @@ class Adapter {
     return around;
   }
 
+  void settle_all(const std::vector<File>& files) {
+    for (const File& file : files) {
+      repository_.check_time();
+      if (!is_generated(file)) settle(file);
+    }
+  }
+
+  [[nodiscard]] static bool leaves_out_code(const File& file, const adapt::Settled& settled) {
+    return settled.leaves_out() && !adapt::is_supporting_path(file.path);
+  }
+
   void settle(const File& file) {
     if (!file.stages.base.exists() || !is_diffable(file.base) || !is_diffable(file.ours) ||
         !is_diffable(file.theirs)) {
@@ -147,6 +170,7 @@ class Adapter {
       const adapt::Settled settled =
           adapt::settle_absent_file(file.versions(), surroundings_of(file));
       if (settled.open_hunks != 0) return;
+      if (!may_leave_out_code_ && leaves_out_code(file, settled)) return;
       put(file.path, Mode::kAbsent, "");
       return record(file, settled);
     }
@@ -158,7 +182,8 @@ class Adapter {
     if (pieces.size() < (is_unmerged ? 1U : 2U)) return;
     adapt::Settled settled = adapt::settle_file(file.versions(), pieces, {});
     if (settled.open_hunks != 0) {
-      settled = adapt::settle_file(file.versions(), pieces, surroundings_of(file));
+      adapt::Settled further = adapt::settle_file(file.versions(), pieces, surroundings_of(file));
+      if (may_leave_out_code_ || !leaves_out_code(file, further)) settled = std::move(further);
     }
     if (is_unmerged && settled.open_hunks != 0) return;
     if (is_unmerged) settled.strategies.insert(Strategy::kMergedAsText);
@@ -172,6 +197,12 @@ class Adapter {
         std::max(count_conflict_markers(file.ours), count_conflict_markers(file.theirs))) {
       proposal_.warnings.push_back(
           fmt::format("the project's command left conflict markers in {}", file.path));
+      return;
+    }
+    // A file that git would not merge starts as the branch's, with no markers to give that away.
+    if (strategy == Strategy::kResolver &&
+        *text == text_at(objects_.lookup(proposal_.tree, file.path))) {
+      proposal_.warnings.push_back(fmt::format("the resolver left {} as it was", file.path));
       return;
     }
     const auto partial = std::ranges::find(proposal_.adaptations, file.path, &Adaptation::path);
@@ -203,24 +234,20 @@ class Adapter {
       adaptation.difference = adapt::difference_of(wanted, made);
       std::erase(proposal_.open, file.path);
     }
-    if (settled.leaves_out() && !adapt::is_supporting_path(file.path)) {
-      code_left_out_ += adaptation.lines_left_out();
-    }
+    if (leaves_out_code(file, settled)) code_left_out_ += adaptation.lines_left_out();
     proposal_.adaptations.push_back(std::move(adaptation));
   }
 
-  // Code can move further than we look, and change on the way. So something must be left, and
-  // at least half of the code.
-  bool keeps_the_point() {
-    if (proposal_.tree == sides_.ours || proposal_.adaptations.empty()) return false;
-    if (code_left_out_ == 0) return true;
+  // Code can move further than we look, and change on the way. So half of it must be left.
+  bool leaves_out_too_much() {
+    if (code_left_out_ == 0) return false;
     const Patch patch = make_patch(objects_, sides_.base, sides_.theirs);
     std::size_t code = 0;
     for (const auto& [path, lines] : patch.files) {
       if (adapt::is_supporting_path(path)) continue;
       for (const auto& [line, count] : lines) code += static_cast<std::size_t>(std::abs(count));
     }
-    return 2 * code_left_out_ <= code;
+    return 2 * code_left_out_ > code;
   }
 
   Proposal give_up() {
@@ -242,6 +269,7 @@ class Adapter {
   Proposal proposal_;
   std::optional<CommitId> fork_;   // Empty where they share no history.
   std::size_t code_left_out_ = 0;  // In lines.
+  bool may_leave_out_code_ = true;
 };
 
 }  // namespace

@@ -51,6 +51,47 @@ def test_a_fix_is_not_left_out_for_its_tests_to_stay(repo):
     assert pick(repo, source, "--adapt", status=CONFLICT)["commit"] is None
 
 
+CHECK = "validate_the_length(buffer, length);\nrefuse_if_too_long(buffer, limit);\n"
+OWN_CHECK = "if (is_enabled) old_check();\n"
+
+
+@pytest.mark.parametrize("to", ["a.c", "b.c"])
+def test_lines_that_the_change_moves_are_not_taken_out_of_their_new_place(box, to):
+    files = {"a.c": numbered("a") + CHECK, "b.c": numbered("b")}
+    repo = Repo(box, files)
+    own = {"a.c": numbered("a") + OWN_CHECK, "b.c": numbered("b", l20="release")}
+    repo.commit("Own", own, "rel")
+    files["a.c"] = numbered("a")
+    files[to] = CHECK + files[to]
+    source = repo.commit("Check first", files | {"c.c": "more\n"})
+    assert pick(repo, source, "--adapt", status=CONFLICT)["commit"] is None
+
+
+def test_new_lines_get_the_branchs_line_endings(box):
+    repo = Repo(box, {"a.c": "first();\nsecond();\n"})
+    repo.commit("Convert", {"a.c": "first();\r\nsecond();\r\n"}, "rel")
+    result = pick(repo, repo.commit("Fix", {"a.c": "first();\nfix();\nsecond();\n"}), "--adapt")
+    size = repo.git("cat-file", "-s", f"{result['commit']}:a.c")
+    assert int(size) == len("first();\r\nfix();\r\nsecond();\r\n")
+
+
+def test_a_series_is_not_adapted_on_top_of_its_own_squash(box):
+    repo = Repo(box, {"list.txt": "one\n"})
+    repo.commit("Take both", {"list.txt": "one\nthree\n"}, "rel")
+    first = repo.commit("Add", {"list.txt": "one\ntwo\n"})
+    second = repo.commit("Correct", {"list.txt": "one\nthree\n"})
+    assert backport(repo, f"{first}^..{second}", "--adapt")["status"] == "present"
+
+
+def test_a_resolver_that_ignores_a_binary_file_has_not_resolved_it(box):
+    repo = Repo(box, {"a.bin": "\0base"})
+    repo.commit("Own", {"a.bin": "\0ours"}, "rel")
+    configure(repo, "[adapt]\nresolver = 'true'")
+    source = repo.commit("Fix", {"a.bin": "\0fix", "c.c": "more\n"})
+    [warning] = pick(repo, source, "--adapt", status=CONFLICT)["warnings"]
+    assert "left a.bin as it was" in warning
+
+
 def test_a_file_that_git_may_not_merge_is_proposed_as_text(repo):
     repo.commit("Mark", {".gitattributes": "a.c -merge\n"}, "rel")
     result = pick(repo, repo.commit("Fix", {"a.c": numbered("a", l20="fixed")}), "--adapt")
@@ -145,3 +186,27 @@ def test_it_is_proved_where_the_change_has_tests(box):
     source = repo.commit("Fix", {"a.c": numbered("a", l6="fixed"), "check.sh": "grep fixed a.c\n"})
     [result] = repo.regraft("backport", source, "--onto", "rel", "--adapt").json()["backports"]
     assert (result["status"], result["verification"]["counts"]["fixed"]) == ("adapted", 1)
+
+
+def test_an_edit_is_not_adapted_into_one_of_two_copies_of_a_moved_file(box):
+    repo = Repo(box, {"a.c": numbered("a")})
+    own = numbered("a", l5="release")
+    repo.commit("Split", {"a.c": None, "x.c": own, "y.c": own}, "rel")
+    source = repo.commit("Fix", {"a.c": numbered("a", l6="fixed")})
+    assert pick(repo, source, "--adapt", status=CONFLICT)["commit"] is None
+
+
+def test_resolving_shows_the_code_of_a_fix_that_the_branch_mostly_lacks(repo):
+    repo.commit("Grow", {"new.c": numbered("n")})
+    source = repo.commit("Fix", {"new.c": "fixed\n", "a.c": numbered("a", l5="fixed")})
+    result = backport(repo, source, "--adapt", "--resolve", status=CONFLICT)
+    status = repo.box.git("-C", result["work_tree"], "status", "--short")
+    assert status.splitlines() == ["UU a.c", "DU new.c"]
+
+
+def test_an_argument_that_both_sides_add_is_not_doubled(box):
+    repo = Repo(box, {"a.c": numbered("a", l5="decode(text(v), out, size);")})
+    repo.commit("Own", {"a.c": numbered("a", l5="decode(text(v), MAX, out, size);")}, "rel")
+    fixed = "decode_full(text(v), MAX, /* secure= */ is_secret(v), out, size);"
+    source = repo.commit("Fix", {"a.c": numbered("a", l5=fixed)})
+    assert pick(repo, source, "--adapt", status=CONFLICT)["commit"] is None
