@@ -34,6 +34,7 @@ TEST(Provenance, LandingsAsToolsWordThem) {
            {"Mend\n\n(Merged from https://example.com/a/b/pull/24)", "a/b#24"},
            {"Mend\n\nPR Close #25", "#25"},
            {"PR #26: Mend\n\nImported from GitHub PR https://example.com/a/b/pull/26", "a/b#26"},
+           {"Sync (#9)\n\nImported from GitHub PR https://example.com/a/b/pull/26", "#9"},
            {"Mend\n\nCloses #27", ""},
            {"Merge #28 #29\n\n28: One\n29: Two", ""}}) {
     EXPECT_EQ(landing_label(message), label) << message;
@@ -45,11 +46,16 @@ TEST(Provenance, OriginsAsToolsWordThem) {
        {"(cherry picked from commit a/b@abcdef1)", "Rebased-From: ABCDEF1",
         "Upstream-commit: abcdef1", "(cherry picked from https://example.com/a/b/commit/abcdef1)",
         "Backport of commit abcdef1.", "(backported from commit abcdef1)",
-        "[ Upstream commit abcdef1 ]"}) {
+        "[ Upstream commit abcdef1 ]", "backport of abcdef1",
+        "This is a cherry-pick of abcdef1 from main."}) {
     EXPECT_EQ(join(origins_of(std::string("Mend\n\n") + line), " "), "abcdef1") << line;
   }
   EXPECT_EQ(join(origins_of("Mend\n\nRebased-From: abcdef1 abcdef2"), " "), "abcdef1 abcdef2");
-  EXPECT_TRUE(origins_of("Mend\n\nThis needs a backport of abcdef1 first.").empty());
+  for (const char* prose :
+       {"This needs a backport of abcdef1 first.", "This needs a\nbackport of abcdef1.",
+        "Backport of abcdef1 will follow."}) {
+    EXPECT_TRUE(origins_of(std::string("Mend\n\n") + prose).empty()) << prose;
+  }
 }
 
 TEST(Provenance, AProjectsOwnWordingsComeFirst) {

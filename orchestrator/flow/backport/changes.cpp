@@ -32,7 +32,8 @@ std::string landed_title(const git::Commit& commit) {
 
 ChangePart pull_request_part(const Clone& clone, PullFinder& finder, const git::PullName& name) {
   const FoundPull pull = finder.find(name);
-  const std::string owner = pull.repo.substr(0, pull.repo.find('/'));
+  const bool is_bare = name.repo.empty() && pull.goes_by_number;
+  const std::string owner = is_bare ? "" : pull.repo.substr(0, pull.repo.find('/'));
   ChangePart part{
       {git::as_ref_name(fmt::format("{}{}pr-{}", owner, owner.empty() ? "" : "-", name.number)),
        pull.title, name.number, pull.repo}};

@@ -173,6 +173,7 @@ std::optional<FoundPull> PullFinder::disambiguate(std::vector<git::LandedCommit>
   FoundPull pull;
   for (const git::LandedCommit& commit : found) pull.landed.push_back(commit.id);
   if (!home.name.empty() && name.repo != home.name) pull.repo = name.repo;
+  pull.goes_by_number = !home.is_upstream && !found.front().landing.by_trailer;
   if (are_one_change(clone_.repository, trunk, found)) return pull;
 
   if (auto asked = ask_forge(home, name.number)) return asked;

@@ -15,6 +15,8 @@ struct FoundPull {
   std::vector<CommitId> landed;  // Merges are not expanded. Includes reverted landings.
   std::string repo{};            // OWNER/NAME, or "upstream", unless it is this repository's.
   std::string title{};           // Where the forge was asked.
+  // A subject on our trunk has its number, so its key and branch are `pr-N` whoever's it is.
+  bool goes_by_number = false;
 };
 
 class PullFinder {

@@ -86,7 +86,7 @@ class SourceTracer {
 
 // Without its source at hand, a pick's first number is the source's; a later one is the backport's.
 git::PullName pull_of_pick(const git::Entry& commit) {
-  if (commit.landing && commit.landing->by_trailer) return commit.landing->pull;
+  if (commit.landing && !commit.landing->pull.repo.empty()) return commit.landing->pull;
   const std::vector<std::int64_t> numbers = git::subject_numbers(commit.subject);
   if (!commit.landing) return {};
   return numbers.size() > 1 ? git::PullName{numbers.end()[-2]} : commit.landing->pull;

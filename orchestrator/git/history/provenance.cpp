@@ -118,7 +118,9 @@ Wordings::Patterns compile_wordings(const std::vector<std::string>& patterns) {
 std::optional<Landing> landing_of(std::string_view message, const Wordings& own) {
   static const LinePattern kTrailer(
       R"(^[ \t]{0,4}(?:(?:pull[ -]request(?:[ -]resolved)?|pr-url|reviewed-on|part-of|merge-request):)"
-      R"(|see merge request|imported from github pr|\(merged from)[ \t]*<?([^\s>)]+))");
+      R"(|see merge request)[ \t]*<?([^\s>)]+))");
+  static const LinePattern kImported(
+      R"(^[ \t]{0,4}(?:imported from github pr|\(merged from)[ \t]*<?([^\s>)]+))");
   message = trim(message);
   for (const auto& pattern : own.landings) {
     if (auto pull = last_pull(message, *pattern)) return Landing{*pull, !pull->repo.empty()};
@@ -128,6 +130,11 @@ std::optional<Landing> landing_of(std::string_view message, const Wordings& own)
   std::optional<PullName> pull = last_pull(body, kTrailer);
   if (pull && !pull->repo.empty()) return Landing{std::move(*pull), true};
   if (!pull) pull = pull_in_subject(trim(subject));
+  // A fork's squash quotes these lines, so beside a number they only say whose number it is.
+  if (std::optional<PullName> imported = last_pull(body, kImported)) {
+    if (!pull || pull->number == imported->number)
+      return Landing{*imported, !pull && !imported->repo.empty()};
+  }
   if (!pull) pull = pull_in_body(body);
   return pull ? std::optional(Landing{std::move(*pull)}) : std::nullopt;
 }
@@ -135,9 +142,13 @@ std::optional<Landing> landing_of(std::string_view message, const Wordings& own)
 std::vector<std::string> origins_of(std::string_view message, const Wordings& own) {
   static const LinePattern kNamed(
       R"((?:(?:cherry[ -]?picked|backported) from(?: upstream)?(?: commit)?:?|\[ upstream commit)"
-      R"(|^(?:this is an? )?(?:backport|cherry[ -]?pick) of(?: upstream)?(?: commit)?:?)"
       R"(|^(?:(?:upstream|original|git)[ -]commit|backport-of|backported-from|gitorigin-revid):))"
       R"( (?:REPO@|https?://\S+/commit/)?([0-9a-f]{7,64})\b)");
+  // Not the middle of a sentence that was wrapped, nor the start of one about another commit.
+  static const LinePattern kSentence(
+      R"((?:^this is an? [bc]|^(?-i:[BC])|(?:\A|\n\r?\n)[bc])(?:ackport|herry[ -]?pick) of)"
+      R"((?: upstream)?(?: commit)?:? (?:REPO@|https?://\S+/commit/)?([0-9a-f]{7,64}))"
+      R"((?:\r?$|[.,:;]| [("]| (?:from|to|onto|with)\b))");
   static const LinePattern kKernel(R"(^commit ([0-9a-f]{40,64}) upstream\b)");
   static const LinePattern kRebased(R"(^rebased-from:((?:[ ,]+[0-9a-f]{7,64}\b)+))");
   static const LinePattern kId(R"(\b([0-9a-f]{7,64})\b)");
@@ -150,7 +161,7 @@ std::vector<std::string> origins_of(std::string_view message, const Wordings& ow
     }
   };
   for (const auto& pattern : own.origins) add(*pattern);
-  for (const LinePattern* pattern : {&kKernel, &kRebased, &kNamed}) add(*pattern);
+  for (const LinePattern* pattern : {&kKernel, &kRebased, &kNamed, &kSentence}) add(*pattern);
   return origins;
 }
 
