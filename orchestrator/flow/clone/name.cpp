@@ -19,13 +19,9 @@ std::string folder_name(const git::Repository& repository) {
   return folder.extension() == ".git" ? folder.stem() : folder.filename();
 }
 
-// `ingest --repo` can add other repositories, so only a name that was the clone's is taken over.
-// Empty unless its records are under another name than `name`.
-std::string former_name(store::Database& database, const std::string& name,
-                        const std::string& remembered) {
-  const std::vector<std::string> known = store::repository_names(database);
-  if (std::ranges::count(known, name) > 0) return "";
-  if (!remembered.empty()) return std::ranges::count(known, remembered) > 0 ? remembered : "";
+// A name is remembered only once there is a database, so the first records may be under a folder's
+// name that nothing else recalls.
+std::string name_of_sole_folder(const std::vector<std::string>& known) {
   return known.size() == 1 && !contains(known.front(), "/") ? known.front() : "";
 }
 
@@ -40,9 +36,17 @@ std::string name_of_clone(git::Repository& repository, store::LazyDatabase& stor
   if (name == remembered || name.empty()) return name;
   if (Path(store.file()).parent_path() == repository.common_dir() / "regraft") {
     if (store.find() == nullptr) return name;
-    const std::string former = former_name(store.open(), name, remembered);
-    if (!former.empty() && hosted.empty()) name = former;
-    if (!former.empty() && !hosted.empty()) store::rename_repository(store.open(), former, name);
+    const std::vector<std::string> known = store::repository_names(store.open());
+    const auto is_known = [&](const std::string& one) {
+      return std::ranges::count(known, one) > 0;
+    };
+    const std::string former = remembered.empty() ? folder_name(repository) : remembered;
+    if (hosted.empty()) {
+      if (std::string sole = name_of_sole_folder(known); !sole.empty()) name = std::move(sole);
+    } else if (!is_known(hosted) && is_known(former) && !contains(former, "/")) {
+      // Not another hosted repository's records: their pull requests' numbers mean others here.
+      store::rename_repository(store.open(), former, hosted);
+    }
   } else if (!hosted.empty()) {
     return name;
   }

@@ -9,7 +9,7 @@
 namespace regraft::flow {
 
 // OWNER/NAME of `origin` where that is hosted, else the name that its folder first had. In the
-// clone's own database, the records follow it when it gains, changes or loses its `origin`.
+// clone's own database, the records follow it when it gains or loses an `origin`.
 // The git setting `regraft.name` remembers it.
 [[nodiscard]] std::string name_of_clone(git::Repository& repository, store::LazyDatabase& store);
 
