@@ -152,6 +152,31 @@ def test_a_fix_of_code_that_the_branch_never_had_is_probably_not_needed(repo):
     assert f"regraft mark {named} --onto rel --wont-fix" in said
 
 
+def test_a_reland_is_needed_and_so_is_its_fix_where_the_first_landing_was_picked(repo):
+    first = repo.commit("Fix", FIX)
+    revert = repo.commit(reverting("Fix", first), START)
+    again = repo.commit(f'Reapply "Fix"\n\nThis reverts commit {revert}.', BETTER)
+    mend = repo.commit(fixing(again), {"b.c": numbered("b", l5="mended")})
+    assert backport(repo, again)["not_needed"] is None
+    assert again[:10] in backport(repo, mend)["not_needed"]
+    repo.commit(copied("Fix", first), FIX, "rel")
+    assert backport(repo, mend)["not_needed"] is None
+
+
+def test_the_rest_of_a_fix_that_the_branch_needs_is_needed(repo):
+    half = repo.commit(fixing(repo.root), FIX)
+    rest = repo.commit(fixing(half), BETTER)
+    assert backport(repo, rest, status=CONFLICT)["not_needed"] is None
+
+
+def test_an_imported_pull_request_goes_by_its_number_in_a_fork(repo):
+    repo.git("remote", "add", "origin", "https://example.invalid/fork/b.git")
+    imported = "Imported from GitHub PR https://example.invalid/a/b/pull/7"
+    source = repo.commit(f"PR #7: Fix\n\n{imported}", FIX)
+    result = backport(repo, "#7")
+    assert (result["sources"], result["branch"]) == ([source], "backport/rel/pr-7")
+
+
 def test_moved_code_may_hold_the_bug(repo):
     repo.commit("Split", {"a.c": numbered("a")[:-50], "c.c": numbered("a")[-50:]})
     fix = repo.commit("Mend", {"c.c": numbered("a", l28="mended")[-52:]})
@@ -179,3 +204,13 @@ def test_a_clone_keeps_its_records_when_it_is_renamed(repo, shared_database):
     if not shared_database:
         repo.git("remote", "add", "origin", "https://example.invalid/a/b.git")
         assert backport(repo, source)["matched_by"] == "mark"
+        repo.git("remote", "set-url", "origin", "https://example.invalid/another/b.git")
+        assert backport(repo, source)["status"] == "picked"
+
+
+def test_a_clone_whose_settings_cannot_be_written_keeps_its_records(repo):
+    source = repo.commit("Fix", FIX)
+    (repo.path / ".git/config.lock").touch()
+    repo.regraft("mark", source, "--onto", "rel", "--present").json()
+    assert backport(repo, source)["matched_by"] == "mark"
+    assert "regraft" not in (repo.path / ".git/config").read_text()

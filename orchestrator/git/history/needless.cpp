@@ -41,9 +41,23 @@ class NeedJudge {
                                 [&](const Entry* part) { return question_.may_be_present(*part); });
   }
 
+  // The branch may have a change as it first landed, and lack its reland.
+  [[nodiscard]] bool lacks_every_landing(const Entry& commit) const {
+    const auto is_held_original = [&](const Entry& earlier) {
+      return std::ranges::count(earlier.relands, &commit, &Link::commit) > 0 &&
+             !is_lacking(earlier);
+    };
+    return is_lacking(commit) && is_lacking(*place_in_chain(commit).change) &&
+           std::ranges::none_of(history_.entries(), is_held_original);
+  }
+
   // The history may start at the fork, so a cause that it lacks may be an inherited one.
+  // What completes a fix that the branch needs is needed too.
   bool blames_the_branch(const Entry& source) {
-    const auto is_held = [&](const Link& cause) { return !is_lacking(*cause.commit); };
+    if (!asked_.insert(&source).second) return false;
+    const auto is_held = [&](const Link& cause) {
+      return !lacks_every_landing(*cause.commit) || blames_the_branch(*cause.commit);
+    };
     const auto is_older = [&](const Mention& cause) {
       if (cause.commit.empty()) {
         const bool may_be_an_issue = contains(to_lower(cause.evidence), "fixes");
@@ -58,7 +72,16 @@ class NeedJudge {
            std::ranges::any_of(amends_of(repository_.commit(source.id).message), is_older);
   }
 
+  // A reland names its first landing or the revert, but it is the change itself.
+  static bool is_reland(const Entry& source) {
+    return (!source.undoes.empty() && !place_in_chain(source).undoes) ||
+           std::ranges::any_of(source.amends, [&](const Link& cause) {
+             return std::ranges::count(cause.commit->relands, &source, &Link::commit) > 0;
+           });
+  }
+
   [[nodiscard]] std::string by_message(const Entry& source) const {
+    if (is_reland(source)) return "";
     if (!source.amends.empty()) {
       const Link& cause = source.amends.back();
       return fmt::format("{} amends {} ({}), which the branch lacks. It says: {}",
@@ -66,7 +89,7 @@ class NeedJudge {
                          cause.evidence);
     }
     const auto lacks = [&](const Entry* undone) {
-      return !undone->on_branch && is_lacking(*undone);
+      return !undone->on_branch && lacks_every_landing(*undone);
     };
     if (source.undoes.empty() || !std::ranges::all_of(source.undoes, lacks)) return "";
     const Entry& undone = *source.undoes.back();
@@ -100,7 +123,7 @@ class NeedJudge {
     const bool has_file = repository_.objects().lookup(tree_, change.path).exists();
     const std::vector<CommitId>& editors = has_file ? found.same_lines : found.creators;
     const Entry* author = editors.empty() ? nullptr : history_.find(editors.back());
-    if (author == nullptr || !is_lacking(*author)) return nullptr;
+    if (author == nullptr || !lacks_every_landing(*author)) return nullptr;
 
     const Patch written = picker_.patch(repository_.commit(author->id));
     const auto own = written.files.find(change.path);
@@ -156,6 +179,7 @@ class NeedJudge {
   const NeedQuestion& question_;
   ObjectId tree_;
   SuspectFinder suspects_;
+  std::set<const Entry*> asked_;  // Whether they blame the branch. One that does ends the search.
 };
 
 }  // namespace
