@@ -96,6 +96,32 @@ def test_carry_takes_an_adapted_pick_as_present_only_if_it_adds_nothing(repo, mo
     assert carried(repo, FINE if status == "present" else CONFLICT) == [status]
 
 
+def test_carry_says_where_a_copy_has_other_lines(repo):
+    patch = repo.commit("Fix", FIX, "rel")
+    repo.commit(copied("Fix", patch), BETTER)
+    (row,) = repo.regraft("carry", "rel", "--onto", "main").json()["patches"]
+    assert row["reason"].endswith("has others for 1 line of it: compare them")
+
+
+def test_carry_needs_every_line_of_a_namesake(repo):
+    repo.commit("Fix", {"a.c": numbered("a", l5="fixed", l20="check")}, "rel")
+    repo.commit("Fix", {"a.c": numbered("a", l5="fixed", l20="log")})
+    assert carried(repo, CONFLICT) == ["conflict"]
+
+
+def test_carry_loses_no_mode_and_no_binary_file(repo):
+    (repo.path / "a.c").chmod(0o755)
+    repo.git("switch", "-q", "rel")
+    (repo.path / "a.c").write_text(FIX["a.c"])
+    repo.git("commit", "-qam", "Fix")
+    binary = repo.commit("Add a table", {"t.bin": b"\0ours"})
+    repo.git("switch", "-q", "main")
+    repo.commit("Fix", FIX)
+    repo.commit("Build on it", {"a.c": numbered("a", l5="fixed", l6="more")})
+    repo.commit(copied("Add a table", binary), {"t.bin": b"\0theirs"})
+    assert carried(repo, CONFLICT) == ["conflict", "conflict"]
+
+
 def test_carry_trusts_no_subject_and_no_reverted_copy(repo):
     repo.commit("Fix", FIX, "rel")
     repo.commit("Fix", BETTER)

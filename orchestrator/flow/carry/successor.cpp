@@ -22,6 +22,15 @@ git::Patch sum_of_patches(git::Picker& picker, const std::vector<CommitId>& comm
   return sum;
 }
 
+std::size_t count_lines_not_added(const git::Patch& patch, const git::Patch& copy) {
+  const git::LineBalance theirs = copy.balance();
+  return static_cast<std::size_t>(std::ranges::count_if(patch.balance(), [&](const auto& line) {
+    const auto same = theirs.find(line.first);
+    return line.second > 0 && git::is_telling(line.first) &&
+           (same == theirs.end() || same->second < 0);
+  }));
+}
+
 }  // namespace
 
 Successor::Successor(Target& target, CommitId old_tip,
@@ -65,8 +74,10 @@ Whereabouts Successor::by_name(const git::Entry& patch) {
   const git::Patch theirs = sum_of_patches(picker_, copies);
   const std::string named = fmt::format("{} matches it by {}", short_id(match->copy),
                                         replace_all(name_of(match->matched_by), "_", " "));
-  const bool is_unlike =
-      match->matched_by == MatchKind::kSubject && git::likeness(ours, theirs) <= git::kHalfAlike;
+  // Only a copy's other lines can be taken as adapted, and a subject does not prove a copy.
+  const std::size_t differing = count_lines_not_added(ours, theirs);
+  const bool is_unlike = match->matched_by == MatchKind::kSubject &&
+                         (differing > 0 || git::likeness(ours, theirs) <= git::kHalfAlike);
   if (is_unlike || !git::may_stand_for(theirs, ours))
     return {.reason = named + ", but does not do all that it does"};
   const std::string unmade =
@@ -74,7 +85,10 @@ Whereabouts Successor::by_name(const git::Entry& patch) {
   if (!unmade.empty()) return {.reason = named + ", but an edit of " + unmade + " is not there"};
   if (git::is_gone_from(repository_.objects(), target_.tree(), theirs, ours))
     return {.reason = named + ", but nothing of that is left"};
-  return {true, match->copy, named};
+  if (differing == 0) return {true, match->copy, named};
+  return {true, match->copy,
+          fmt::format("{}, but has others for {} of it: compare them", named,
+                      count_of(differing, "line"))};
 }
 
 // A squash names nothing, and later work may since have changed the lines. So each commit that

@@ -132,7 +132,15 @@ std::string Edits::first_taken_back(const ObjectId& earlier, const ObjectId& had
                                     const ObjectId& tree) const {
   for (const File& file : files_) {
     const Node node = objects_.lookup(tree, file.change.path);
-    if (node == file.change.before) return file.change.path;
+    const std::string& path = file.change.path;
+    const Node& before = file.change.before;
+    const Node& after = file.change.after;
+    if (node == before || (before.mode != after.mode && node.mode != after.mode)) return path;
+    // A binary file or a submodule has no lines that could have been adapted.
+    if (file.hunks.empty() && before.id != after.id && node.id != after.id &&
+        objects_.lookup(had, path).id != after.id) {
+      return path;
+    }
     const Object text = text_at_node(objects_, node);
     const auto lines_in = [&](const ObjectId& version) {
       return telling_lines(
