@@ -27,12 +27,15 @@ bool is_by_chance(std::string_view message) {
   return RE2::PartialMatch({message.data(), message.size()}, kWords);
 }
 
-// What a compiler or linker says of the source itself. A missing file is not among that: another
-// step may have been about to make it.
+// What a compiler, a linker or a reader of the build's scripts says of the source itself. A missing
+// file is not among that: another step may have been about to make it.
 std::set<std::string> source_errors(std::string_view message) {
   static const RE2 kError(
       R"(([^\s/]+(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)) ?: error\b.*|)"
-      R"((?:undefined reference to|undefined symbol:|multiple definition of) .*))",
+      R"((?:undefined reference to|undefined symbol:|multiple definition of) .*|)"
+      R"(\d: [\w.]\S*(?:\.sh|\.py|configure): Permission denied|\d: [Ss]yntax error\b.*|)"
+      R"(\d: \*\*\* missing separator.*|Parse error\. .*|Unknown CMake command .*|)"
+      R"(^(?:Syntax|Indentation)Error: .*|^error\[E\d+\]: .*))",
       RE2::Latin1);
   static const RE2 kMissing("(?i)no such file|not found|cannot open|can't open", RE2::Latin1);
   std::set<std::string> errors;

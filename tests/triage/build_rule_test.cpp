@@ -40,14 +40,21 @@ BuildsJudged judged_builds(const char* on_head, const char* on_base) {
 }
 
 TEST(BuildRule, AnErrorInTheSourceTakesThreeBuilds) {
-  for (const char* error : {kSyntax, "k.cu(12): error: identifier \"x\" is undefined",
-                            "a.c:(.text+0x5): undefined reference to `f'"}) {
+  for (const char* error :
+       {kSyntax, "k.cu(12): error: identifier \"x\" is undefined",
+        "a.c:(.text+0x5): undefined reference to `f'", "sh: 1: ./b.sh: Permission denied",
+        "bash: line 1: ./configure: Permission denied",
+        "./b.sh: 4: Syntax error: end of file unexpected",
+        "Makefile:2: *** missing separator.  Stop.", "  Unknown CMake command \"add_libary\".",
+        "SyntaxError: invalid syntax", "error[E0308]: mismatched types"}) {
     EXPECT_EQ(judged_builds(error, ""), (BuildsJudged{Verdict::kRegression, 3})) << error;
   }
 }
 
 TEST(BuildRule, AnyOtherFailureTakesAsManyAttemptsAsATest) {
-  for (const char* error : {kNetwork, kRace, "exit status 1"}) {
+  for (const char* error :
+       {kNetwork, kRace, "exit status 1", "sh: 1: ./half_linked: Permission denied",
+        "sh: 1: /mnt/tools/env.sh: Permission denied"}) {
     EXPECT_EQ(judged_builds(error, ""), (BuildsJudged{Verdict::kRegression, 12})) << error;
   }
   const auto moving = [](Side side, int n) {
