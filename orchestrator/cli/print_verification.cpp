@@ -74,6 +74,7 @@ void print_platforms(Terminal& terminal, const Verification& run) {
     if (platform.coverage == Coverage::kLeftOut || run.header.kind == RunKind::kBisect) continue;
     terminal.line_of({fmt::format("{}: {}", platform.name, describe(platform)),
                       {platform.device.empty() ? "" : " on " + platform.device, Colour::kDim}});
+    if (!platform.placement.empty()) terminal.line("  " + platform.placement, Colour::kDim);
   }
   print_omissions(terminal, run.left_out);
 }

@@ -1,5 +1,6 @@
 #include "flow/verify/verify.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
@@ -21,10 +22,13 @@ Json plan_json(const flow::Plan& plan) {
       suites.push_back({{"name", suite.suite.name},
                         {"reason", suite.reason},
                         {"tests", suite.tests},
-                        {"runners", suite.runners}});
+                        {"runners", suite.runners},
+                        {"shards", suite.parts}});
     }
-    platforms.push_back(
-        {{"name", part.platform.name}, {"runners", part.runners}, {"suites", suites}});
+    platforms.push_back({{"name", part.platform.name},
+                         {"runners", part.runners},
+                         {"builders", part.builders},
+                         {"suites", suites}});
   }
   return {{"head", plan.header.head},
           {"base", plan.header.base},
@@ -35,18 +39,25 @@ Json plan_json(const flow::Plan& plan) {
 void print_plan(Terminal& terminal, const flow::Plan& plan) {
   std::vector<Row> rows;
   for (const flow::PlatformPlan& part : plan.platforms) {
+    const std::string builders = join(part.builders.empty() ? part.runners : part.builders, ", ");
     if (part.suites.empty() && !part.runners.empty()) {
       rows.push_back(
-          {part.platform.name, kBuildTest, join(part.runners, ", "),
+          {part.platform.name, kBuildTest, builders,
            part.platform.build_only ? "it is build-only" : "no suite is selected for it"});
+    } else if (!part.builders.empty()) {
+      rows.push_back({part.platform.name, kBuildTest, builders, "it has `build_needs`"});
     }
     for (const flow::SuitePlan& suite : part.suites) {
-      rows.push_back(
-          {part.platform.name, suite.suite.name, join(suite.runners, ", "), suite.reason});
+      std::string runners = join(suite.runners, ", ");
+      if (suite.parts > 1) runners += fmt::format(" (up to {} shards)", suite.parts);
+      rows.push_back({part.platform.name, suite.suite.name, runners, suite.reason});
     }
   }
   if (!rows.empty()) terminal.table({"PLATFORM", "SUITE", "RUNNERS", "WHY"}, rows);
   print_omissions(terminal, plan.left_out);
+  if (std::ranges::any_of(plan.left_out, &Omission::blocks)) {
+    terminal.line("With that missing, the run cannot pass.", Colour::kYellow);
+  }
 }
 
 // The local branch that a revision names, or nothing.

@@ -88,6 +88,8 @@ struct PlatformResult {
   VerdictCounts counts{};
   std::string runner{};
   std::string device{};  // For people; empty without a GPU.
+  // For people: where head was built, and which suites were split. Empty where one runner did all.
+  std::string placement{};
 };
 
 // Something that a run left out. An empty platform or suite stands for all of them.

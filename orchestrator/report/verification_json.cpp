@@ -52,7 +52,8 @@ Json platform_json(const PlatformResult& platform) {
           {"conclusion", left_out ? Json() : Json(name_of(platform.conclusion))},
           {"counts", counts_json(platform.counts)},
           {"runner", text_or_null(platform.runner)},
-          {"device", text_or_null(platform.device)}};
+          {"device", text_or_null(platform.device)},
+          {"placement", text_or_null(platform.placement)}};
 }
 
 }  // namespace

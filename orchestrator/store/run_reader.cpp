@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "model/device.hpp"
+#include "store/placement.hpp"
 #include "store/sql_names.hpp"
 
 namespace regraft::store {
@@ -101,6 +102,10 @@ std::optional<Verification> read_run(Database& database, RunId run) {
                   kSelectVerdicts, kGravestFirst),
       run);
   while (row.next()) result->tests.push_back(verdict_in(row));
+  if (result->header.kind != RunKind::kVerify) return result;
+  for (PlatformResult& platform : result->platforms) {
+    platform.placement = describe_placement(database, run, platform);
+  }
   return result;
 }
 

@@ -15,7 +15,7 @@ namespace regraft::store {
 // A run that is still going has the verdicts of the platforms that have finished.
 [[nodiscard]] std::optional<Verification> read_run(Database& database, RunId run);
 
-// The same without its `tests`, which can then be read one by one, by their row ids.
+// The same without placements and `tests`, which can then be read one by one, by their row ids.
 [[nodiscard]] std::optional<Verification> read_run_summary(Database& database, RunId run);
 [[nodiscard]] TestVerdict read_verdict(Database& database, std::int64_t platform_run_id,
                                        std::int64_t test_id);

@@ -194,6 +194,13 @@ void PlatformWriter::end_batch(const Batch& batch, Duration duration, std::strin
                     ending, batch.id);
 }
 
+void PlatformWriter::note_split(std::string_view suite, std::size_t shards) {
+  database_.execute(
+      "UPDATE batches SET ending = ? WHERE id = (SELECT max(id) FROM batches"
+      " WHERE platform_run_id = ? AND kind = ? AND side = ? AND suite = ?)",
+      fmt::format("split into {} shards", shards), id_, BatchKind::kListing, Side::kHead, suite);
+}
+
 bool PlatformWriter::add_regression(const TestVerdict& test) {
   Transaction transaction(database_);
   add_verdict(test);

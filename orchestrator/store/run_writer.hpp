@@ -59,6 +59,8 @@ class PlatformWriter {
   void add_attempts(const Batch& batch, std::span<const TestResult> results,
                     std::span<const std::string> signatures);
   void end_batch(const Batch& batch, Duration duration, std::string_view ending);
+  // Says in the ending of head's listing of the suite what became of it.
+  void note_split(std::string_view suite, std::size_t shards);
 
   // Stores one verdict while the run goes on. False where it is excused, and then stores nothing.
   [[nodiscard]] bool add_regression(const TestVerdict& test);

@@ -6,6 +6,7 @@
 #include "flow/bisect/bisect.hpp"
 #include "flow/fake_farm.hpp"
 #include "flow/fixture.hpp"
+#include "flow/verify/plan.hpp"
 #include "flow/verify/verify.hpp"
 #include "flow/waive/waive.hpp"
 
@@ -88,6 +89,25 @@ TEST_F(Shards, AreNoMoreThanTheDevices) {
   EXPECT_EQ(parts_on({}), "abcd efgh");
 }
 
+TEST_F(Shards, TheResultSaysWhereTheWorkWasDone) {
+  farm_.devices.resize(2);
+  std::promise<void> second;
+  farm_.before = [&, started = second.get_future().share()](const Work& work) {
+    if (runs(work, "h")) second.set_value();
+    if (!runs(work, "a")) return;
+    EXPECT_EQ(started.wait_for(1min), std::future_status::ready);
+  };
+  EXPECT_EQ(load_verification(store_, run().run).platforms.at(0).placement,
+            "built on builder; suite unit split into 2 shards on d0, d1");
+
+  farm_.before = {};
+  farm_.devices.resize(1);
+  configure(std::string(kApart) + kTwoWhole);
+  EXPECT_EQ(run().platforms.at(0).placement, "built on builder");
+  configure(std::string(kInPlace) + kTwoWhole);
+  EXPECT_EQ(run().platforms.at(0).placement, "");
+}
+
 TEST_F(Shards, BuildForThemselvesWithoutBuildNeeds) {
   configure(std::string(kInPlace) + kSplit);
   farm_.code[head_] = {.tests = {"a", "b", "c", "d"}, .failing = {"c"}};
@@ -160,7 +180,9 @@ TEST_F(Shards, ALostBuilderOrArtifactCostsOnlyABuild) {
       throw runner::ArtifactLost(work.commit.hex(), "a block is damaged");
     }
   };
-  EXPECT_EQ(summary(run()), "passed:");
+  const Verification rebuilt = run();
+  EXPECT_EQ(summary(rebuilt), "passed:");
+  EXPECT_TRUE(says(rebuilt, "made again: a block is damaged")) << "no runner is blamed";
   EXPECT_EQ(parts_on({}), "ab cd ef gh");
   EXPECT_EQ(farm_.done("build", head_).size(), 2U);
 
@@ -266,6 +288,27 @@ TEST_F(Shards, AFailureThatNeedsItsSuiteIsLookedForInTheWholeOfIt) {
   const Verification first = run();
   ASSERT_TRUE(first.tests.at(0).batch_only);
   EXPECT_EQ(summary(run({.head = head_, .failed_in = first.run})), "regression: d regression");
+}
+
+TEST_F(Shards, ASuiteStaysWholeWhileAFailureIsKnownToNeedIt) {
+  const CommitId amended = commit("Amend", {{"b.c", "1"}});
+  farm_.code[head_].victims = farm_.code[amended].victims = {{"d", "c"}};
+  farm_.durations = {{"a", 1s}, {"b", 1s}, {"c", 9s}};  // These would part c from d.
+  ASSERT_TRUE(run().tests.at(0).batch_only);
+  const Verification again = run({.head = amended, .base = base_});
+  EXPECT_EQ(summary(again), "regression: d regression");
+  EXPECT_TRUE(says(again, "since d failed only with its suite in run 1"));
+
+  const auto parts_for = [&](const CommitId& head) {
+    return plan_verification(clone_, store_, farm_, {head}).platforms.at(0).suites.at(0).parts;
+  };
+  const CommitId other = change();
+  for (int runs = 0; runs < 20; ++runs) {
+    EXPECT_EQ(parts_for(other), 1);
+    ASSERT_EQ(run({.head = other, .base = base_}).conclusion, Conclusion::kPassed);
+  }
+  EXPECT_EQ(parts_for(other), 4);
+  EXPECT_EQ(parts_for(head_), 1);
 }
 
 TEST_F(Shards, TellTheFirstRegressionWhileTheRestGoesOn) {

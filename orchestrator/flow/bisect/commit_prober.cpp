@@ -67,9 +67,14 @@ void CommitProber::attempt(const CommitId& commit) {
     made = run_test(commit, why_not);
   } catch (const runner::RunnerFault& fault) {
     executor_.reset();
-    if (lease_.avoid.size() == kMaxMoves) throw;
+    if (moves_++ == kMaxMoves) throw;
     context_.progress.warn(fault.what());
     lease_.avoid.push_back(fault.runner());
+    return;
+  } catch (const runner::ArtifactLost& lost) {
+    executor_.reset();
+    if (moves_++ == kMaxMoves) throw;
+    context_.progress.warn(lost.what());
     return;
   }
   const bool failed = made && made->result.outcome == Outcome::kFailed;

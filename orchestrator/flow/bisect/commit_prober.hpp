@@ -49,6 +49,7 @@ class CommitProber {
   triage::SignatureCounts at_bad_;
   bool in_batch_ = false;
   int runs_ = 0;
+  int moves_ = 0;  // How often a runner or an artifact was lost.
 };
 
 }  // namespace regraft::flow

@@ -75,7 +75,7 @@ void Executor::on_device(Side side, const config::Suite& suite,
     use(source, own == own_suites.end() ? suite : own->second);
   } catch (const runner::ArtifactLost& lost) {
     builds_.forget(lost.id());
-    throw runner::RunnerFault(runner(), lost.what());  // The work starts again, as after a fault.
+    throw;
   }
 }
 

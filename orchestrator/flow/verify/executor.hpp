@@ -23,7 +23,7 @@ struct SideSetup {
   std::map<std::string, config::Suite> suites{};  // By head's names, where this side has its own.
 };
 
-// One thread's. After a RunnerFault it is of no more use.
+// One thread's. After a RunnerFault or ArtifactLost it is of no more use.
 class Executor {
  public:
   // `can_move` is RecordedSession's.

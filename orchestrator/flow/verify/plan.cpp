@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "flow/verify/base_configuration.hpp"
 #include "git/project_file.hpp"
+#include "store/batch_only.hpp"
 #include "store/history.hpp"
 
 namespace regraft::flow {
@@ -97,6 +98,7 @@ void add_platform(const config::Platform& platform, bool required, const runner:
   if (runners.serves(platform)) {
     const bool needs_no_device = platform.builds_apart() && platform.build_only;
     part.runners = runners.fitting(needs_no_device ? platform.build_needs : platform.needs);
+    if (platform.builds_apart()) part.builders = runners.fitting(platform.build_needs);
   } else if (platform.builds_apart() && !runners.any_fits(platform.build_needs)) {
     plan.left_out.push_back(
         {platform.name, "", no_runner_for(platform.build_needs) + ", for its build", required});
@@ -112,6 +114,9 @@ void add_platform(const config::Platform& platform, bool required, const runner:
     if (suite.runners.empty()) {
       plan.left_out.push_back({platform.name, suite.suite.name, no_runner_for(needs), required});
     } else {
+      if (suite.suite.shards > 1 && suite.tests.empty()) {
+        suite.parts = std::min(suite.suite.shards, runners.slots(needs));
+      }
       part.suites.push_back(std::move(suite));
     }
   }
@@ -122,6 +127,22 @@ void add_platform(const config::Platform& platform, bool required, const runner:
         {platform.name, "", "no suite runs on it, and it is not `build_only`", true});
   }
   plan.platforms.push_back(std::move(part));
+}
+
+// A split could part a test from the one that is known to make it fail.
+void keep_suites_whole(store::Database& database, PlatformPlan& part, Plan& plan) {
+  const auto splits = [](const SuitePlan& suite) { return suite.parts > 1; };
+  if (std::ranges::none_of(part.suites, splits)) return;
+  const auto known = store::batch_only_regressions(database, plan.header, part.platform.name);
+  for (SuitePlan& suite : part.suites) {
+    const auto failure = known.find(suite.suite.name);
+    if (failure == known.end() || !splits(suite)) continue;
+    suite.suite.shards = suite.parts = 1;
+    plan.left_out.push_back(
+        {part.platform.name, suite.suite.name,
+         fmt::format("its shards, since {} failed only with its suite in run {}; it runs whole",
+                     failure->second.test, failure->second.run)});
+  }
 }
 
 // A rerun of another run's failures is compared with what that run was, if that commit is here.
@@ -261,6 +282,9 @@ Plan plan_verification(const Clone& clone, store::LazyDatabase& store, const run
     } else {
       plan.left_out.push_back({platform.name, "", "it was not asked for"});
     }
+  }
+  if (store::Database* database = store.find()) {
+    for (PlatformPlan& part : plan.platforms) keep_suites_whole(*database, part, plan);
   }
   add_base_configuration(clone, plan);
   return plan;

@@ -20,15 +20,17 @@ struct SuitePlan {
   bool is_new = false;               // Base's configuration lacks it.
   std::vector<std::string> runners{};
   config::Suite on_base{};  // As base defines it, under head's name.
+  int parts = 1;            // The most that `shards` and the runners' slots allow.
 };
 
 struct PlatformPlan {
   config::Platform platform;
-  std::vector<std::string> runners{};  // None: it cannot run.
-  std::vector<SuitePlan> suites{};     // Those likeliest to fail first.
-  bool required = true;                // False where it may be left out.
-  config::Platform on_base{};          // As base defines it.
-  std::vector<std::string> dropped{};  // Suites that base runs here, and head does not.
+  std::vector<std::string> runners{};   // None: it cannot run.
+  std::vector<SuitePlan> suites{};      // Those likeliest to fail first.
+  bool required = true;                 // False where it may be left out.
+  config::Platform on_base{};           // As base defines it.
+  std::vector<std::string> dropped{};   // Suites that base runs here, and head does not.
+  std::vector<std::string> builders{};  // Those that fit `build_needs`.
 };
 
 struct Plan {

@@ -21,6 +21,9 @@ bool wants_listing(const Shard& shard) {
          (plan.suite.shards > 1 || !plan.suite.list.empty());
 }
 
+// How many shards it stands for: once listed, its parts and the rest.
+int shards_in(const Shard& shard) { return wants_listing(shard) ? shard.suite->parts + 1 : 1; }
+
 // How many shards at the front of the queue the same runners fit.
 std::size_t fitting_alike(const std::deque<Shard>& queue) {
   const auto other = std::ranges::find_if(queue, [&](const Shard& shard) {
@@ -101,7 +104,7 @@ PlatformCheck::PlatformCheck(const Clone& clone, store::Database database, runne
       tasks_(cancel),
       context_{record_, runners, clone.progress, wording_, tasks_.cancel()},
       builds_(context_, lease_for({})) {
-  for (const SuitePlan& suite : part.suites) count_shards(weight_of({&suite}));
+  for (const SuitePlan& suite : part.suites) count_shards(shards_in({&suite}));
   if (part.suites.empty() && !part.runners.empty()) count_shards(1);
 }
 
@@ -110,16 +113,6 @@ PlatformFindings PlatformCheck::check() {
   tasks_.wait();
   count_shards(-shards_left_);
   return verdicts_.finish(record_);
-}
-
-int PlatformCheck::parts_of(const SuitePlan& suite) const {
-  if (suite.suite.shards == 1) return 1;
-  return std::min(suite.suite.shards,
-                  context_.runners.slots(needs_of(part_.platform, suite.suite)));
-}
-
-int PlatformCheck::weight_of(const Shard& shard) const {
-  return wants_listing(shard) ? parts_of(*shard.suite) + 1 : 1;
 }
 
 void PlatformCheck::count_shards(int more) {
@@ -157,6 +150,12 @@ void PlatformCheck::check_somewhere(Queue& queue) {
       verdicts_.add_unfinished(queue.front().suite, fault);
     }
   };
+  const auto tell_new_try = [&](std::string_view fault) {
+    context_.progress.warn(fmt::format("{}: {}; starting again", name_, fault));
+    const std::scoped_lock lock(mutex_);
+    verdicts_.leave_out(
+        {name_, "", fmt::format("no test, only an unfinished try that was made again: {}", fault)});
+  };
   runner::LeaseRequest lease = lease_for(queue);
   lease.patience = kWaitForOwnRunner;
   for (int moves = 0;; ++moves) {
@@ -166,10 +165,11 @@ void PlatformCheck::check_somewhere(Queue& queue) {
       return builds(executor) ? check_on(executor, queue) : queue.clear();
     } catch (const runner::RunnerFault& fault) {
       if (moves == kMaxMoves) return give_up(fault.what());
-      context_.progress.warn(fmt::format("{}: {}; starting again", name_, fault.what()));
+      tell_new_try(fault.what());
       lease.avoid.push_back(fault.runner());
-      const std::scoped_lock lock(mutex_);
-      verdicts_.leave_out({name_, "", fmt::format("an unfinished try: {}", fault.what())});
+    } catch (const runner::ArtifactLost& lost) {
+      if (moves == kMaxMoves) return give_up(lost.what());
+      tell_new_try(lost.what());
     } catch (const NoBuilderFinished& fault) {
       return give_up(fault.what());
     } catch (const runner::CannotTravel& refusal) {
@@ -248,7 +248,7 @@ void PlatformCheck::check_on(Executor& executor, Queue& queue) {
 // The device that lists the tests goes on with the longest part, and the others seek their own.
 void PlatformCheck::split(Executor& executor, SameTests& same_tests, Queue& queue, std::size_t at) {
   const SuitePlan& suite = *queue[at].suite;
-  const int weight = weight_of(queue[at]);
+  const int weight = shards_in(queue[at]);
   const auto listed = std::make_shared<ListedSuite>(ListedSuite{{}, same_tests.look_up(suite)});
   const TestListing listing = executor.list(Side::kHead, suite.suite);
   if (listing.groups.empty()) {
@@ -260,7 +260,8 @@ void PlatformCheck::split(Executor& executor, SameTests& same_tests, Queue& queu
   for (const auto& group : listing.groups) listed->on_head.insert(group.begin(), group.end());
   std::vector<policy::Part> parts =
       policy::split_tests(listing.groups, record_.durations_of(suite.suite.name),
-                          static_cast<std::size_t>(parts_of(suite)));
+                          static_cast<std::size_t>(suite.parts));
+  if (parts.size() > 1) record_.note_split(suite.suite.name, parts.size());
   count_shards(static_cast<int>(parts.size()) + 1 - weight);
   {
     const std::scoped_lock lock(mutex_);
@@ -283,7 +284,7 @@ void PlatformCheck::keep(OpenShard& open) {
   const Shard& shard = open.trial.shard();
   open.found.tests = open.trial.findings();
   open.found.gpus = open.trial.gpus();
-  count_shards(-weight_of(shard));
+  count_shards(-shards_in(shard));
   std::vector<TestVerdict> regressions;
   {
     const std::scoped_lock lock(mutex_);

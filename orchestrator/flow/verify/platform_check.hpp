@@ -42,8 +42,6 @@ class PlatformCheck {
   void tell_early(const std::vector<TestVerdict>& regressions);
 
   [[nodiscard]] runner::LeaseRequest lease_for(const Queue& queue) const;
-  [[nodiscard]] int parts_of(const SuitePlan& suite) const;
-  [[nodiscard]] int weight_of(const Shard& shard) const;
 
   store::Database database_;
   RunWatch& watch_;

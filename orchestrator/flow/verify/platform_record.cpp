@@ -46,6 +46,11 @@ void PlatformRecord::end(const store::Batch& batch, const std::vector<triage::At
   transaction.commit();
 }
 
+void PlatformRecord::note_split(std::string_view suite, std::size_t shards) {
+  const std::scoped_lock lock(mutex_);
+  writer_.note_split(suite, shards);
+}
+
 void PlatformRecord::add_test_list(const store::TestListKey& key) {
   const std::scoped_lock lock(mutex_);
   store::add_test_list(database_, run_, platform_, key);

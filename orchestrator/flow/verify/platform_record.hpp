@@ -32,6 +32,7 @@ class PlatformRecord {
   [[nodiscard]] LiveLog open_log(const store::Batch& batch);
   void end(const store::Batch& batch, const std::vector<triage::Attempt>& attempts,
            Duration duration, std::string_view ending);
+  void note_split(std::string_view suite, std::size_t shards);
   void add_test_list(const store::TestListKey& key);
   // Stores a regression ahead of the other verdicts. False where it is excused.
   [[nodiscard]] bool add_regression(const TestVerdict& test);
