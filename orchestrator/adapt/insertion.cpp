@@ -109,7 +109,7 @@ bool repeats_the_branch(LineSpan added, LineSpan own) {
 
 // As its nearest neighbour is, where the branch indents that differently.
 std::optional<std::string> indented_for_branch(const Hunk& hunk, const Edit& edit) {
-  const std::string text = text_of(added_by(hunk, edit));
+  std::string text = text_of(added_by(hunk, edit));
   for (const std::size_t at : {edit.begin - 1, edit.begin}) {
     if (at >= hunk.base.size() || is_blank(hunk.base[at])) continue;
     const auto& other = hunk.in_ours[at];

@@ -59,7 +59,9 @@ std::optional<Words> without_patterns(const ShellStep& step) {
     const std::string text = unquoted(*word);
     if (is_redirection(*word) || (is_redirection(before) && before.ends_with('>'))) {
       kept.push_back(*word);
-    } else if (only_patterns || text == "--") {
+      continue;
+    }
+    if (only_patterns || text == "--") {
       only_patterns = true;
     } else if (text.starts_with('$') || text.starts_with('`')) {
       return std::nullopt;

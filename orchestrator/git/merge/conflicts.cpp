@@ -129,7 +129,7 @@ std::vector<ConflictHunk> parse_conflict_hunks(std::string_view text, const Merg
 std::vector<adapt::Piece> parse_pieces(std::string_view text, const MergeLabels& labels) {
   const adapt::Lines lines = adapt::lines_of(text);
   const auto between = [](auto marker, auto next) {
-    return std::string_view(std::next(marker)->data(), next->data());
+    return std::string_view(std::next(marker)->begin(), next->begin());
   };
   std::vector<adapt::Piece> pieces(1);
   for (auto line = lines.begin(); line != lines.end(); ++line) {
