@@ -54,20 +54,19 @@ runner::BuildSetting setting_of(const SideContext& context, const TreeFolder& tr
     const std::string target = (file.parent_path() / entry.target).lexically_normal();
     if (context.session.sandbox && is_in_any(target, {kSandboxHome})) {
       setting.needs_sandbox = true;
-    } else if (is_in_any(target, {tree.folder()}) || access(target.c_str(), F_OK) != 0) {
       continue;
-    } else if (is_in_any(target, caches)) {
+    }
+    if (is_in_any(target, {tree.folder()}) || access(target.c_str(), F_OK) != 0) continue;
+    if (is_in_any(target, caches)) {
       throw runner::CannotTravel(fmt::format(
           "the build left {} as a link into the cache {}, which is not sent to other runners: make "
           "it write inside the checkout (for Bazel, give --symlink_prefix=/ and a shared cache), "
           "{}",
           name, target, kLastResort));
-    } else if (!context.shell.tmp_folder().empty() &&
-               is_in_any(target, {context.shell.tmp_folder()})) {
-      continue;  // It is gone before any test, wherever that runs.
-    } else {
-      setting.outside_links[name] = target;
     }
+    // What lies in the build's TMPDIR is gone before any test, wherever that runs.
+    if (context.shell.tmp_folder().empty() || !is_in_any(target, {context.shell.tmp_folder()}))
+      setting.outside_links[name] = target;
   }
   const std::string home = home_in(environment);
   for (const auto& [path, file] : installation.record().files) {
