@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "git/branches.hpp"
 #include "git/history/provenance.hpp"
+#include "model/backport.hpp"
 
 namespace regraft::service {
 namespace {

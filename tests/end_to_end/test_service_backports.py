@@ -191,7 +191,7 @@ def test_what_cannot_or_need_not_be_backported_is_explained(hub, service):
     assert "`rel` already has this change" in answer
     assert "has no branch 'nowhere'" in answer
     assert "has no branch '$(touch${IFS}x)'" in answer
-    assert "`--upload-pack=x` is not a branch" in answer
+    assert "`--upload-pack` is not a branch, a change, or an option" in answer
     assert hub.backports() == []
 
 

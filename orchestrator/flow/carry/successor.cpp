@@ -42,7 +42,7 @@ Successor::Successor(Target& target, CommitId old_tip,
       patches_(patches) {}
 
 Whereabouts Successor::find(const git::Entry& patch, const git::Merged& merged) {
-  const Whereabouts named = by_name(patch);
+  Whereabouts named = by_name(patch);
   if (named.is_present) return named;
   // A file that was moved would read as one that was deleted.
   const bool moved = std::ranges::any_of(

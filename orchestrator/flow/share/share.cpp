@@ -9,6 +9,7 @@
 #include "flow/backport/resolutions.hpp"
 #include "flow/share/record.hpp"
 #include "flow/status/status.hpp"
+#include "git/object_store.hpp"
 #include "policy/sharing.hpp"
 #include "store/sharing.hpp"
 
