@@ -38,25 +38,25 @@ class Slots : public testing::Test {
 };
 
 TEST_F(Slots, GoInThePolicysOrder) {
-  {
-    const auto large = line_up(queue_, 'l', {false, 9});
-    const auto nearly_done = line_up(queue_, 'n', {false, 1});
-    const auto person = line_up(queue_, 'p', {true, 9});
-    held_.reset();
-  }
+  auto large = line_up(queue_, 'l', {false, 9});
+  auto nearly_done = line_up(queue_, 'n', {false, 1});
+  auto person = line_up(queue_, 'p', {true, 9});
+  held_.reset();
+  for (auto* waiter : {&large, &nearly_done, &person}) waiter->get();
   EXPECT_EQ(order_, "pnl");
   EXPECT_TRUE(std::filesystem::is_empty(folder_.path() / "waiting"));
 }
 
 TEST_F(Slots, GoToAPersonInAnotherProcessFirst) {
   SlotQueue other(folder_.path());
+  auto person = line_up(other, 'p', {true, 9});
+  held_.reset();
   {
-    const auto person = line_up(other, 'p', {true, 9});
-    held_.reset();
     const SlotQueue::Slot slot = queue_.wait(request_of({false, 1}), {});
     const std::scoped_lock lock(mutex_);
     order_ += 's';
   }
+  person.get();
   EXPECT_EQ(order_, "ps");
 }
 
