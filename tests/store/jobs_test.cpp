@@ -49,6 +49,8 @@ TEST_F(Queue, EachKindOfPayloadComesBackAsItWasQueued) {
       job::Backport{{"rel", {"#7", "abcdef1"}, true, false}, 3, "ann", 7},
       job::Verify{
           subject::MergeGroup{one}, {"rel", one, two, "url", "ann", false, {{7, two}}}, 3, true, 5},
+      job::FindCulprits{{7, two}, 41},
+      job::SendTracker{3},
       job::SendComment{7, "notice"},
       job::SendStatuses{one}};
   ASSERT_EQ(payloads.size(), std::variant_size_v<JobPayload>);
