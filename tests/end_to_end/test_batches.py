@@ -129,7 +129,9 @@ def test_a_persons_commits_stay_on_top(repo):
     first, second = (repo.commit(f"Fix {n}", {f"{n}": "x\n"}) for n in range(2))
     batch(repo, first)
     repo.commit("Release 1.0.1", {"VERSION": "1.0.1\n"}, BRANCH)
-    assert subjects(repo, batch(repo, second)) == ["Fix 0", "Fix 1", "Release 1.0.1"]
+    grown = batch(repo, second)
+    assert subjects(repo, grown) == ["Fix 0", "Fix 1", "Release 1.0.1"]
+    assert "(Release 1.0.1), which was added by hand, stays on top" in grown["warnings"][0]
     assert subjects(repo, batch(repo, "--drop", first)) == ["Fix 1", "Release 1.0.1"]
     repo.git("branch", "-f", BRANCH, BRANCH + "~2")
     rewritten = repo.commit("All by hand", {"1": "y\n"}, BRANCH)

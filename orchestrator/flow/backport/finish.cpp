@@ -155,8 +155,10 @@ std::string finish_batch(git::Repository& repository, BackportPlan& plan) {
           "and ask again",
           short_id(commit.id), commit.subject(), branch.name, merged.conflicts.front().path);
     }
-    if (merged.tree != onto)
-      backport.commit = writer.write_copy(commit, merged.tree, backport.commit);
+    if (merged.tree == onto) continue;
+    backport.commit = writer.write_copy(commit, merged.tree, backport.commit);
+    backport.warnings.push_back(fmt::format("{} ({}), which was added by hand, stays on top",
+                                            short_id(commit.id), commit.subject()));
   }
   backport.tree = repository.commit(backport.commit).tree;
   if (backport.commit == branch.tip) return "";
