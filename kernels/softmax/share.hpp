@@ -122,7 +122,8 @@ class Share {
   REGRAFT_DEVICE Input<T> input(const Rows<const void>& rows, int index) const {
     const int threads = blockDim.x * blockDim.y;
     const int thread = threadIdx.y * blockDim.x + threadIdx.x;
-    Packet* slots = dynamic_shared<Packet>() + kScratchBytes / sizeof(Packet);
+    constexpr std::size_t kScratchPackets = kScratchBytes / sizeof(Packet);
+    Packet* slots = dynamic_shared<Packet>() + kScratchPackets;
     return {row_of(rows), split_, slots + index * threads + thread, kInputs * threads};
   }
 

@@ -133,7 +133,7 @@ std::string matrix_report(const std::string& code, std::uint32_t lds = 65536,
                                           {"4Mfma_tiled_backward_kernel", 16, 0},
                                           {"4Wmma_tiled_backward_kernel", 0, 0},
                                           {"4Mfma_query_gradient_kernel", lds, scratch}}}};
-  const std::string listing =
+  std::string listing =
       "<4Mfma_tiled_forward_kernel>:\n<L0>:\n v_mfma\n s_branch L0\n"
       "<4Mfma_query_gradient_kernel>:\n" +
       code + "<4Mfma_tiled_backward_kernel>:\n<L9>:\n v_mfma\n s_branch L9\n";
