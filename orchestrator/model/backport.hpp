@@ -193,7 +193,7 @@ struct Backport {
   std::vector<OpenBackport> waits_for{};  // They hold what a conflicting change needs first.
   CommitId tip{};  // The target's, where the branch could not be moved onto it.
   std::vector<Adaptation> adaptations{};  // Not stored: the items say which are adapted.
-  std::string not_needed{};  // Why the branch probably has no use for it.
+  std::string not_needed{};               // Why the branch probably has no use for it.
 
   [[nodiscard]] bool is_adapted() const { return any_adapted(items); }
   // How many items are wanted, and are not among the sources.
