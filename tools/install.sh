@@ -36,10 +36,12 @@ packages_of() {
       fi
       ;;
     servers)
-      echo slurmctld slurmd slurm-client munge openssh-server iproute2 chromium python3-jsonschema
+      echo slurmctld slurmd slurm-client munge openssh-server iproute2 chromium python3-jsonschema \
+        nginx systemd
       ;;
     hip) echo hipcc libamdhip64-dev rocm-device-libs clang-19 lld-19 clang-tools-19 llvm-19 ;;
-    release) echo debootstrap clang-19 libclang-rt-19-dev wiggle ;;
+    bench) echo wiggle ;;
+    release) echo debootstrap clang-19 libclang-rt-19-dev ;;
     *) fail "no such group of packages: $1" ;;
   esac
 }
@@ -63,6 +65,19 @@ install_with_apt() {
   say "Installing with apt-get: ${missing[*]}"
   as_root apt-get update -q
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "${missing[@]}"
+  stop_daemons_of "${missing[@]}"
+}
+
+# Debian starts a server when it is installed, and at each boot. The tests start their own.
+stop_daemons_of() {
+  [[ -d /run/systemd/system ]] || return 0
+  local package
+  for package in "$@"; do
+    case $package in
+      munge | nginx | slurmctld | slurmd) as_root systemctl disable --now "$package" ;;
+      openssh-server) as_root systemctl disable --now ssh.socket ssh ;;
+    esac
+  done
 }
 
 # Elsewhere packages have other names, so look for what they provide.
@@ -113,7 +128,7 @@ from_npm() {
 
 groups=("$@")
 [[ $* != all ]] || groups=(build test lint servers hip)
-((${#groups[@]})) || fail "name a group: build, test, lint, servers, hip or all"
+((${#groups[@]})) || fail "name a group: build, test, lint, servers, hip, bench or all"
 
 packages=()
 for group in "${groups[@]}"; do
@@ -142,5 +157,7 @@ for group in "${groups[@]}"; do
       from_npm tests/github_api
       ;;
     hip) from_conda_forge lib/amdgcn/bitcode rocm-device-libs=6.4.3 ;;
+    # The benchmarks need a newer git than Debian's. It stays off PATH, so the tests keep the oldest.
+    bench) in_own_prefix git git git=2.56 ;;
   esac
 done
