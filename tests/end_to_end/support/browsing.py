@@ -1,12 +1,11 @@
 """A browser without scripts: it keeps cookies, follows links and redirects, and fills in forms."""
 
 import contextlib
-import http.client
 from html.parser import HTMLParser
 from http.cookies import SimpleCookie
 from urllib.parse import urlencode, urljoin, urlsplit
 
-from support.loopback import HOST
+from support.loopback import HOST, connect
 
 
 class View(HTMLParser):
@@ -42,10 +41,10 @@ class View(HTMLParser):
 
 
 class Browser:
-    """`ports` maps a host name to the port on loopback that stands for it."""
+    """`ports` maps a host name to the port on loopback that stands for it. Those speak `tls`."""
 
-    def __init__(self, ports):
-        self.ports = ports
+    def __init__(self, ports, tls=None):
+        self.ports, self.tls = ports, tls
         self.cookies = {}  # By port.
         self.page = None
 
@@ -58,7 +57,7 @@ class Browser:
         if fields is not None:
             sent["Content-Type"] = "application/x-www-form-urlencoded"
             sent["Origin"] = f"{parts.scheme}://{parts.netloc}"
-        link = http.client.HTTPConnection(HOST, port, timeout=120)
+        link = connect(port, None if parts.hostname == HOST else self.tls)
         with contextlib.closing(link):
             target = parts.path + (f"?{parts.query}" if parts.query else "")
             method, body = ("GET", None) if fields is None else ("POST", urlencode(fields))

@@ -47,12 +47,19 @@ def json_response(value, status=200, headers=None):
     return Response(status, json.dumps(value).encode(), headers)
 
 
-def send(port, method, target, body=None, headers=None):
+def connect(port, tls=None):
+    """`tls` is an ssl.SSLContext, for a port that speaks it."""
+    if tls:
+        return http.client.HTTPSConnection(HOST, port, timeout=120, context=tls)
+    return http.client.HTTPConnection(HOST, port, timeout=120)
+
+
+def send(port, method, target, body=None, headers=None, tls=None):
     """A body that is neither bytes nor None is sent as JSON."""
     headers = headers or {}
     if body is not None and not isinstance(body, bytes):
         body, headers = json.dumps(body).encode(), {"content-type": "application/json"} | headers
-    with contextlib.closing(http.client.HTTPConnection(HOST, port, timeout=120)) as link:
+    with contextlib.closing(connect(port, tls)) as link:
         link.request(method, target, body, headers)
         reply = link.getresponse()
         return Response(reply.status, reply.read(), {k.lower(): v for k, v in reply.getheaders()})

@@ -73,7 +73,10 @@ class Service:
     def start(self):
         """Returns once it listens, or has been killed."""
         argv = ("--site", self.write_site(), "serve", "--listen", f"{HOST}:{self.port}")
-        self.process = self.box.start(REGRAFT, *argv, env=self.env)
+        return self.start_as(REGRAFT, *argv)
+
+    def start_as(self, *argv):
+        self.process = self.box.start(*argv, env=self.env)
         self.logs.append(self.process.log)
         wait_until(lambda: not self.alive() or self.events("listening"), "the service to listen")
         assert self.process.returncode in (None, -signal.SIGKILL), self.process.log.read_text()
