@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "git/repository.hpp"
+#include "report/json.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -14,13 +15,13 @@ Json bisection_json(const flow::Bisection& result) {
     probes.push_back({{"commit", probe.commit},
                       {"runs", probe.tally.runs},
                       {"failures", probe.tally.failures},
-                      {"untestable", probe.untestable.empty() ? Json() : Json(probe.untestable)}});
+                      {"untestable", report::text_or_null(probe.untestable)}});
   }
   return {{"run", result.run},
-          {"culprit", result.culprit ? Json(*result.culprit) : Json()},
+          {"culprit", report::value_or_null(result.culprit)},
           {"candidates", result.candidates},
           {"reason", result.reason},
-          {"platform", result.platform.empty() ? Json() : Json(result.platform)},
+          {"platform", report::text_or_null(result.platform)},
           {"probes", probes}};
 }
 

@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/print_verification.hpp"
 #include "flow/history/known_tests.hpp"
+#include "report/json.hpp"
 #include "report/verification.hpp"
 
 namespace regraft::cli {
@@ -16,13 +17,13 @@ Json history_json(const std::vector<store::HistoryEntry>& entries) {
     list.push_back({{"run", entry.run},
                     {"started_at", format_time(entry.started_at)},
                     {"commit", entry.commit},
-                    {"branch", entry.branch.empty() ? Json() : Json(entry.branch)},
+                    {"branch", report::text_or_null(entry.branch)},
                     {"platform", entry.platform},
                     {"emulated", entry.emulated},
                     {"suite", entry.suite},
                     {"verdict", name_of(entry.verdict)},
                     {"head", report::tally_json(entry.head)},
-                    {"signature", entry.signature.empty() ? Json() : Json(entry.signature)}});
+                    {"signature", report::text_or_null(entry.signature)}});
   }
   return {{"history", list}};
 }

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "config/table.hpp"
 #include "flow/init/trial.hpp"
+#include "report/json.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -14,7 +15,7 @@ Json trial_json(const flow::Trial& trial) {
   Json steps = Json::array();
   for (const flow::TrialStep& step : trial.steps) {
     steps.push_back({{"platform", step.platform},
-                     {"suite", step.suite.empty() ? Json() : Json(step.suite)},
+                     {"suite", report::text_or_null(step.suite)},
                      {"passed", step.passed},
                      {"failed", step.failed},
                      {"skipped", step.skipped},

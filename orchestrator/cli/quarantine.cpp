@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "flow/history/known_tests.hpp"
 #include "flow/waive/quarantine.hpp"
+#include "report/json.hpp"
 #include "store/excuses.hpp"
 
 namespace regraft::cli {
@@ -14,7 +15,7 @@ void print_quarantines(Terminal& terminal, const std::vector<store::Quarantine>&
   for (const store::Quarantine& one : all) {
     list.push_back({{"id", one.test},
                     {"suite", one.suite},
-                    {"platform", one.platform.empty() ? Json() : Json(one.platform)},
+                    {"platform", report::text_or_null(one.platform)},
                     {"author", one.author},
                     {"reason", one.reason},
                     {"created_at", format_time(one.created_at)},

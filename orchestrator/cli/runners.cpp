@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "report/json.hpp"
 #include "runner/probe.hpp"
 
 namespace regraft::cli {
@@ -26,7 +27,7 @@ Json probe_json(const runner::RunnerProbe& probe) {
           {"sandbox", probe.sandbox},
           {"ok", probe.ok()},
           {"problem", probe.ok() ? Json() : Json(probe.problem)},
-          {"host", probe.host.empty() ? Json() : Json(probe.host)},
+          {"host", report::text_or_null(probe.host)},
           {"devices", devices},
           {"notes", probe.notes}};
 }

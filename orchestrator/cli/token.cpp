@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "report/json.hpp"
 #include "service/access.hpp"
 
 namespace regraft::cli {
@@ -10,8 +11,8 @@ namespace {
 Json token_json(const store::ApiToken& token) {
   return {{"name", token.name},
           {"scopes", token.scopes},
-          {"repo", token.repo.empty() ? Json() : Json(token.repo)},
-          {"expires_at", token.expires_at ? Json(format_time(*token.expires_at)) : Json()}};
+          {"repo", report::text_or_null(token.repo)},
+          {"expires_at", report::time_or_null(token.expires_at)}};
 }
 
 void print_tokens(const std::vector<store::ApiToken>& tokens, Terminal& terminal) {

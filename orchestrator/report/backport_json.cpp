@@ -2,16 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "report/json.hpp"
 #include "report/verification.hpp"
 
 namespace regraft::report {
 namespace {
-
-Json text_unless_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
-Json pull_request_json(const Change& change) {
-  return change.pull_request == 0 ? Json() : Json(change.pull_request);
-}
 
 Json conflicts_json(const std::vector<Conflict>& conflicts) {
   Json list = Json::array();
@@ -23,7 +18,7 @@ Json conflicts_json(const std::vector<Conflict>& conflicts) {
     }
     list.push_back({{"path", conflict.path},
                     {"kind", conflict.kind},
-                    {"detail", text_unless_empty(conflict.detail)},
+                    {"detail", text_or_null(conflict.detail)},
                     {"hunks", std::move(hunks)}});
   }
   return list;
@@ -33,7 +28,7 @@ Json matches_json(const std::vector<Match>& matches) {
   Json list = Json::array();
   for (const Match& match : matches) {
     list.push_back({{"source", match.source},
-                    {"commit", text_unless_empty(match.copy)},
+                    {"commit", text_or_null(match.copy)},
                     {"matched_by", name_of(match.matched_by)}});
   }
   return list;
@@ -47,8 +42,8 @@ Json items_json(const std::vector<BackportItem>& items, bool dropped) {
     list.push_back({{"commit", item.commit.id},
                     {"subject", item.commit.subject},
                     {"status", name_of(item.status)},
-                    {"reason", text_unless_empty(item.reason)},
-                    {"blame", text_unless_empty(item.blame.what)}});
+                    {"reason", text_or_null(item.reason)},
+                    {"blame", text_or_null(item.blame.what)}});
   }
   return list;
 }
@@ -57,8 +52,8 @@ Json awaited_json(const std::vector<OpenBackport>& awaited) {
   Json list = Json::array();
   for (const OpenBackport& other : awaited) {
     list.push_back({{"change", other.change},
-                    {"branch", text_unless_empty(other.branch)},
-                    {"pull_request", other.pull_request == 0 ? Json() : Json(other.pull_request)}});
+                    {"branch", text_or_null(other.branch)},
+                    {"pull_request", number_or_null(other.pull_request)}});
   }
   return list;
 }
@@ -79,8 +74,8 @@ template <class Result>
 Json merge_result_json(const Result& result) {
   return {{"status", status_name(result.status, result.is_adapted())},
           {"adaptations", adaptations_json(result.adaptations)},
-          {"commit", text_unless_empty(result.commit)},
-          {"tree", text_unless_empty(result.tree)},
+          {"commit", text_or_null(result.commit)},
+          {"tree", text_or_null(result.tree)},
           {"conflicting", result.conflicting ? Json(result.conflicting->id) : Json()},
           {"conflicts", conflicts_json(result.conflicts)},
           {"warnings", result.warnings}};
@@ -102,8 +97,8 @@ Json backport_json(const BackportResult& result) {
   json.update(
       {{"onto", backport.onto},
        {"base", backport.base},
-       {"branch", text_unless_empty(backport.branch)},
-       {"pull_request", pull_request_json(backport.change)},
+       {"branch", text_or_null(backport.branch)},
+       {"pull_request", number_or_null(backport.change.pull_request)},
        {"sources", ids_of(backport.sources)},
        {"matched_by", is_present ? Json(name_of(backport.present.front().matched_by)) : Json()},
        {"present", matches_json(backport.present)},
@@ -111,17 +106,17 @@ Json backport_json(const BackportResult& result) {
        {"prerequisites", ids_of(backport.prerequisites.commits)},
        {"prerequisite_lines", backport.prerequisites.lines},
        {"search_timed_out", backport.prerequisites.out_of_time},
-       {"search_error", text_unless_empty(backport.prerequisites.failure)},
+       {"search_error", text_or_null(backport.prerequisites.failure)},
        {"waits_for", awaited_json(backport.waits_for)},
-       {"batch", text_unless_empty(batch_name(backport.change.key))},
+       {"batch", text_or_null(batch_name(backport.change.key))},
        {"changes", items_json(backport.items, false)},
        {"dropped", items_json(backport.items, true)},
        {"culprits", result.culprits.commits},
        {"suspects", result.culprits.suspects},
        {"culprit_trials", result.culprits.trials},
-       {"culprit_problem", text_unless_empty(result.culprits.problem)},
-       {"resolved_for", text_unless_empty(backport.resolved_for)},
-       {"not_needed", text_unless_empty(backport.not_needed)},
+       {"culprit_problem", text_or_null(result.culprits.problem)},
+       {"resolved_for", text_or_null(backport.resolved_for)},
+       {"not_needed", text_or_null(backport.not_needed)},
        {"reverted_by", ids_of(backport.reverted_by)},
        {"follow_ups", ids_of(backport.follow_ups)},
        {"verification", result.verification ? verification_json(*result.verification) : Json()}});
@@ -138,7 +133,7 @@ Json missing_json(const MissingReport& report) {
                     {"of", row.of.id},
                     {"evidence", row.evidence},
                     {"applies", row.applies},
-                    {"note", text_unless_empty(row.note)}});
+                    {"note", text_or_null(row.note)}});
   }
   return {{"onto", report.onto}, {"trunk", report.trunk}, {"missing", std::move(rows)}};
 }
@@ -150,20 +145,20 @@ Json backport_status_json(const std::vector<store::StoredBackport>& backports) {
     if (changes.empty() || changes.back()["change"] != backport.change.key) {
       changes.push_back({{"change", backport.change.key},
                          {"title", backport.change.title},
-                         {"pull_request", pull_request_json(backport.change)},
+                         {"pull_request", number_or_null(backport.change.pull_request)},
                          {"backports", Json::array()}});
     }
     changes.back()["backports"].push_back(
         {{"onto", backport.onto},
          {"status", status_name(backport.status, backport.is_adapted())},
          {"sources", ids_of(backport.sources)},
-         {"branch", text_unless_empty(backport.branch)},
-         {"commit", text_unless_empty(backport.commit)},
-         {"run", stored.run ? Json(*stored.run) : Json()},
-         {"conclusion", stored.conclusion ? Json(name_of(*stored.conclusion)) : Json()},
+         {"branch", text_or_null(backport.branch)},
+         {"commit", text_or_null(backport.commit)},
+         {"run", value_or_null(stored.run)},
+         {"conclusion", name_or_null(stored.conclusion)},
          {"changes", items_json(backport.items, false)},
          {"dropped", items_json(backport.items, true)},
-         {"url", text_unless_empty(stored.url)}});
+         {"url", text_or_null(stored.url)}});
   }
   return {{"changes", std::move(changes)}};
 }
@@ -171,9 +166,7 @@ Json backport_status_json(const std::vector<store::StoredBackport>& backports) {
 Json marked_json(const std::vector<Marked>& marked, std::optional<Mark> mark) {
   Json rows = Json::array();
   for (const Marked& row : marked) {
-    rows.push_back({{"onto", row.onto},
-                    {"commit", row.commit.id},
-                    {"mark", mark ? Json(name_of(*mark)) : Json()}});
+    rows.push_back({{"onto", row.onto}, {"commit", row.commit.id}, {"mark", name_or_null(mark)}});
   }
   return {{"marks", std::move(rows)}};
 }

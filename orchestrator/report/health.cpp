@@ -6,11 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "report/json.hpp"
 
 namespace regraft::report {
 namespace {
-
-Json commit_or_null(const CommitId& commit) { return commit.empty() ? Json() : Json(commit.hex()); }
 
 Json platform_health_json(const policy::PlatformHealth& platform, policy::Position tip) {
   Json tests = Json::array();
@@ -22,7 +21,7 @@ Json platform_health_json(const policy::PlatformHealth& platform, policy::Positi
                      {"commit", trouble.commit.hex()},
                      {"tested_at", format_time(trouble.time)},
                      {"behind", tip - trouble.position},
-                     {"since", commit_or_null(trouble.since)}});
+                     {"since", text_or_null(trouble.since)}});
   }
   const auto if_run = [&](Json value) { return platform.run == 0 ? Json() : std::move(value); };
   return {{"name", platform.name},
@@ -31,7 +30,7 @@ Json platform_health_json(const policy::PlatformHealth& platform, policy::Positi
           {"state", name_of(platform.state)},
           {"reason", platform.reason},
           {"run", if_run(platform.run)},
-          {"commit", commit_or_null(platform.commit)},
+          {"commit", text_or_null(platform.commit)},
           {"tested_at", if_run(format_time(platform.tested_at))},
           {"behind", if_run(platform.behind)},
           {"tests", tests}};
@@ -49,7 +48,7 @@ Json health_json(const std::vector<policy::BranchHealth>& branches) {
     list.push_back({{"name", branch.name},
                     {"state", name_of(branch.state)},
                     {"reason", branch.reason},
-                    {"tip", commit_or_null(branch.tip)},
+                    {"tip", text_or_null(branch.tip)},
                     {"platforms", platforms}});
   }
   return {{"branches", list}};

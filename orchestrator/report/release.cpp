@@ -6,21 +6,19 @@
 
 #include "base/markdown.hpp"
 #include "base/text.hpp"
+#include "report/json.hpp"
 
 namespace regraft::report {
 namespace {
-
-Json null_if_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
-Json null_if_zero(std::int64_t number) { return number == 0 ? Json() : Json(number); }
 
 Json decision_json(const DecisionChange& change) {
   const SharedDecision decision = change.decision.value_or(SharedDecision{});
   return {{"onto", change.key.onto},
           {"commit", change.key.commit},
           {"decision", decision_name(change)},
-          {"resolution", null_if_empty(decision.resolution)},
-          {"note", null_if_empty(decision.note)},
-          {"by", null_if_empty(decision.by)}};
+          {"resolution", text_or_null(decision.resolution)},
+          {"note", text_or_null(decision.note)},
+          {"by", text_or_null(decision.by)}};
 }
 
 // The pull request has a place of its own in the line.
@@ -48,7 +46,7 @@ Json candidates_json(const CandidateList& list) {
   for (const Candidate& row : list.rows) {
     rows.push_back({{"commit", row.commit.id},
                     {"subject", row.commit.subject},
-                    {"pull_request", null_if_zero(row.pull_request)},
+                    {"pull_request", number_or_null(row.pull_request)},
                     {"score", std::round(row.score * 100) / 100},
                     {"reasons", row.reasons},
                     {"doubts", row.doubts},
@@ -66,9 +64,9 @@ Json carry_json(const CarryReport& report) {
     rows.push_back({{"commit", row.commit.id},
                     {"subject", row.commit.subject},
                     {"status", carry_status_name(row.status)},
-                    {"reason", null_if_empty(row.reason)},
-                    {"copy", null_if_empty(row.copy)},
-                    {"mark", row.mark ? Json(name_of(*row.mark)) : Json()}});
+                    {"reason", text_or_null(row.reason)},
+                    {"copy", text_or_null(row.copy)},
+                    {"mark", name_or_null(row.mark)}});
   }
   return {{"from", report.from},
           {"onto", report.onto},
@@ -83,8 +81,8 @@ Json notes_json(const ReleaseNotes& notes) {
                     {"subject", row.commit.subject},
                     {"source", row.sources.empty() ? Json() : Json(row.sources.front())},
                     {"sources", row.sources},
-                    {"pull_request", null_if_zero(row.pull_request)},
-                    {"pull_request_repo", null_if_empty(row.pull_request_repo)},
+                    {"pull_request", number_or_null(row.pull_request)},
+                    {"pull_request_repo", text_or_null(row.pull_request_repo)},
                     {"author", row.author}});
   }
   return {{"changes", std::move(rows)}, {"reverted", ids_of(notes.reverted)}};

@@ -1,16 +1,10 @@
 #include <nlohmann/json.hpp>
 
+#include "report/json.hpp"
 #include "report/verification.hpp"
 
 namespace regraft::report {
 namespace {
-
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
-template <class T>
-Json value_or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
 
 Json counts_json(const VerdictCounts& counts) {
   Json object;
@@ -83,8 +77,7 @@ Json verification_json(const Verification& verification) {
               {"state", name_of(verification.state)},
               {"interruption", text_or_null(verification.interruption)},
               {"started_at", format_time(verification.started_at)},
-              {"finished_at",
-               verification.finished_at ? Json(format_time(*verification.finished_at)) : Json()},
+              {"finished_at", time_or_null(verification.finished_at)},
               {"conclusion", name_of(verification.conclusion)},
               {"counts", counts_json(verification.counts())},
               {"platforms", Json::array()},

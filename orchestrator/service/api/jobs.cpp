@@ -4,6 +4,7 @@
 #include <array>
 
 #include "forge/replies.hpp"
+#include "report/json.hpp"
 #include "service/api/paging.hpp"
 #include "service/api/routes.hpp"
 #include "service/commands.hpp"
@@ -23,11 +24,11 @@ Json job_json(const Job& job) {
           {"kind", heading.kind},
           {"state", name_of(job.state)},
           {"summary", heading.summary},
-          {"requested_by", text_or_null(heading.requested_by)},
-          {"pull_request", heading.pull_request ? Json(*heading.pull_request) : Json()},
-          {"branch", text_or_null(heading.branch)},
-          {"run", job.run ? Json(*job.run) : Json()},
-          {"error", text_or_null(job.error)},
+          {"requested_by", report::text_or_null(heading.requested_by)},
+          {"pull_request", report::value_or_null(heading.pull_request)},
+          {"branch", report::text_or_null(heading.branch)},
+          {"run", report::value_or_null(job.run)},
+          {"error", report::text_or_null(job.error)},
           {"not_before", format_time(job.not_before)},
           {"created_at", format_time(job.created_at)},
           {"updated_at", format_time(job.updated_at)}};

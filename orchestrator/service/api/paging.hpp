@@ -23,10 +23,6 @@ inline constexpr int kMaxPageLimit = 200;
   return static_cast<int>(limit);
 }
 
-[[nodiscard]] inline Json text_or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
-
 template <class T, class ToJson>
 [[nodiscard]] Json array_of(const std::vector<T>& items, ToJson to_json) {
   Json array = Json::array();

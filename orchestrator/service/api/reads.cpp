@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "dashboard/assets.hpp"
+#include "report/json.hpp"
 #include "report/verification.hpp"
 #include "service/api/paging.hpp"
 #include "service/api/routes.hpp"
@@ -20,8 +21,6 @@ using dashboard::found;
 constexpr int kMaxHistoryPage = 500;
 constexpr int kExamples = 20;
 
-Json time_or_null(std::optional<UnixTime> time) { return time ? Json(format_time(*time)) : Json(); }
-
 Json run_summary_json(const Verification& run) {
   Json json = report::verification_json(run);
   json.erase("tests");
@@ -36,20 +35,20 @@ Json backport_row_json(const store::BackportRow& backport) {
   return {{"id", backport.id},
           {"repo", backport.repository},
           {"title", backport.title},
-          {"pull_request", backport.pull_request ? Json(*backport.pull_request) : Json()},
+          {"pull_request", report::value_or_null(backport.pull_request)},
           {"onto", backport.onto},
           {"status", status_name(backport.status, any_adapted(backport.items))},
-          {"branch", text_or_null(backport.branch)},
-          {"commit", text_or_null(backport.commit)},
-          {"base", text_or_null(backport.base)},
-          {"url", text_or_null(backport.url)},
+          {"branch", report::text_or_null(backport.branch)},
+          {"commit", report::text_or_null(backport.commit)},
+          {"base", report::text_or_null(backport.base)},
+          {"url", report::text_or_null(backport.url)},
           {"sources", ids_of(backport.sources)},
           {"conflicts", array_of(backport.conflicts, conflict_json)},
           {"prerequisites", ids_of(backport.prerequisites)},
           {"follow_ups", ids_of(backport.follow_ups)},
           {"run", backport.run ? Json(backport.run->run) : Json()},
           {"conclusion", backport.run ? Json(name_of(backport.run->conclusion)) : Json()},
-          {"requested_by", text_or_null(backport.requested_by)},
+          {"requested_by", report::text_or_null(backport.requested_by)},
           {"created_at", format_time(backport.created_at)},
           {"updated_at", format_time(backport.updated_at)}};
 }
@@ -62,16 +61,16 @@ Json record_json(const store::TestRecord& record) {
   Json json;
   json["run"] = record.run;
   json["commit"] = record.commit;
-  json["branch"] = text_or_null(record.branch);
+  json["branch"] = report::text_or_null(record.branch);
   json["platform"] = record.platform;
   json["emulated"] = record.emulated;
   json["started_at"] = format_time(record.time);
-  json["verdict"] = record.verdict ? Json(name_of(*record.verdict)) : Json();
+  json["verdict"] = report::name_or_null(record.verdict);
   json["runs"] = record.head.runs;
   json["failures"] = record.head.failures;
   json["duration_ms"] = record.duration.count();
-  json["runner"] = text_or_null(record.runner);
-  json["warp_size"] = record.warp_size == 0 ? Json() : Json(record.warp_size);
+  json["runner"] = report::text_or_null(record.runner);
+  json["warp_size"] = report::number_or_null(record.warp_size);
   return json;
 }
 
@@ -100,11 +99,11 @@ Json runner_record_json(const RunnerRecord& runner) {
           {"launcher", runner.launcher},
           {"labels", runner.labels},
           {"slots", runner.slots},
-          {"devices", text_or_null(runner.devices)},
-          {"seen_at", time_or_null(runner.seen_at)},
+          {"devices", report::text_or_null(runner.devices)},
+          {"seen_at", report::time_or_null(runner.seen_at)},
           {"faults", runner.faults},
           {"set_aside", runner.is_set_aside()},
-          {"problem", text_or_null(runner.problem)}};
+          {"problem", report::text_or_null(runner.problem)}};
 }
 
 Json get_runs(const dashboard::Request& request) {
@@ -139,7 +138,7 @@ Json get_test(const dashboard::Request& request) {
   Json json = test_row_json(found(store::find_test_row(request.database, request.id), "test"));
   json["quarantines"] = array_of(store::rulings_of(request.database, request.id, "", 0),
                                  [](const store::TestRuling& ruling) {
-                                   return Json{{"platform", text_or_null(ruling.platform)},
+                                   return Json{{"platform", report::text_or_null(ruling.platform)},
                                                {"author", ruling.author},
                                                {"reason", ruling.reason},
                                                {"expires_at", format_time(ruling.expires_at)}};
