@@ -58,6 +58,10 @@ ObjectId Picker::base_tree(const Commit& source) {
   return repository_.commit(parent).tree;
 }
 
+std::vector<FileChange> Picker::changes(const Commit& source) {
+  return diff_trees(repository_.objects(), base_tree(source), source.tree);
+}
+
 Patch Picker::patch(const Commit& source) {
   const ObjectId base = base_tree(source);
   prefetch_edited_files(repository_, {base, "", source.tree});

@@ -7,6 +7,7 @@
 
 #include "git/merge/git_merge.hpp"
 #include "git/merge/patch.hpp"
+#include "git/tree_diff.hpp"
 
 namespace regraft::git {
 
@@ -34,6 +35,7 @@ class Picker {
 
   // The tree that the change starts from. A shallow clone fetches the parent if it must.
   [[nodiscard]] ObjectId base_tree(const Commit& source);
+  [[nodiscard]] std::vector<FileChange> changes(const Commit& source);
   [[nodiscard]] Patch patch(const Commit& source);
 
  private:

@@ -166,8 +166,7 @@ class BatchTrials {
         if (item.change == changes_[at].key && !item.blame.what.empty()) blamed.insert(at);
       }
       for (const git::Commit& commit : changes_[at].commits) {
-        for (const git::FileChange& file :
-             git::diff_trees(clone_.repository.objects(), picker_.base_tree(commit), commit.tree)) {
+        for (const git::FileChange& file : picker_.changes(commit)) {
           if (glob_match_any(suspect_paths_, file.path)) near.insert(at);
         }
       }

@@ -65,9 +65,7 @@ class RequestCheck {
       return has_moved(file.path) ||
              (file.before.exists() && !objects.lookup(base_tree_, file.path).exists());
     };
-    return std::ranges::any_of(
-               git::diff_trees(objects, target_.picker().base_tree(commit), commit.tree),
-               is_touched) &&
+    return std::ranges::any_of(target_.picker().changes(commit), is_touched) &&
            !lacks_a_line_of(commit);
   }
 

@@ -28,7 +28,7 @@ policy::CommitFacts FactReader::facts_of(const git::Entry& commit) {
   policy::CommitFacts facts{read.message, git::parse_identity(read.author).email,
                             committed_at(read)};
   std::size_t fragments = 0;
-  for (const git::FileChange& change : changes_of(read)) {
+  for (const git::FileChange& change : target_.picker().changes(read)) {
     policy::TouchedFile file{change.path, policy::kind_of_path(change.path),
                              !change.before.exists(),
                              repository_.objects().lookup(target_.tree(), change.path).exists()};
@@ -97,7 +97,7 @@ void FactReader::prefetch(const std::vector<const git::Entry*>& commits) {
   if (!git::is_partial_clone(repository_)) return;
   std::vector<git::ObjectId> blobs;
   for (const git::Entry* commit : commits) {
-    std::vector<git::FileChange> changes = changes_of(repository_.commit(commit->id));
+    std::vector<git::FileChange> changes = target_.picker().changes(repository_.commit(commit->id));
     changes.resize(std::min(changes.size(), kMaxFilesCounted));
     for (const git::FileChange& change : changes) {
       for (const git::Node& node : {change.before, change.after,
@@ -111,7 +111,8 @@ void FactReader::prefetch(const std::vector<const git::Entry*>& commits) {
 
 policy::LineCounts FactReader::lines_of(const git::Entry& commit,
                                         const policy::CommitFacts& facts) {
-  const std::vector<git::FileChange> changes = changes_of(repository_.commit(commit.id));
+  const std::vector<git::FileChange> changes =
+      target_.picker().changes(repository_.commit(commit.id));
   std::vector<const policy::TouchedFile*> files = policy::main_files(facts);
   policy::LineCounts counts{.is_partial = files.size() > kMaxFilesCounted};
   files.resize(std::min(files.size(), kMaxFilesCounted));
@@ -145,10 +146,6 @@ UnixTime FactReader::released_at() {
       tag.ok() ? repository_.find_commit("refs/tags/" + std::string(trim(tag.output)))
                : std::nullopt;
   return committed_at(repository_.commit(tagged.value_or(tip)));
-}
-
-std::vector<git::FileChange> FactReader::changes_of(const git::Commit& commit) {
-  return git::diff_trees(repository_.objects(), target_.picker().base_tree(commit), commit.tree);
 }
 
 // Empty unless it is text, and can be read.

@@ -28,7 +28,6 @@ class FactReader {
   [[nodiscard]] UnixTime released_at();
 
  private:
-  [[nodiscard]] std::vector<git::FileChange> changes_of(const git::Commit& commit);
   [[nodiscard]] git::Object text_of(const git::Node& node);
   [[nodiscard]] std::string entry_added_by(const git::FileChange& change);
   void add_series(const git::Entry& commit, policy::CommitFacts& facts);

@@ -80,8 +80,9 @@ Whereabouts Successor::by_name(const git::Entry& patch) {
                          (differing > 0 || git::likeness(ours, theirs) <= git::kHalfAlike);
   if (is_unlike || !git::may_stand_for(theirs, ours))
     return {.reason = named + ", but does not do all that it does"};
-  const std::string unmade =
-      first_lacking(git::Edits(repository_.objects(), changes_of(patch)), copies.back());
+  const std::string unmade = first_lacking(
+      git::Edits(repository_.objects(), picker_.changes(repository_.commit(patch.id))),
+      copies.back());
   if (!unmade.empty()) return {.reason = named + ", but an edit of " + unmade + " is not there"};
   if (git::is_gone_from(repository_.objects(), target_.tree(), theirs, ours))
     return {.reason = named + ", but nothing of that is left"};
@@ -94,7 +95,7 @@ Whereabouts Successor::by_name(const git::Entry& patch) {
 // A squash names nothing, and later work may since have changed the lines. So each commit that
 // touched these files is asked whether it had them.
 Whereabouts Successor::by_content(const git::Entry& patch) {
-  const std::vector<git::FileChange> changes = changes_of(patch);
+  const std::vector<git::FileChange> changes = picker_.changes(repository_.commit(patch.id));
   std::vector<std::string> paths;
   for (const git::FileChange& change : changes) paths.push_back(change.path);
   std::vector<CommitId> editors = repository_.rev_list(
@@ -125,17 +126,12 @@ std::string Successor::first_lacking(const git::Edits& edits, const CommitId& co
   return edits.first_taken_back(picker_.base_tree(commit), commit.tree, target_.tree());
 }
 
-std::vector<git::FileChange> Successor::changes_of(const git::Entry& patch) {
-  const git::Commit commit = repository_.commit(patch.id);
-  return git::diff_trees(repository_.objects(), picker_.base_tree(commit), commit.tree);
-}
-
 // Its edits, then the same together with each later patch of its files: a series may have gone over
 // as one commit.
 std::vector<std::pair<const git::Entry*, git::Edits>> Successor::versions_of(
     const git::Entry& patch) {
   git::ObjectStore& objects = repository_.objects();
-  std::vector<git::FileChange> changes = changes_of(patch);
+  std::vector<git::FileChange> changes = picker_.changes(repository_.commit(patch.id));
   std::vector<std::pair<const git::Entry*, git::Edits>> versions;
   versions.emplace_back(&patch, git::Edits(objects, changes));
   for (auto later = std::ranges::upper_bound(patches_, &patch);

@@ -29,7 +29,6 @@ class Successor {
   [[nodiscard]] Whereabouts by_name(const git::Entry& patch);
   [[nodiscard]] Whereabouts by_content(const git::Entry& patch);
   [[nodiscard]] std::string first_lacking(const git::Edits& edits, const CommitId& copy);
-  [[nodiscard]] std::vector<git::FileChange> changes_of(const git::Entry& patch);
   [[nodiscard]] std::vector<std::pair<const git::Entry*, git::Edits>> versions_of(
       const git::Entry& patch);
 

@@ -114,8 +114,7 @@ const Entry* CopyFinder::by_patch(const Entry& source) {
   }
   const Commit commit = repository.commit(source.id);
   std::vector<std::string> paths;
-  for (FileChange& change :
-       diff_trees(repository.objects(), picker_.base_tree(commit), commit.tree)) {
+  for (FileChange& change : picker_.changes(commit)) {
     paths.push_back(std::move(change.path));
   }
   std::string id;

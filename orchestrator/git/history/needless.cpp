@@ -101,8 +101,7 @@ class NeedJudge {
     const Commit commit = repository_.commit(source.id);
     const Entry* author = nullptr;
     std::string path;
-    for (const FileChange& change :
-         diff_trees(repository_.objects(), picker_.base_tree(commit), commit.tree)) {
+    for (const FileChange& change : picker_.changes(commit)) {
       if (!change.before.exists() || policy::kind_of_path(change.path) != policy::PathKind::kCode)
         continue;
       author = author_of_absent_code(source, change);

@@ -15,7 +15,7 @@ constexpr std::size_t kMaxSuspectFiles = 20;
 // those that the branch lacks, and likeliest one of the same name.
 std::vector<FileChange> changes_at(Picker& picker, const Commit& commit, const ConflictSite& site) {
   ObjectStore& objects = picker.repository().objects();
-  std::vector<FileChange> changes = diff_trees(objects, picker.base_tree(commit), commit.tree);
+  std::vector<FileChange> changes = picker.changes(commit);
   const auto named = std::ranges::find(changes, site.path, &FileChange::path);
   if (named != changes.end()) return {*named};
   std::erase_if(changes, [&](const FileChange& change) {
