@@ -37,8 +37,7 @@ std::string describe_match(const Match& match) {
   if (match.matched_by == MatchKind::kMark) return "marked as present";
   if (match.matched_by == MatchKind::kResolution) return "resolved to no change";
   if (match.copy.empty()) return "picking it changes nothing";
-  return fmt::format("present as {}, by {}", short_id(match.copy),
-                     replace_all(name_of(match.matched_by), "_", " "));
+  return fmt::format("present as {}, by {}", short_id(match.copy), describe(match.matched_by));
 }
 
 void print_sources(Terminal& terminal, const Backport& backport) {
@@ -108,8 +107,7 @@ void print_items(Terminal& terminal, const Backport& batch) {
   for (const BackportItem& item : batch.items) {
     terminal.line_of({Cell(fmt::format("  {:9}", name_of(item.status)), status_cell(item).colour),
                       commit_line(item.commit)});
-    const std::string& note = item.blame.what.empty() ? item.reason : item.blame.what;
-    if (!note.empty()) terminal.line(std::string(22, ' ') + note, Colour::kDim);
+    if (!item.note().empty()) terminal.line(std::string(22, ' ') + item.note(), Colour::kDim);
   }
 }
 

@@ -15,11 +15,6 @@ namespace {
 constexpr std::size_t kMaxTableRows = 40;
 constexpr std::size_t kMaxFailuresInFull = 3;
 
-Colour conclusion_colour(Conclusion conclusion) {
-  if (conclusion == Conclusion::kPassed) return Colour::kGreen;
-  return conclusion == Conclusion::kRegression ? Colour::kRed : Colour::kYellow;
-}
-
 Row verdict_row(const TestVerdict& test) {
   const bool needs_suite = test.id == kSuiteTest;
   std::string evidence = describe_evidence(test);
@@ -96,6 +91,11 @@ Colour colour_of(Verdict verdict) {
   }
 }
 
+Colour colour_of(Conclusion conclusion) {
+  if (conclusion == Conclusion::kPassed) return Colour::kGreen;
+  return conclusion == Conclusion::kRegression ? Colour::kRed : Colour::kYellow;
+}
+
 std::string platform_label(const std::string& platform, bool emulated) {
   return emulated && !contains(platform, "emulated") ? platform + " (emulated)" : platform;
 }
@@ -119,7 +119,7 @@ void print_verification(Terminal& terminal, const Verification& verification, De
   terminal.line_of(
       {fmt::format("Run {}, {}{}: ", verification.run, short_id(header.head),
                    header.base.empty() ? "" : fmt::format(" against {}", short_id(header.base))),
-       {conclusion, conclusion_colour(verification.conclusion)},
+       {conclusion, colour_of(verification.conclusion)},
        verification.interruption.empty() ? ""
                                          : " (interrupted: " + verification.interruption + ")"});
 }

@@ -17,6 +17,7 @@ void report_verification(Terminal& terminal, const Verification& verification,
 void print_omissions(Terminal& terminal, const std::vector<Omission>& omissions);
 
 [[nodiscard]] Colour colour_of(Verdict verdict);
+[[nodiscard]] Colour colour_of(Conclusion conclusion);
 // The name, marked as emulated unless it says so itself.
 [[nodiscard]] std::string platform_label(const std::string& platform, bool emulated);
 

@@ -6,6 +6,7 @@
 #include "cli/change_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/print_backport.hpp"
+#include "cli/print_verification.hpp"
 #include "flow/status/status.hpp"
 #include "report/backport_json.hpp"
 #include "report/conclusion.hpp"
@@ -33,9 +34,7 @@ Cell backport_cell(const store::StoredBackport& stored) {
   const Conclusion conclusion = *stored.conclusion;
   return {fmt::format("{}, {} (run {})", name,
                       report::describe_conclusion(conclusion, stored.excused), *stored.run),
-          conclusion == Conclusion::kPassed       ? Colour::kGreen
-          : conclusion == Conclusion::kRegression ? Colour::kRed
-                                                  : Colour::kYellow};
+          colour_of(conclusion)};
 }
 
 void print_status_table(Terminal& terminal, const std::vector<store::StoredBackport>& backports) {

@@ -77,7 +77,7 @@ View item_view(const BackportItem& item) {
       .set("commit", short_id(item.commit.id))
       .set("subject", clip(item.commit.subject))
       .set("state", state_view(state_of(item)))
-      .set("why", clip(item.blame.what.empty() ? item.reason : item.blame.what));
+      .set("why", clip(item.note()));
 }
 
 View batch_view(const store::BatchRecord& record, bool running) {

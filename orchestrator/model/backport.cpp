@@ -94,6 +94,15 @@ std::string_view name_of(MatchKind kind) {
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
+std::string describe(MatchKind kind) { return replace_all(name_of(kind), "_", " "); }
+
+std::vector<std::string> paths_of(const std::vector<Conflict>& conflicts) {
+  std::vector<std::string> paths;
+  paths.reserve(conflicts.size());
+  for (const Conflict& conflict : conflicts) paths.push_back(conflict.path);
+  return paths;
+}
+
 std::vector<CommitId> ids_of(const std::vector<CommitSummary>& commits) {
   std::vector<CommitId> ids;
   ids.reserve(commits.size());

@@ -77,6 +77,8 @@ struct Conflict {
   std::optional<SubmoduleChoice> submodule{};
 };
 
+[[nodiscard]] std::vector<std::string> paths_of(const std::vector<Conflict>& conflicts);
+
 // How a commit was found on a branch.
 enum class MatchKind {
   kAncestry,    // The branch inherited it.
@@ -91,6 +93,8 @@ enum class MatchKind {
 };
 
 [[nodiscard]] std::string_view name_of(MatchKind kind);
+// For people: "origin line".
+[[nodiscard]] std::string describe(MatchKind kind);
 
 struct Match {
   MatchKind matched_by = MatchKind::kContent;
@@ -145,6 +149,9 @@ struct BackportItem {
   [[nodiscard]] bool is_left_out() const {
     return status == ItemStatus::kConflict || status == ItemStatus::kSkipped;
   }
+  [[nodiscard]] bool needs_a_person() const { return is_left_out() || !blame.what.empty(); }
+  // What people are told beside its status.
+  [[nodiscard]] const std::string& note() const { return blame.what.empty() ? reason : blame.what; }
 };
 
 [[nodiscard]] bool any_adapted(const std::vector<BackportItem>& items);

@@ -15,8 +15,7 @@ constexpr std::size_t kMaxTableBytes = 55'000;
 constexpr std::size_t kMaxAnswerBytes = 8'000;  // A comment may answer for several targets.
 
 std::string item_row(const BackportItem& item) {
-  const bool is_blamed = !item.blame.what.empty();
-  const std::string& note = is_blamed ? item.blame.what : item.reason;
+  const std::string& note = item.note();
   return fmt::format(
       "| {} | {} | {}{} | {} |\n", item.commit.id, code_cell(item.commit.subject, 100),
       item.status == ItemStatus::kWontFix ? "won't fix" : name_of(item.status),
@@ -25,7 +24,7 @@ std::string item_row(const BackportItem& item) {
 
 std::string item_table(std::vector<BackportItem> items, std::size_t max_bytes) {
   std::ranges::stable_partition(items, [](const BackportItem& item) {
-    return !item.blame.what.empty() || item.is_left_out() || item.status == ItemStatus::kAdapted;
+    return item.needs_a_person() || item.status == ItemStatus::kAdapted;
   });
   std::string text = "| Commit | Subject | Status | Why |\n|---|---|---|---|\n";
   for (std::size_t at = 0; at < items.size(); ++at) {

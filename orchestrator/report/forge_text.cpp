@@ -157,7 +157,7 @@ std::string present_markdown(const Backport& backport) {
   for (const Match& match : backport.present) {
     matches.push_back(fmt::format("{}{} (matched by {})", match.source,
                                   match.copy.empty() ? "" : " as " + match.copy,
-                                  replace_all(name_of(match.matched_by), "_", " ")));
+                                  describe(match.matched_by)));
   }
   return fmt::format("**{} already has this change.**\n\n{}", code_span(backport.onto),
                      bullet_list(matches));

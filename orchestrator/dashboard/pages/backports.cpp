@@ -63,11 +63,8 @@ void add_commits(View& page, const Section& section, std::string_view heading,
   page.add("commit_lists", std::move(list));
 }
 
-// Those that need a person come first.
 void add_items(View& page, const Section& section, std::vector<BackportItem> items) {
-  std::ranges::stable_partition(items, [](const BackportItem& item) {
-    return item.is_left_out() || !item.blame.what.empty();
-  });
+  std::ranges::stable_partition(items, &BackportItem::needs_a_person);
   page.set("summary", describe(items)).set("items_pager", section.pager(std::ssize(items)));
   for (const BackportItem& item : section.of(items)) {
     page.add("items", item_view(item));

@@ -44,9 +44,7 @@ View batch_of_release(store::BackportRow batch) {
       .set("link", item_link("backports", batch.id))
       .set("state", state_view(state_of(batch)))
       .set("summary", describe(batch.items));
-  std::ranges::stable_partition(batch.items, [](const BackportItem& item) {
-    return item.is_left_out() || !item.blame.what.empty();
-  });
+  std::ranges::stable_partition(batch.items, &BackportItem::needs_a_person);
   for (const BackportItem& item : batch.items | std::views::take(kReleaseListSize)) {
     view.add("items", item_view(item));
   }

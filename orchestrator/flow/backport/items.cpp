@@ -29,7 +29,7 @@ BackportItem item_of(const Backport& result, const CommitSummary& source, bool i
   };
   const auto match = std::ranges::find(result.present, source.id, &Match::source);
   if (match != result.present.end()) {
-    const std::string how = replace_all(name_of(match->matched_by), "_", " ");
+    const std::string how = describe(match->matched_by);
     return item(ItemStatus::kPresent,
                 match->copy.empty() || match->copy == source.id
                     ? "by " + how
@@ -61,9 +61,7 @@ void note_adaptations(const PlanStep& step, Backport& result) {
 }  // namespace
 
 std::string conflict_reason(const Backport& backport) {
-  std::vector<std::string> paths;
-  for (const Conflict& conflict : backport.conflicts) paths.push_back(conflict.path);
-  std::string reason = "in " + some_of(paths);
+  std::string reason = "in " + some_of(paths_of(backport.conflicts));
   std::vector<std::string> awaited;
   for (const OpenBackport& other : backport.waits_for) awaited.push_back(describe(other));
   if (!awaited.empty()) return reason + "; it waits for " + some_of(awaited);

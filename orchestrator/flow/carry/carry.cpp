@@ -100,8 +100,7 @@ class Carrier {
   CarriedPatch judge_conflict(const git::Entry& patch, const git::Merged& merged) {
     const Whereabouts found = successor_.find(patch, merged);
     if (found.is_present) return {patch.summary(), CarryStatus::kPresent, found.reason, found.copy};
-    std::vector<std::string> paths;
-    for (const Conflict& conflict : merged.conflicts) paths.push_back(conflict.path);
+    const std::vector<std::string> paths = paths_of(merged.conflicts);
     std::string reason = "conflicts in " + join(paths, ", ");
     const auto shares_a_path = [&](const auto& earlier) {
       return std::ranges::any_of(

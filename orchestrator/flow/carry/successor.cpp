@@ -72,8 +72,8 @@ Whereabouts Successor::by_name(const git::Entry& patch) {
 
   const git::Patch ours = sum_of_patches(picker_, {patch.id});
   const git::Patch theirs = sum_of_patches(picker_, copies);
-  const std::string named = fmt::format("{} matches it by {}", short_id(match->copy),
-                                        replace_all(name_of(match->matched_by), "_", " "));
+  const std::string named =
+      fmt::format("{} matches it by {}", short_id(match->copy), describe(match->matched_by));
   // Only a copy's other lines can be taken as adapted, and a subject does not prove a copy.
   const std::size_t differing = count_lines_not_added(ours, theirs);
   const bool is_unlike = match->matched_by == MatchKind::kSubject &&

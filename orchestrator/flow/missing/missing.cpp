@@ -107,11 +107,7 @@ class BranchAudit {
     row.commit = commit.summary();
     row.applies = merged.clean();
     std::vector<std::string> notes = {row.note, presence.warning};
-    if (!merged.clean()) {
-      std::vector<std::string> paths;
-      for (const Conflict& conflict : merged.conflicts) paths.push_back(conflict.path);
-      notes.push_back("conflicts in " + join(paths, ", "));
-    }
+    if (!merged.clean()) notes.push_back("conflicts in " + join(paths_of(merged.conflicts), ", "));
     std::erase(notes, "");
     row.note = join(notes, "; ");
     place->second = std::move(row);
