@@ -45,8 +45,7 @@ struct NearImports {
 NearImports imports_near(git::Repository& repository, store::Database& database, RunId beside,
                          const std::string& platform, const ChangeUnderTest& change) {
   NearImports near;
-  for (const CommitId& commit : repository.ancestors(change.base, kCiHistoryCommits)) {
-    if (commit == change.head) continue;
+  for (const CommitId& commit : ci_history(repository, change.base, change.head)) {
     store::CommitImports imports = store::imports_of(database, beside, commit, platform);
     if (!imports.has_passes) continue;
     if (!near.nearest || (!near.nearest->is_whole && imports.is_whole)) near.nearest = imports;
@@ -105,6 +104,15 @@ Losses common_to(const Losses& some, const Losses& others) {
 }
 
 }  // namespace
+
+std::vector<CommitId> ci_history(git::Repository& repository, const CommitId& base,
+                                 const CommitId& head) {
+  constexpr std::size_t kCommits =
+      20;  // Three failures are a regression only beside so many passes.
+  std::vector<CommitId> commits = repository.ancestors(base, kCommits);
+  std::erase(commits, head);
+  return commits;
+}
 
 std::optional<LostTests> find_lost_tests(git::Repository& repository, store::Database& database,
                                          const std::string& platform,

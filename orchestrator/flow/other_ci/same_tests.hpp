@@ -12,9 +12,10 @@
 
 namespace regraft::flow {
 
-// How many of a branch's latest commits are searched for another CI's results. Three failures are a
-// regression only beside about this many passes.
-inline constexpr std::size_t kCiHistoryCommits = 20;
+// The latest commits up to `base`, the nearest first, that are searched for another CI's results.
+// `head` is never among them.
+[[nodiscard]] std::vector<CommitId> ci_history(git::Repository& repository, const CommitId& base,
+                                               const CommitId& head);
 
 struct LostTests {
   std::vector<TestVerdict> tests{};  // Each is inconclusive.

@@ -156,8 +156,8 @@ class ResultsLook {
     git::Repository& repository = mirror_.clone().repository;
     bool has_list = false;
     for (const CommitId& base : flow::bases_tested(repository, check.comparison.base, head)) {
-      for (const CommitId& commit : repository.ancestors(base, flow::kCiHistoryCommits)) {
-        if (commit == head || counts_in(builds_at(commit))[Verdict::kPassed] == 0) continue;
+      for (const CommitId& commit : flow::ci_history(repository, base, head)) {
+        if (counts_in(builds_at(commit))[Verdict::kPassed] == 0) continue;
         has_list = true;
         if (!all) break;
       }
@@ -200,8 +200,8 @@ class ResultsLook {
     git::Repository& repository = mirror_.clone().repository;
     std::vector<CommitId> commits;
     for (const CommitId& base : flow::bases_tested(repository, check.comparison.base, head)) {
-      for (const CommitId& commit : repository.ancestors(base, flow::kCiHistoryCommits)) {
-        if (commit != head && std::ranges::count(commits, commit) == 0) commits.push_back(commit);
+      for (const CommitId& commit : flow::ci_history(repository, base, head)) {
+        if (std::ranges::count(commits, commit) == 0) commits.push_back(commit);
       }
     }
     return commits;
