@@ -3,6 +3,7 @@
 #include "base/markdown.hpp"
 #include "policy/assignment.hpp"
 #include "policy/finishing.hpp"
+#include "service/jobs/backoff.hpp"
 
 namespace regraft::service {
 namespace {
@@ -61,10 +62,8 @@ std::vector<std::string> assign_backport(const forge::PullRequest& pull, forge::
   const auto attempt = [&](bool is_needed, const std::string& what, const auto& step) {
     try {
       if (is_needed) step();
-    } catch (const forge::Unauthorized&) {
-      throw;
     } catch (const Error& error) {
-      if (error.kind() != Error::Kind::kInput) throw;
+      if (!is_refusal(error)) throw;
       refusals.push_back(fmt::format("The forge would not {}: {}", what, code_span(error.what())));
     }
   };

@@ -19,6 +19,10 @@ const Kind* as_problem(const std::exception& problem) {
 
 }  // namespace
 
+bool is_refusal(const Error& error) {
+  return error.kind() == Error::Kind::kInput && as_problem<forge::Unauthorized>(error) == nullptr;
+}
+
 store::JobEnding ending_after(const std::exception& problem, const store::Job& job, UnixTime time) {
   using store::JobState;
   const Error* error = as_problem<Error>(problem);
@@ -28,9 +32,8 @@ store::JobEnding ending_after(const std::exception& problem, const store::Job& j
     const UnixTime wait = std::chrono::ceil<std::chrono::seconds>(limit->wait()).count() + 1;
     return {JobState::kQueued, problem.what(), time + wait};
   }
-  const bool needs_a_person = as_problem<flow::PushRefused>(problem) != nullptr ||
-                              (error != nullptr && error->kind() == Error::Kind::kInput &&
-                               as_problem<forge::Unauthorized>(problem) == nullptr);
+  const bool needs_a_person =
+      as_problem<flow::PushRefused>(problem) != nullptr || (error != nullptr && is_refusal(*error));
   const bool builds = job.heading.kind == "verify" || job.heading.kind == "bisect";
   const int allowed = builds ? kMaxVerifyFailures : kMaxFailures;
   if (needs_a_person || job.failures + 1 >= allowed) return {JobState::kFailed, problem.what()};

@@ -3,9 +3,13 @@
 
 #include <exception>
 
+#include "base/error.hpp"
 #include "store/jobs.hpp"
 
 namespace regraft::service {
+
+// An input error that would come again. Credentials that the forge rejects may yet be renewed.
+[[nodiscard]] bool is_refusal(const Error& error);
 
 // Outages and expired credentials are tried again, ever less often, for about a day; a
 // verification, which is costly, three times. What only a person can mend fails at once.

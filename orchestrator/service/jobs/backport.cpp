@@ -9,6 +9,7 @@
 #include "flow/share/share.hpp"
 #include "report/forge_text.hpp"
 #include "service/jobs/assign.hpp"
+#include "service/jobs/backoff.hpp"
 #include "service/log.hpp"
 #include "store/backports.hpp"
 
@@ -184,12 +185,10 @@ store::JobState run_backport(const job::Backport& job, const config::SiteRepo& r
   bool is_picked = false;
   try {
     return make_backport(job, repo, forge, mirror, store, reconciler, is_picked);
-  } catch (const forge::Unauthorized&) {
-    throw;
   } catch (const Error& error) {
     // A mistake in a comment or a label is its author's to mend, and no alarm for an operator.
     // Through the API, only the job's state can tell of it.
-    if (is_picked || !job.asked_on || error.kind() != Error::Kind::kInput) throw;
+    if (is_picked || !job.asked_on || !is_refusal(error)) throw;
     reconciler.submit(job.order,
                       policy::BackportFailed{job.ticket, {without_secrets(error.what()), true}});
     return store::JobState::kDone;

@@ -9,6 +9,7 @@
 #include "ci/build.hpp"
 #include "ci/choice.hpp"
 #include "flow/ingest/fetched.hpp"
+#include "service/jobs/backoff.hpp"
 #include "service/log.hpp"
 #include "store/checks.hpp"
 #include "store/jobs.hpp"
@@ -64,10 +65,8 @@ std::vector<policy::CiBuild> BuildFetcher::builds_of(const store::CiKey& key,
                  ? ci::choose_statuses(forge_.reported_statuses(key.commit), ci.status, key.subject)
                  : ci::choose_runs(forge_.workflow_runs(key.commit), ci.workflow, key.subject,
                                    comparison);
-  } catch (const forge::Unauthorized&) {
-    throw;
   } catch (const Error& error) {
-    if (error.kind() != Error::Kind::kInput) throw;
+    if (!is_refusal(error)) throw;
     return {
         {.name = "", .problem = "its builds cannot be listed: " + without_secrets(error.what())}};
   }

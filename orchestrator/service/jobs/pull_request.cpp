@@ -6,6 +6,7 @@
 #include "base/glob.hpp"
 #include "git/history/message.hpp"
 #include "service/commands.hpp"
+#include "service/jobs/backoff.hpp"
 #include "service/jobs/backport.hpp"
 #include "service/jobs/finish.hpp"
 #include "service/jobs/follow_ups.hpp"
@@ -36,10 +37,8 @@ std::vector<std::string> origins_in(const PullRequest& pull, forge::Forge& forge
     for (const forge::PullCommit& commit : forge.commits_of(pull.number)) {
       std::ranges::copy(git::origins_of(commit.message), std::back_inserter(origins));
     }
-  } catch (const forge::Unauthorized&) {
-    throw;
   } catch (const Error& error) {  // With too many commits to list, only its branch's name can tell.
-    if (error.kind() != Error::Kind::kInput) throw;
+    if (!is_refusal(error)) throw;
   }
   return origins;
 }

@@ -8,6 +8,7 @@
 #include "git/history/message.hpp"
 #include "git/picker.hpp"
 #include "report/forge_text.hpp"
+#include "service/jobs/backoff.hpp"
 #include "service/jobs/pull_request.hpp"
 #include "service/people.hpp"
 #include "store/backports.hpp"
@@ -51,10 +52,8 @@ template <class List>
 auto unless_forbidden(const List& list) -> decltype(list()) {
   try {
     return list();
-  } catch (const forge::Unauthorized&) {
-    throw;
   } catch (const Error& error) {
-    if (error.kind() != Error::Kind::kInput) throw;
+    if (!is_refusal(error)) throw;
     return {};
   }
 }
