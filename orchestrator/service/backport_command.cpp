@@ -154,6 +154,14 @@ BackportOrder without_repository(BackportOrder order, const std::string& repo) {
   return order;
 }
 
+std::vector<std::string> with_repository(std::vector<std::string> changes,
+                                         const std::string& repo) {
+  for (std::string& change : changes) {
+    if (change.starts_with('#')) change.insert(0, repo);
+  }
+  return changes;
+}
+
 BackportOrder completed(BackportOrder order, PullNumber asked_on) {
   const bool is_about_the_batch =
       !order.batch.empty() && (!order.drops.empty() || order.drop_culprits || order.retire);

@@ -24,6 +24,10 @@ void read_backport_command(const std::string& arguments, std::vector<BackportOrd
 
 // With the pull requests of `repo` as bare numbers, so that each has one name.
 [[nodiscard]] BackportOrder without_repository(BackportOrder order, const std::string& repo);
+// The other way: in a fork, a bare number could also be upstream's.
+[[nodiscard]] std::vector<std::string> with_repository(std::vector<std::string> changes,
+                                                       const std::string& repo);
+
 // With its changes in a fixed order, and `asked_on` as the change where it needs one and names
 // none. That is 0 on an issue.
 [[nodiscard]] BackportOrder completed(BackportOrder order, PullNumber asked_on);

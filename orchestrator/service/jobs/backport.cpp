@@ -8,6 +8,7 @@
 #include "flow/clone/clone.hpp"
 #include "flow/share/share.hpp"
 #include "report/forge_text.hpp"
+#include "service/backport_command.hpp"
 #include "service/jobs/assign.hpp"
 #include "service/jobs/backoff.hpp"
 #include "service/log.hpp"
@@ -47,25 +48,18 @@ std::optional<std::string> find_source_branch(const BackportOrder& order, forge:
 
 flow::BackportRequest backport_request(const job::Backport& job, const std::string& trunk,
                                        forge::Forge& forge) {
-  flow::BackportRequest request{.changes = job.order.changes,
-                                .targets = {job.order.target},
-                                .trunk = trunk,
-                                .force = job.order.force,
-                                .with_prerequisites = job.order.with_prerequisites,
-                                .with_follow_ups = job.order.with_follow_ups,
-                                .with_resolutions = job.order.with_resolutions,
-                                .requested_by = job.requested_by,
-                                .forge = &forge,
-                                .batch = job.order.batch,
-                                .drops = job.order.drops,
-                                .drop_culprits = job.order.drop_culprits};
-  // In a fork, a bare number could also be upstream's.
-  for (std::vector<std::string>* names : {&request.changes, &request.drops}) {
-    for (std::string& change : *names) {
-      if (change.starts_with('#')) change.insert(0, forge.name());
-    }
-  }
-  return request;
+  return {.changes = with_repository(job.order.changes, forge.name()),
+          .targets = {job.order.target},
+          .trunk = trunk,
+          .force = job.order.force,
+          .with_prerequisites = job.order.with_prerequisites,
+          .with_follow_ups = job.order.with_follow_ups,
+          .with_resolutions = job.order.with_resolutions,
+          .requested_by = job.requested_by,
+          .forge = &forge,
+          .batch = job.order.batch,
+          .drops = with_repository(job.order.drops, forge.name()),
+          .drop_culprits = job.order.drop_culprits};
 }
 
 // A bare number holds in any clone, whatever the repository has been called. But in a fork it could
@@ -73,11 +67,7 @@ flow::BackportRequest backport_request(const job::Backport& job, const std::stri
 std::vector<std::string> names_for_a_clone(std::vector<std::string> changes, forge::Forge& forge,
                                            const Mirror& mirror) {
   if (!flow::find_upstream(mirror.clone())) return changes;
-  const std::string name_today = forge.repository().name;
-  for (std::string& change : changes) {
-    if (change.starts_with('#')) change.insert(0, name_today);
-  }
-  return changes;
+  return with_repository(std::move(changes), forge.repository().name);
 }
 
 std::string backport_answer(const BackportResult& result, const flow::BackportRequest& request,

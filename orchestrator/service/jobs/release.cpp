@@ -6,6 +6,7 @@
 #include "flow/missing/missing.hpp"
 #include "flow/share/share.hpp"
 #include "flow/status/status.hpp"
+#include "service/backport_command.hpp"
 #include "store/surveys.hpp"
 
 namespace regraft::service {
@@ -26,10 +27,13 @@ void run_mark(const job::Mark& job, Mirror& mirror, store::LazyDatabase& store) 
   const std::string trunk = mirror.fetch_trunk();
   required_tip(mirror, job.branch);
   flow::receive_shared(clone, store);
-  // In a fork, a bare number could also be upstream's.
-  const std::string change = job.change.starts_with('#') ? clone.name + job.change : job.change;
-  static_cast<void>(flow::mark_changes(
-      clone, store, {{change}, {job.branch}, trunk, job.mark, job.note, job.author}));
+  static_cast<void>(flow::mark_changes(clone, store,
+                                       {with_repository({job.change}, clone.name),
+                                        {job.branch},
+                                        trunk,
+                                        job.mark,
+                                        job.note,
+                                        job.author}));
   store::enqueue(store.open(), clone.name, job::Survey{job.branch});
   if (job.share) static_cast<void>(flow::share_marks(clone, store));
 }
