@@ -10,6 +10,7 @@
 
 namespace regraft::service {
 
+// Asks the forge whether its author may, and obeys all of its commands or none.
 void obey_comment(store::JobId id, const CommentPosted& comment, const config::SiteRepo& repo,
                   forge::Forge& forge, store::LazyDatabase& store, Reconciler& reconciler);
 
