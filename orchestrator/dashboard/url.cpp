@@ -2,30 +2,13 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "forge/url.hpp"
 
 namespace regraft::dashboard {
 namespace {
-
-std::string decode_component(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '%') {
-      decoded += text[at] == '+' ? ' ' : text[at];
-      continue;
-    }
-    const std::string_view digits = text.substr(at + 1, 2);
-    unsigned char byte = 0;
-    const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr;
-    if (end - digits.data() != 2) throw input_error("the address has a bad % escape");
-    decoded += static_cast<char>(byte);
-    at += 2;
-  }
-  return decoded;
-}
 
 std::string encode_component(std::string_view text) {
   std::string encoded;
@@ -48,8 +31,8 @@ Url Url::parse(std::string_view target) {
   for (const std::string_view pair : split(target.substr(std::min(mark + 1, target.size())), '&')) {
     const std::size_t equals = pair.find('=');
     if (equals == std::string_view::npos || equals + 1 == pair.size()) continue;
-    url.parameters_[decode_component(pair.substr(0, equals))] =
-        decode_component(pair.substr(equals + 1));
+    url.parameters_[forge::decode_form_value(pair.substr(0, equals))] =
+        forge::decode_form_value(pair.substr(equals + 1));
   }
   return url;
 }
