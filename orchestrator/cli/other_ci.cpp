@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "forge/connect.hpp"
 #include "forge/url.hpp"
+#include "git/project_file.hpp"
 
 namespace regraft::cli {
 namespace {

@@ -39,6 +39,11 @@ std::string batch_heading(const Backport& batch) {
                      code_span(batch.onto));
 }
 
+// The invisible first line of its body.
+std::string tracker_marker(const Backport& batch) {
+  return comment_marker("tracker " + sha256_hex(batch.onto + " " + batch.change.key).substr(0, 16));
+}
+
 std::string tracker_state(const store::StoredBackport& stored, const std::string& public_url) {
   const BackportStatus status = stored.backport.status;
   if (status == BackportStatus::kRetired) return "It is retired.";
@@ -81,8 +86,7 @@ std::string batch_answer(const BackportResult& result) {
   if (pull && !pull->holds_pick) {
     return fmt::format(
         "**{} could not be updated:** the branch of #{} holds somebody's own commits. Take them "
-        "off "
-        "it, and ask again.",
+        "off it, and ask again.",
         batch_heading(batch), pull->number);
   }
   std::vector<BackportItem> named = batch.items;
@@ -108,10 +112,6 @@ std::string tracker_title(const Backport& batch) {
   // An invisible joiner keeps a branch's name from mentioning anybody.
   return fmt::format("[{}] Tracker of batch {}", replace_all(batch.onto, "@", "@\u2060"),
                      batch_name(batch.change.key));
-}
-
-std::string tracker_marker(const Backport& batch) {
-  return comment_marker("tracker " + sha256_hex(batch.onto + " " + batch.change.key).substr(0, 16));
 }
 
 std::string tracker_body(const store::StoredBackport& stored, const std::string& public_url) {

@@ -21,8 +21,6 @@ inline constexpr const char* kBatchComment = "batch";  // Our comment with the t
 [[nodiscard]] std::string culprits_markdown(const Culprits& found, RunId run);
 
 [[nodiscard]] std::string tracker_title(const Backport& batch);
-// The invisible first line of its body.
-[[nodiscard]] std::string tracker_marker(const Backport& batch);
 // `public_url` is the dashboard's, or empty.
 [[nodiscard]] std::string tracker_body(const store::StoredBackport& stored,
                                        const std::string& public_url);

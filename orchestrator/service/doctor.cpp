@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "ci/client.hpp"
 #include "forge/connect.hpp"
+#include "git/project_file.hpp"
 #include "git/repository.hpp"
 #include "runner/pool.hpp"
 #include "runner/probe.hpp"
@@ -173,7 +174,8 @@ class Examination {
   }
 
   static Diagnosis examine_project(Workspace& clone, forge::Forge& forge) {
-    const auto project = clone.project_at(clone.repository().resolve("probe"));
+    const CommitId tip = clone.repository().resolve("probe");
+    const auto project = git::project_at(clone.repository(), tip);
     if (!project)
       return {"the default branch has none; a branch without its own is not verified",
               Grade::kWarning};
@@ -190,7 +192,6 @@ class Examination {
                 Grade::kMistake};
       }
       if (platform.ci && !platform.ci->uploads()) {  // Throws if the token may not list them.
-        const CommitId tip = clone.repository().resolve("probe");
         platform.ci->status.empty() ? static_cast<void>(forge.workflow_runs(tip))
                                     : static_cast<void>(forge.reported_statuses(tip));
       }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "git/project_file.hpp"
 #include "service/commands.hpp"
 #include "service/jobs/mirror.hpp"
 #include "service/log.hpp"

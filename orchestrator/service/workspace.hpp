@@ -14,7 +14,6 @@
 #include "config/site.hpp"
 #include "flow/clone/clone.hpp"
 #include "forge/git_credentials.hpp"
-#include "git/project_file.hpp"
 #include "runner/probe.hpp"
 #include "runner/site_pool.hpp"
 #include "store/open.hpp"
@@ -54,10 +53,6 @@ class Workspace {
 
   // What the database calls this repository: flow::name_of_clone, else "default".
   [[nodiscard]] const std::string& repo_name();
-
-  [[nodiscard]] std::optional<config::Project> project_at(const CommitId& commit) {
-    return git::project_at(repository(), commit);
-  }
 
   [[nodiscard]] flow::Clone clone();
   [[nodiscard]] std::unique_ptr<runner::RunnerSite> runner_site();

@@ -40,9 +40,8 @@ class BackportPlanner {
     Backport& result = plan.result;
     list_items(plan, decisions_.skipped, finder_.relands());
     if (!plan.stop || !searches()) return plan;
-    advise("open backports", result, [&] {
-      result.waits_for = awaited_backports(target_, start_tree_, result, target_.open_backports());
-    });
+    advise("open backports", result,
+           [&] { result.waits_for = awaited_backports(target_, start_tree_, result); });
     if (!result.waits_for.empty()) result.not_needed.clear();  // What it mends is on its way.
     for (BackportItem& item : result.items) {
       if (item.source() == plan.stop->source.id) item.reason = conflict_reason(result);

@@ -41,8 +41,7 @@ void push_with_lease(git::Repository& repository, const Backport& backport,
     throw PushRefused(fmt::format(
         "GitHub refused the push because the credentials lack the `workflows` permission (a "
         "classic token's `workflow` scope). It asks for that whenever a new branch's workflow "
-        "files differ "
-        "from the default branch's, even if the change touches none. {}",
+        "files differ from the default branch's, even if the change touches none. {}",
         said));
   }
 }

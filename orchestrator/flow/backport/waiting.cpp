@@ -70,8 +70,8 @@ StoredList bases_for(git::Picker& picker, const git::ObjectId& tree, const Backp
 }  // namespace
 
 std::vector<OpenBackport> awaited_backports(Target& target, const git::ObjectId& tree,
-                                            const Backport& backport,
-                                            const std::vector<store::StoredBackport>& open) {
+                                            const Backport& backport) {
+  const std::vector<store::StoredBackport> open = target.open_backports();
   StoredList others;  // Oldest first.
   for (const store::StoredBackport& other : open | std::views::reverse) {
     const BackportStatus status = other.backport.status;

@@ -7,10 +7,9 @@
 
 namespace regraft::flow {
 
-// Those of `open` that a backport which conflicts on `tree` needs first: all of its prerequisites
+// The open backports that one which conflicts on `tree` needs first: all of its prerequisites
 // are theirs, or it applies on top of their branches. None where waiting would not help.
-[[nodiscard]] std::vector<OpenBackport> awaited_backports(
-    Target& target, const git::ObjectId& tree, const Backport& backport,
-    const std::vector<store::StoredBackport>& open);
+[[nodiscard]] std::vector<OpenBackport> awaited_backports(Target& target, const git::ObjectId& tree,
+                                                          const Backport& backport);
 
 }  // namespace regraft::flow

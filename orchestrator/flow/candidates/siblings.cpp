@@ -18,6 +18,13 @@ std::string without_version(std::string_view name) {
   return rest;
 }
 
+// "7.0" and "7.2", or "release/old" and "release/new".
+bool are_sibling_names(std::string_view left, std::string_view right) {
+  const auto folder = [](std::string_view name) { return name.substr(0, name.rfind('/') + 1); };
+  return without_version(left) == without_version(right) ||
+         (!folder(left).empty() && folder(left) == folder(right));
+}
+
 // Local and remote-tracking, the most recently changed first.
 std::vector<git::Branch> find_siblings(git::Repository& repository, const std::string& name,
                                        const std::string& trunk) {
@@ -55,12 +62,6 @@ std::vector<const git::Entry*> sources_named_by(const git::History& history,
 }
 
 }  // namespace
-
-bool are_sibling_names(std::string_view left, std::string_view right) {
-  const auto folder = [](std::string_view name) { return name.substr(0, name.rfind('/') + 1); };
-  return without_version(left) == without_version(right) ||
-         (!folder(left).empty() && folder(left) == folder(right));
-}
 
 std::map<const git::Entry*, std::vector<std::string>> taken_by_siblings(git::Repository& repository,
                                                                         const Target& target,

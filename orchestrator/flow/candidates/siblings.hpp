@@ -9,9 +9,6 @@
 
 namespace regraft::flow {
 
-// Whether the two are named alike: "7.0" and "7.2", or "release/old" and "release/new".
-[[nodiscard]] bool are_sibling_names(std::string_view left, std::string_view right);
-
 // For each of trunk's commits, the siblings in this clone whose messages say that they hold a copy.
 [[nodiscard]] std::map<const git::Entry*, std::vector<std::string>> taken_by_siblings(
     git::Repository& repository, const Target& target, const git::Branch& trunk);
