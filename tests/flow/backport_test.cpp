@@ -23,7 +23,7 @@ class Backporting : public FlowTest {
   }
 
   // As `backport --push` does.
-  Delivery everything() { return {.verify = {{pool_}}, .publish = {{forge_}}, .keep_going = true}; }
+  Delivery everything() { return {.verify = {{farm_}}, .publish = {{forge_}}, .keep_going = true}; }
 
   CommitId commit_on(const std::string& branch, const std::map<std::string, std::string>& files) {
     git({"switch", branch});
@@ -44,7 +44,9 @@ TEST_F(Backporting, EachTargetGetsItsOwnVerdictAndPullRequest) {
   commit_on("v2", {{"b.c", "local\n"}});
   git({"push", "origin", "v2"});
   Delivery delivery = everything();
-  delivery.on_picked = [&](const auto& picked) { pool_.failing = {picked[1].backport.commit}; };
+  delivery.on_picked = [&](const auto& picked) {
+    farm_.code[picked[1].backport.commit].failing = {"b"};
+  };
   const auto results = ask({"v1", "v2"}, delivery);
   EXPECT_EQ(results.at(0).verification.value().conclusion, Conclusion::kPassed);
   EXPECT_EQ(results.at(1).verification.value().conclusion, Conclusion::kRegression);
@@ -69,13 +71,13 @@ TEST_F(Backporting, NothingIsDoneTwiceThoughRepliesAreLost) {
 
 TEST_F(Backporting, WithoutVerifyingItLeasesNoRunnerAndSetsNoStatus) {
   EXPECT_TRUE(ask({"v1"}, {.publish = {{forge_}}}).at(0).publication);
-  EXPECT_EQ(pool_.leases, 0);
+  EXPECT_EQ(farm_.leases(), 0);
   EXPECT_TRUE(forge_.statuses.empty());
 }
 
 TEST_F(Backporting, ANarrowedRunSetsNoStatus) {
   Delivery delivery = everything();
-  delivery.verify->how.tests = {"Steady"};
+  delivery.verify->how.tests = {"a"};
   EXPECT_EQ(ask({"v1"}, delivery).at(0).verification.value().conclusion, Conclusion::kPassed);
   EXPECT_TRUE(forge_.statuses.empty());
   EXPECT_EQ(forge_.posted.size(), 1U);

@@ -41,6 +41,7 @@ class FakeFarm : public runner::Pool {
   Names devices = {"d0", "d1", "d2", "d3"};
   std::vector<Device> gpus{};
   std::map<CommitId, Code> code{};
+  std::set<std::string> lost{};  // Runners that fail at whatever they are asked.
   std::map<std::string, Duration> durations{};
   std::function<void(const Work&)> before{};  // It may block, or throw.
 
@@ -52,6 +53,7 @@ class FakeFarm : public runner::Pool {
     });
     return some;
   }
+  [[nodiscard]] int leases() const { return leases_; }
   void forget_work() { work_.clear(); }
   // False if that takes so long that it must be a hang.
   [[nodiscard]] bool wait_until_devices_are_free() {
@@ -145,6 +147,7 @@ class FakeFarm : public runner::Pool {
     CommitId& held(Side side) { return held_.at(static_cast<std::size_t>(side)); }
 
     Code note(const char* what, Side side, const Names& tests) {
+      if (farm_.lost.contains(name_)) throw runner::RunnerFault(name_, "the connection was lost");
       const Work work{what, name_, held(side), tests, lease_};
       if (farm_.before) farm_.before(work);
       const std::scoped_lock lock(farm_.mutex_);

@@ -9,7 +9,7 @@
 
 #include "base/text.hpp"
 #include "flow/clone/clone.hpp"
-#include "flow/fake_pool.hpp"
+#include "flow/fake_farm.hpp"
 #include "store/open.hpp"
 #include "support/errors.hpp"
 
@@ -40,7 +40,7 @@ class FlowTest : public testing::Test {
   Progress quiet_;
   Clone clone_{*repository_, "example/project", quiet_};
   store::LazyDatabase store_{folder_.path() / "regraft.db"};
-  FakePool pool_;
+  FakeFarm farm_;
   CommitId root_ = commit("Start", {{".regraft.toml", kProject}, {"a.c", "one\n"}});
 
  private:

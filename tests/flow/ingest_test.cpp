@@ -7,8 +7,8 @@
 namespace regraft::flow {
 namespace {
 
-constexpr const char* kFailingReport = R"(<testsuite><testcase name="Steady"/>
-<testcase name="Fragile"><failure message="expected 1, got 2"/></testcase></testsuite>)";
+constexpr const char* kFailingReport = R"(<testsuite><testcase name="a"/>
+<testcase name="b"><failure message="expected 1, got 2"/></testcase></testsuite>)";
 
 class Ingest : public FlowTest {
  protected:
@@ -31,9 +31,9 @@ TEST_F(Ingest, ARepeatedKeyIsStoredOnce) {
 
 TEST_F(Ingest, ItsFailuresCanBeRerunOnBothSides) {
   const CommitId head = commit("Change", {{"a.c", "two\n"}});
-  pool_.failing = {head};
+  farm_.code[head].failing = {"b"};
   const Verification rerun =
-      verify(clone_, store_, pool_, {},
+      verify(clone_, store_, farm_, {},
              {.head = head, .failed_in = upload(head, kFailingReport).stored.run});
   EXPECT_EQ(rerun.conclusion, Conclusion::kRegression);
   EXPECT_EQ(rerun.counts()[Verdict::kPassed], 0);

@@ -4,7 +4,6 @@
 #include <future>
 
 #include "flow/bisect/bisect.hpp"
-#include "flow/fake_farm.hpp"
 #include "flow/fixture.hpp"
 #include "flow/verify/plan.hpp"
 #include "flow/verify/verify.hpp"
@@ -59,7 +58,6 @@ class Shards : public FlowTest {
     return std::ranges::count(work.tests, test) > 0;
   }
 
-  FakeFarm farm_;
   int changes_ = 0;
   CommitId base_;
   CommitId head_;
