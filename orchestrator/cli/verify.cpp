@@ -97,6 +97,7 @@ class VerifyCommand : public Command {
   }
 
   ExitStatus run(Workspace& workspace, Terminal& terminal) override {
+    if (!dry_run_) files_.clear();
     flow::VerifyRequest request = request_for(workspace.repository());
     if (is_url(failed_in_)) {
       const Verification imported = import_build(workspace, terminal, request);
@@ -112,7 +113,6 @@ class VerifyCommand : public Command {
       terminal.wants_json() ? terminal.print_json(plan_json(plan)) : print_plan(terminal, plan);
       return ExitStatus::kFine;
     }
-    files_.clear();
     const Verification verification = flow::verify(workspace.clone(), workspace.lazy_database(),
                                                    runners, workspace.cancel(), request);
     files_.write(workspace.database(), verification);

@@ -285,3 +285,13 @@ def test_verify_makes_no_dead_build_green(box, jenkins):
     assert "may not have run" in reasons_left_out(stopped, blocks=False)
     aborted = verify(head, [FAILS], "ABORTED").json(UNDECIDED)
     assert verdicts(aborted) == {"Ring.Large": "flaky"} and "ABORTED" in reasons_left_out(aborted)
+
+
+def test_an_old_summary_does_not_outlive_a_build_that_cannot_be_fetched(box, jenkins):
+    repo = Scripted(box, {"Ring.Large": "P"})
+    url = jenkins.add_build("fork", repo.change({"Ring.Large": "P"}), ["Ring.Large"]).url
+    summary = box.dir / "summary.md"
+    repo.verify("--failed-in", url, "--markdown", summary).json(FINE)
+    assert "Passed" in summary.read_text()
+    repo.verify("--failed-in", url.replace("fork", "gone"), "--markdown", summary).error()
+    assert summary.read_text() == ""
