@@ -110,6 +110,7 @@ PROJECTS = {
 
 @pytest.fixture(autouse=True)
 def this_python_first(box):
+    box.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # Ours would take a third of each start.
     box.env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{box.env['PATH']}"
 
 

@@ -133,10 +133,14 @@ class Service:
             unread = "SELECT count(*) AS all_, count(body) AS unread FROM deliveries"
             return self.query(unread, "inbox.db")[0]
 
+        def is_busy():
+            return self.query("SELECT 1 FROM jobs WHERE state IN ('queued', 'running')")
+
+        if is_busy():  # Most looks end here, and leave the processor to the service.
+            return False
         caught_up = any(event["summary"].startswith("Ask") for event in self.events("job"))
         before = activity()
-        busy = self.query("SELECT 1 FROM jobs WHERE state IN ('queued', 'running')")
-        return caught_up and not busy and not before["unread"] and activity() == before
+        return caught_up and not is_busy() and not before["unread"] and activity() == before
 
     def wait_for(self, condition, what, restarts=False):
         """With `restarts`, it is started again whenever it is found dead."""
