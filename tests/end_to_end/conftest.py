@@ -6,6 +6,7 @@ from support.frameworks import gtest  # noqa: E402, F401
 from support.sandbox import Sandbox  # noqa: E402
 from support.service_fixtures import (  # noqa: E402, F401
     actions,
+    gitea,
     hub,
     jenkins,
     object_format,

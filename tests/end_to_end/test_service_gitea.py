@@ -5,22 +5,14 @@ import sqlite3
 
 import pytest
 from support.dashboard import Page
-from support.gitea import PASSWORD, GiteaRepo, running_gitea
+from support.gitea import PASSWORD, GiteaRepo
 from support.kill_proxy import KillProxy, at_each_new_step
 from support.loopback import send
 from support.repo import Repo
 from support.reports import junit
 from support.sandbox import BAD_INPUT, FINE
-from support.service import PROJECT, Service
+from support.service import PASSED, PROJECT, Service
 from support.signing_in import SITE, forge_button, visit
-
-PASSED = {"regraft": "success", "regraft/cpu": "success"}
-
-
-@pytest.fixture(scope="module")
-def gitea():
-    with running_gitea() as server:
-        yield server
 
 
 @pytest.fixture

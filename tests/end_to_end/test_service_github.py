@@ -3,8 +3,7 @@
 import pytest
 from support.loopback import json_response
 from support.repo import Repo
-
-PASSED = {"regraft": "success", "regraft/cpu": "success"}
+from support.service import PASSED
 
 
 def verdicts(hub, sha):

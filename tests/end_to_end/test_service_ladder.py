@@ -5,7 +5,7 @@ import json
 import pytest
 from support.fake_actions import job
 from support.fake_github_reviews import Reviewing
-from support.gitea import GiteaRepo, running_gitea
+from support.gitea import GiteaRepo
 from support.repo import Repo
 from support.scripted import PLAYER, cue
 from support.service import PROJECT, Service
@@ -13,12 +13,6 @@ from support.teams import GiteaTeam, GithubTeam
 
 OLD, FLAKY, NEW = ((f"Ring.{name}", "the sum is wrong") for name in ("Old", "Flaky", "New"))
 SUITE = f'[suite.unit]\nkind = "command"\nplatforms = ["gpu"]\nrun = "{PLAYER}"\n'
-
-
-@pytest.fixture(scope="module")
-def gitea():
-    with running_gitea() as server:
-        yield server
 
 
 @pytest.fixture(params=["github", "gitea"])

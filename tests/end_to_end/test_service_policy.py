@@ -12,13 +12,7 @@ import pytest
 from support.repo import numbered
 from support.reports import commit, junit
 from support.sandbox import REGRAFT
-from support.service import PROJECT
-
-PASSED = {"regraft": "success", "regraft/cpu": "success"}
-
-
-def runs(service):
-    return service.query("SELECT * FROM runs ORDER BY id")
+from support.service import PASSED, PROJECT
 
 
 def push_to_rel(hub, title, files):
@@ -45,14 +39,14 @@ def test_a_push_that_breaks_during_an_outage_is_still_named(box, hub, site, push
     site.settle()
     down = box.write("down", "")
     tip = push_to_rel(hub, "Break it", {"value.txt": "BROKEN\n"})
-    site.wait_for(lambda: len(runs(site)) >= 3, "the outage to be tried again")
+    site.wait_for(lambda: len(site.runs()) >= 3, "the outage to be tried again")
     if pushed_again:
         tip = push_to_rel(hub, "Something else", {"other.c": "y\n"})
         site.wait_for(lambda: hub.states(tip), "the second push")
     down.unlink()
     site.settle()
     assert hub.states(tip)["regraft-push"] == "failure"
-    assert (runs(site)[-1]["head"], runs(site)[-1]["base"]) == (tip, good)
+    assert (site.runs()[-1]["head"], site.runs()[-1]["base"]) == (tip, good)
 
 
 def test_a_moved_base_lets_the_run_finish_and_redoes_only_what_it_can_affect(box, hub, service):
@@ -75,7 +69,7 @@ def test_a_moved_base_lets_the_run_finish_and_redoes_only_what_it_can_affect(box
     service.wait_for(lambda: service.query(seen), "the move to be seen")
     box.write("go", "")
     service.settle()
-    first, second = runs(service)
+    first, second = service.runs()
     assert (first["interruption"], second["base"]) == ("", moved)
     assert ran() == ["one", "one", "two"]
     assert hub.states(pull.sha) == PASSED
@@ -83,7 +77,7 @@ def test_a_moved_base_lets_the_run_finish_and_redoes_only_what_it_can_affect(box
 
     push_to_rel(hub, "Only words", {"notes.md": "x\n"})
     service.settle()
-    assert (len(runs(service)), ran(), hub.states(pull.sha)) == (2, [], PASSED)
+    assert (len(service.runs()), ran(), hub.states(pull.sha)) == (2, [], PASSED)
     assert "being verified again" not in hub.said(pull)[0]
 
 
@@ -113,7 +107,7 @@ def test_a_waiver_outlives_another_merge_and_not_another_head(hub, service):
     service.settle()
     moved = push_to_rel(hub, "Somebody else's", {"other.c": "x\n"})
     service.settle()
-    assert runs(service)[-1]["base"] == moved
+    assert service.runs()[-1]["base"] == moved
     assert hub.states(pull.sha) == PASSED
     assert "the value is meant to change" in hub.said(pull)[0]
 
@@ -195,7 +189,7 @@ def test_a_stalled_fetch_delays_neither_a_cancel_nor_its_statuses(box, hub, serv
     service.wait_for(lambda: service.jobs("verify")[0]["state"] == "cancelled", "the run's end")
     over.set()
     service.settle()
-    assert len(runs(service)) == 1
+    assert len(service.runs()) == 1
 
 
 def test_a_merge_group_gets_the_required_check_with_its_pull_requests_waivers(hub, service):
@@ -206,13 +200,13 @@ def test_a_merge_group_gets_the_required_check_with_its_pull_requests_waivers(hu
     push_to_rel(hub, "Move on", {"other.c": "x\n"})
     service.settle()
     for pull, state in ((waived, "success"), (unwaived, "failure")):
-        before = len(runs(service))
+        before = len(service.runs())
         group = hub.enqueue(pull)
         service.settle()
         hub.dequeue(group)
         service.settle()
         assert hub.states(group["head_sha"]) == {"regraft": state, "regraft/cpu": state}
-        assert len(runs(service)) == before + 1
+        assert len(service.runs()) == before + 1
 
 
 def test_a_merge_group_answers_for_the_groups_ahead_of_it(hub, service):
@@ -233,7 +227,7 @@ def test_a_destroyed_merge_groups_run_is_stopped(hub, service):
     hub.dequeue(group)
     service.settle()
     assert set(hub.states(group["head_sha"]).values()) == {"error"}
-    assert runs(service)[-1]["interruption"]
+    assert service.runs()[-1]["interruption"]
 
 
 def test_rerun_all_checks_runs_again_once(hub, service):
@@ -241,12 +235,12 @@ def test_rerun_all_checks_runs_again_once(hub, service):
     service.settle()
     hub.rerun_all(pull.sha, by="stranger")
     service.settle()
-    assert len(runs(service)) == 1
+    assert len(service.runs()) == 1
     hub.rerun_all(pull.sha)
     service.settle()
     hub.deliver(*hub.deliveries[-1])
     service.settle()
-    assert (len(runs(service)), hub.states(pull.sha)) == (2, PASSED)
+    assert (len(service.runs()), hub.states(pull.sha)) == (2, PASSED)
 
 
 def test_an_upload_is_read_with_the_repositorys_wording(hub, site):
@@ -348,7 +342,7 @@ def test_jobs_that_the_released_version_queued_run_after_the_upgrade(box, hub, s
     assert hub.said(waiting)[0].endswith("It waits.")
     assert hub.states(pull.sha)["regraft"] == "failure"
     assert [hub.states(each)["regraft-push"] for each in (base, pushed)] == ["failure"] * 2
-    assert [run["trusted"] for run in runs(site) if run["head"] == pull.sha] == [0]
+    assert [run["trusted"] for run in site.runs() if run["head"] == pull.sha] == [0]
     hub.merge(waiting)
     site.settle()
     assert sorted(each.title for each in hub.backports()) == ["[rel] Fix", "[rel] Later"]

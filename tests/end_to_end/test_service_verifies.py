@@ -6,13 +6,7 @@ import pytest
 from support.fake_github import FakeGithub
 from support.repo import Repo
 from support.sandbox import need_program
-from support.service import PROJECT, Service
-
-PASSED = {"regraft": "success", "regraft/cpu": "success"}
-
-
-def runs(service):
-    return service.query("SELECT * FROM runs ORDER BY id")
+from support.service import PASSED, PROJECT, Service
 
 
 def wait_until_running(service, hub, sha):
@@ -46,7 +40,7 @@ def test_a_regression_blocks_until_it_is_waived(hub, service):
 def test_pull_requests_into_other_branches_are_left_alone(hub, service):
     pull = hub.propose("Anything", {"value.txt": "two\n"})
     service.settle()
-    assert (runs(service), hub.said(pull), hub.statuses) == ([], [], [])
+    assert (service.runs(), hub.said(pull), hub.statuses) == ([], [], [])
 
 
 def test_a_newer_push_supersedes_the_run_in_progress(hub, service):
@@ -58,7 +52,7 @@ def test_a_newer_push_supersedes_the_run_in_progress(hub, service):
     service.settle()
     assert set(hub.states(first).values()) == {"error"}
     assert hub.states(pull.sha) == PASSED
-    assert [bool(run["interruption"]) for run in runs(service)] == [True, False]
+    assert [bool(run["interruption"]) for run in service.runs()] == [True, False]
 
 
 def test_cancel_and_rerun(hub, service):
@@ -90,10 +84,10 @@ def test_a_moved_base_is_verified_again_as_the_merge(hub, service):
     hub.push("rel")
     service.settle()
     assert hub.states(pull.sha)["regraft"] == "failure"
-    assert runs(service)[-1]["base"] == base
+    assert service.runs()[-1]["base"] == base
     # Only the service has the merge, so the command makes it again.
     command = re.search(r"^\(tmp=.*", hub.said(pull)[0], re.MULTILINE)[0]
-    assert runs(service)[-1]["head"] not in command
+    assert service.runs()[-1]["head"] not in command
     reply = hub.work.box.run("sh", "-c", f"cd {hub.work.path} && {command}")
     assert "new.dat:BROKEN" in reply.expect(1).out
 
@@ -107,13 +101,13 @@ def test_a_moved_base_is_verified_again_as_the_merge(hub, service):
 def test_pushes_to_a_watched_branch_build_its_history(hub, site):
     site.repo["watch"] = ["rel"]
     site.start().settle()
-    assert runs(site) == []
+    assert site.runs() == []
     hub.work.commit("Break it", {"value.txt": "BROKEN\n"}, "rel")
     tip = hub.work.commit("Something else", {"other.c": "x\n"}, "rel")
     hub.work.commit("Not watched", {"other.c": "x\n"})
     hub.push("rel", "main")
     site.settle()
-    assert [(r["branch"], r["head"], r["base"]) for r in runs(site)] == [
+    assert [(r["branch"], r["head"], r["base"]) for r in site.runs()] == [
         ("rel", tip, hub.work.root)
     ]
     assert hub.states(tip) == {"regraft-push": "failure", "regraft-push/cpu": "failure"}
@@ -129,7 +123,7 @@ def test_a_new_branch_answers_for_every_commit_of_its_first_push(hub, site):
     tip = hub.work.commit("Harmless", {"other.c": "x\n"}, "new/1")
     hub.push("new/1")
     site.settle()
-    assert [(r["head"], r["base"]) for r in runs(site)] == [(tip, fork)]
+    assert [(r["head"], r["base"]) for r in site.runs()] == [(tip, fork)]
     assert hub.states(tip)["regraft-push"] == "failure"
 
     fork = hub.work.commit("On trunk", {"trunk.c": "x\n"})
@@ -138,7 +132,7 @@ def test_a_new_branch_answers_for_every_commit_of_its_first_push(hub, site):
     tip = hub.work.commit("Harmless too", {"other.c": "z\n"}, "new/2")
     hub.push("main", "new/2")
     site.settle()
-    assert (runs(site)[-1]["head"], runs(site)[-1]["base"]) == (tip, fork)
+    assert (site.runs()[-1]["head"], site.runs()[-1]["base"]) == (tip, fork)
 
     hub.work.commit("Mistype", {".regraft.toml": "[suite"}, "new/2")
     hub.push("new/2")
@@ -196,7 +190,10 @@ def test_a_push_is_compared_with_the_last_that_got_a_verdict(box, hub, site, kil
         site.process.wait()
     box.write("go", "")
     (site.start() if killed else site).settle()
-    assert (runs(site)[-1]["head"], runs(site)[-1]["base"]) == (second, start if killed else first)
+    assert (site.runs()[-1]["head"], site.runs()[-1]["base"]) == (
+        second,
+        start if killed else first,
+    )
     states = [hub.states(commit)["regraft-push"] for commit in (first, second)]
     # Against the first, the second is not to blame, but neither does any of its tests pass.
     assert states == (["error", "failure"] if killed else ["failure", "error"])
@@ -209,7 +206,7 @@ def test_an_outsiders_code_runs_only_at_the_approved_commit(hub, service):
     hub.comment(pull, f"/regraft approve {approved[:12]}")
     hub.comment(pull, "/regraft rerun")
     service.settle()
-    assert runs(service) == []
+    assert service.runs() == []
     assert hub.states(approved) == {"regraft": "pending"}
 
     hub.comment(pull, re.search("/regraft approve .*", hub.said(pull)[0])[0])
@@ -220,7 +217,7 @@ def test_an_outsiders_code_runs_only_at_the_approved_commit(hub, service):
     hub.push_to_fork(pull)
     hub.comment(pull, f"/regraft approve {approved}")
     service.settle()
-    assert [(run["head"], run["trusted"]) for run in runs(service)] == [(approved, 0)]
+    assert [(run["head"], run["trusted"]) for run in service.runs()] == [(approved, 0)]
     assert "Waiting for approval" in hub.said(pull)[0]
 
 

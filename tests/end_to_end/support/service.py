@@ -17,6 +17,7 @@ PROJECT = {
     "check.sh": "[ ! -e hold ] || sleep 100\n! grep BROKEN *.txt\n",
     "value.txt": "one\n",
 }
+PASSED = {"regraft": "success", "regraft/cpu": "success"}  # The statuses of its green commit.
 
 
 class Service:
@@ -125,6 +126,9 @@ class Service:
 
     def jobs(self, kind):
         return [job for job in self.query("SELECT * FROM jobs ORDER BY id") if job["kind"] == kind]
+
+    def runs(self):
+        return self.query("SELECT * FROM runs ORDER BY id")
 
     def is_idle(self):
         """It has caught up since it started, and nothing is unread, queued or running."""

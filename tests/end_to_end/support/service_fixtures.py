@@ -5,6 +5,7 @@ import pytest
 from support.fake_actions import Actions
 from support.fake_github import FakeGithub
 from support.fake_jenkins import FakeJenkins
+from support.gitea import running_gitea
 from support.openapi import github_descriptions, need_validator
 from support.repo import Repo
 from support.service import PROJECT, Service
@@ -36,6 +37,12 @@ def actions(hub):
     fake = Actions(hub)
     yield fake
     fake.storage.close()
+
+
+@pytest.fixture(scope="module")
+def gitea():
+    with running_gitea() as server:
+        yield server
 
 
 @pytest.fixture
