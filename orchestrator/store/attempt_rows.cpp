@@ -19,8 +19,9 @@ std::string repeated(const std::string& row, std::size_t times) {
 template <std::size_t kRows>
 void insert_attempts(Database& database, std::int64_t platform_run, const Batch& batch,
                      std::span<const AttemptRow>& rows) {
+  // OR FAIL leaves undoing to the transaction, so the statement keeps no copies of pages.
   static const std::string kSql =
-      "INSERT INTO attempts (platform_run_id, side, batch_id, test_id, sequence, outcome,"
+      "INSERT OR FAIL INTO attempts (platform_run_id, side, batch_id, test_id, sequence, outcome,"
       " duration_ms) VALUES " +
       repeated("(?1, ?2, ?3, ?, ?, ?, ?)", kRows);
   const auto insert_front = [&]<std::size_t... kAt>(std::index_sequence<kAt...>) {

@@ -1,7 +1,10 @@
 #include "store/imports.hpp"
 
+#include <sqlite3.h>
+
 #include <algorithm>
 #include <numeric>
+#include <optional>
 
 #include "base/text.hpp"
 #include "results/layout.hpp"
@@ -10,6 +13,34 @@
 #include "triage/interpret.hpp"
 
 namespace regraft::store {
+namespace {
+
+// Spares a search of the parent table for each row that is added. Only for code that deletes
+// nothing, and refers only to rows that it has read or added in the same transaction. Unlike the
+// pragma this works within a transaction; no query may be under way, and all are prepared again.
+class ForeignKeysOff {
+ public:
+  explicit ForeignKeysOff(Database& database)
+      : handle_(database.handle()),
+        were_on_(static_cast<int>(database.integer("PRAGMA foreign_keys").value())) {
+    set(0);
+  }
+  ForeignKeysOff(const ForeignKeysOff&) = delete;
+  ForeignKeysOff& operator=(const ForeignKeysOff&) = delete;
+  ~ForeignKeysOff() { set(were_on_); }
+
+ private:
+  // It fails only for an option that SQLite does not know.
+  void set(int on) { sqlite3_db_config(handle_, SQLITE_DBCONFIG_ENABLE_FKEY, on, nullptr); }
+
+  sqlite3* handle_;
+  int were_on_;
+};
+
+// For fewer results, the checks cost less than preparing the statements again.
+constexpr std::size_t kManyResults = 5000;
+
+}  // namespace
 
 std::vector<ImportedPart> imported_parts(Database& database, RunId run) {
   Query row = database.query(
@@ -101,6 +132,8 @@ void ImportedAttempts::add(const Batch& batch, const std::string& part,
                            const results::Table& results, std::span<const std::string> signatures) {
   const auto id_of = [&](std::size_t test) { return results.id(static_cast<std::uint32_t>(test)); };
   database_.execute("UPDATE batches SET part = ? WHERE id = ?", part, batch.id);
+  std::optional<ForeignKeysOff> unchecked;
+  if (results.rows.size() >= kManyResults) unchecked.emplace(database_);
   std::vector<std::int64_t> tests =
       test_rows(database_, repository_, batch.suite, results.tests(), id_of);
   std::vector<std::uint32_t> sequences(tests.size());

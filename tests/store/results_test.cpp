@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include "base/error.hpp"
 #include "base/files.hpp"
+#include "store/attempt_rows.hpp"
 #include "store/flaky.hpp"
 #include "store/history.hpp"
+#include "store/imports.hpp"
 #include "store/logs.hpp"
 #include "store/open.hpp"
 #include "store/run_writer.hpp"
@@ -58,6 +61,27 @@ TEST_F(Results, EachAttemptKeepsItsTestAmongNewKnownAndRepeatedOnes) {
                               " WHERE batch_id = ? AND name = 'T' || duration_ms",
                               batch_.id),
             440);
+}
+
+TEST_F(Results, ALargeImportKeepsItsReferencesAndLeavesThemChecked) {
+  results::Table table;
+  for (int n = 0; n < 6000; ++n) table.add({fmt::format("T{}", n % 5500), {}, Duration(n % 5500)});
+  table.rows.back().outcome = Outcome::kFailed;
+  const RunId run = record({"r"}, {});
+  ImportedAttempts(database_, run, "cuda").add(batch_, "", table, std::vector<std::string>(1));
+  EXPECT_EQ(database_.integer("SELECT count(*) FROM tests"), 5500);
+  EXPECT_EQ(database_.integer("SELECT count(*) FROM attempts JOIN tests t ON t.id = test_id"
+                              " WHERE name = 'T' || duration_ms"),
+            6000);
+  EXPECT_EQ(database_.integer("SELECT count(*) FROM pragma_foreign_key_check"), 0);
+  EXPECT_THROW(add_attempt_rows(database_, 99, batch_, std::vector<AttemptRow>(1)), Error);
+
+  // The same rows again break the key, which must not leave the checks off either.
+  EXPECT_THROW(
+      ImportedAttempts(database_, run, "cuda").add(batch_, "", table, std::vector<std::string>(1)),
+      Error);
+  database_.execute("DELETE FROM runs");
+  EXPECT_EQ(database_.integer("SELECT count(*) FROM attempts"), 0);
 }
 
 TEST_F(Results, OnlyTrustedPlainRunsOfTheRepositoryAreHistory) {
