@@ -1,5 +1,8 @@
 #include "base/encoding.hpp"
 
+#include <cstdint>
+#include <cstring>
+
 #include "base/error.hpp"
 
 namespace regraft {
@@ -94,6 +97,11 @@ std::string decode_text(std::string bytes, std::string_view source) {
 }
 
 bool is_utf8(std::string_view text) {
+  // ASCII is passed over eight bytes at a time.
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    if ((word & 0x8080808080808080U) != 0) break;
+  }
   while (!text.empty()) {
     const Character character = first_character(text);
     if (!character.valid) return false;

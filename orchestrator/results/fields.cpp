@@ -1,8 +1,8 @@
 #include "results/fields.hpp"
 
-#include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 
 #include "base/encoding.hpp"
 #include "base/text.hpp"
@@ -39,7 +39,8 @@ std::string make_id(std::string_view classname, std::string_view name) {
   id += classname;
   if (!id.empty() && !name.empty()) id += '.';
   id += name;
-  std::ranges::replace_if(id, [](char c) { return c == '\n' || c == '\r' || c == '\0'; }, ' ');
+  // The search also stops at a NUL.
+  for (std::size_t at = 0; (at += std::strcspn(&id[at], "\n\r")) < id.size();) id[at] = ' ';
   if (!is_utf8(id)) id = to_valid_utf8(id);
   return id;
 }

@@ -89,8 +89,10 @@ bool never_ran(const CaseParts& parts) {
 Outcome outcome_of(pugi::xml_node record, const CaseParts& parts) {
   if (!parts.failures.empty() || !parts.later_failures.empty()) return Outcome::kFailed;
   if (parts.skip) return ctest_could_not_run(parts.skip) ? Outcome::kFailed : Outcome::kSkipped;
-  for (const char* attribute : {"status", "result"}) {
-    const std::string word = to_lower(trim(record.attribute(attribute).value()));
+  for (const char* name : {"status", "result"}) {
+    const pugi::xml_attribute attribute = record.attribute(name);
+    if (!attribute) continue;
+    const std::string word = to_lower(trim(attribute.value()));
     if (is_one_of(word, {"fail", "failed", "failure", "error", "errored", "timeout", "timedout",
                          "crashed", "aborted", "interrupted"})) {
       return Outcome::kFailed;

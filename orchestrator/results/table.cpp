@@ -15,6 +15,10 @@ namespace {
 
 constexpr std::size_t kBlockBytes = std::size_t{1} << 20U;
 
+std::uint32_t hash_of(std::string_view id) {
+  return static_cast<std::uint32_t>(std::hash<std::string_view>()(id));
+}
+
 }  // namespace
 
 void Table::add(TestResult result) {
@@ -33,29 +37,36 @@ void Table::append(Table other) {
   for (const Row& row : other.rows) add(other.result(row));
 }
 
-std::uint32_t& Table::slot_of(std::string_view id) {
-  const std::size_t mask = slots_.size() - 1;
-  std::size_t at = std::hash<std::string_view>()(id) & mask;
-  while (slots_[at] != 0 && this->id(slots_[at] - 1) != id) at = (at + 1) & mask;
-  return slots_[at];
+void Table::grow_slots() {
+  shrink();
+  slots_.resize(std::bit_ceil(2 * ids_.size() + 16));
+  const auto mask = static_cast<std::uint32_t>(slots_.size() - 1);
+  for (std::uint32_t test = 0; test < ids_.size(); ++test) {
+    const std::uint32_t hash = hash_of(id(test));
+    std::uint32_t at = hash & mask;
+    while (slots_[at] != 0) at = (at + 1) & mask;
+    slots_[at] = (hash & ~mask) | (test + 1);
+  }
 }
 
 std::uint32_t Table::number_of(std::string_view id) {
-  if (2 * ids_.size() >= slots_.size()) {
-    shrink();
-    slots_.resize(std::bit_ceil(2 * ids_.size() + 16));
-    for (std::uint32_t test = 0; test < ids_.size(); ++test) slot_of(this->id(test)) = test + 1;
+  if (2 * ids_.size() >= slots_.size()) grow_slots();
+  const auto mask = static_cast<std::uint32_t>(slots_.size() - 1);
+  const std::uint32_t hash = hash_of(id);
+  std::uint32_t at = hash & mask;
+  for (; slots_[at] != 0; at = (at + 1) & mask) {
+    const std::uint32_t test = (slots_[at] & mask) - 1;
+    if ((slots_[at] & ~mask) == (hash & ~mask) && this->id(test) == id) return test;
   }
-  std::uint32_t& slot = slot_of(id);
-  if (slot != 0) return slot - 1;
   if (blocks_.empty() || blocks_.back().size() + id.size() >= kBlockBytes) {
     blocks_.emplace_back();
     if (blocks_.size() > 1) blocks_.back().reserve(kBlockBytes);  // Most tables are small.
   }
   ids_.push_back({blocks_.size() - 1, blocks_.back().size(), id.size()});
   blocks_.back() += id;
-  slot = static_cast<std::uint32_t>(ids_.size());
-  return slot - 1;
+  const auto count = static_cast<std::uint32_t>(ids_.size());
+  slots_[at] = (hash & ~mask) | count;
+  return count - 1;
 }
 
 std::string_view Table::id(std::uint32_t test) const {

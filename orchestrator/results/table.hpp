@@ -50,11 +50,13 @@ class Table {
     std::uint64_t size : 24;
   };
 
-  [[nodiscard]] std::uint32_t& slot_of(std::string_view id);
+  void grow_slots();
 
   std::vector<std::string> blocks_;  // The ids' bytes.
   std::deque<Span> ids_;
-  std::vector<std::uint32_t> slots_;  // Open addressing: a test's number plus 1, or 0.
+  // Open addressing: 0, or a test's number plus 1. The bits that no index needs are those of its
+  // id's hash, so that a search seldom reads another id.
+  std::vector<std::uint32_t> slots_;
   std::vector<std::string> messages_;
 };
 

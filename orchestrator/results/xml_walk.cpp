@@ -1,6 +1,7 @@
 #include "results/xml_walk.hpp"
 
 #include <algorithm>
+#include <cstdint>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -10,7 +11,15 @@ namespace regraft::results {
 namespace {
 
 std::size_t count_items(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::count(text, '<') + std::ranges::count(text, '='));
+  const auto is_item = [](char c) { return c == '<' || c == '='; };
+  constexpr std::size_t kBlock = 128;  // At -O2, only a loop of a fixed length is vectorised.
+  std::size_t items = 0;
+  for (; text.size() >= kBlock; text.remove_prefix(kBlock)) {
+    std::uint8_t in_block = 0;
+    for (std::size_t at = 0; at < kBlock; ++at) in_block += is_item(text[at]) ? 1 : 0;
+    items += in_block;
+  }
+  return items + static_cast<std::size_t>(std::ranges::count_if(text, is_item));
 }
 
 }  // namespace
@@ -55,7 +64,7 @@ pugi::xml_parse_result XmlWalk::parse(std::string_view text, std::string_view en
   piece_.reserve(reopened_.size() + text.size() + ending.size());
   piece_.assign(reopened_).append(text).append(ending);
   // Tests print anything, and the parser would take a NUL for the end of the file.
-  std::ranges::replace(piece_, '\0', ' ');
+  if (piece_.find('\0') != std::string::npos) std::ranges::replace(piece_, '\0', ' ');
   const pugi::xml_parse_result parsed = document_.load_buffer_inplace(
       piece_.data(), piece_.size(), pugi::parse_default, pugi::encoding_utf8);
   if (parsed.status == pugi::status_out_of_memory) {

@@ -12,8 +12,8 @@ Decision judge_imported(const Evidence& evidence, Outcome last) {
   const Tally head = evidence.head.total();
   const Tally history = evidence.history.about(evidence.head.signatures);
   constexpr double kStale = 0.001;  // History is all that there is of base.
-  const double odds = odds_head_is_worse(head, {}, history, kStale);
-  if (last == Outcome::kPassed && (history.runs == 0 || odds < kSuspiciousOdds)) {
+  const double odds = history.runs == 0 ? 0 : odds_head_is_worse(head, {}, history, kStale);
+  if (last == Outcome::kPassed && odds < kSuspiciousOdds) {
     return {Verdict::kFlaky, Ground::kPassedOnRetry};
   }
   if (head.failures == 0) return {Verdict::kInfrastructure, Ground::kRunnerFailed};

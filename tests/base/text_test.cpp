@@ -54,6 +54,10 @@ TEST(Encoding, MendsAndCutsBetweenCharacters) {
   for (const auto* bad : {"\xC0\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE2\x82"}) {
     EXPECT_FALSE(is_utf8(bad));
     EXPECT_TRUE(is_utf8(to_valid_utf8(bad)));
+    for (std::size_t before = 0; before <= 16; ++before) {
+      EXPECT_FALSE(is_utf8(std::string(before, 'a') + bad + "and more")) << before;
+      EXPECT_TRUE(is_utf8(std::string(before, 'a') + "\u20ac and more")) << before;
+    }
   }
   EXPECT_EQ(truncate_utf8("a\u20ac", 3), "a");
   EXPECT_EQ(printable("\x1b[2J\x9b\ta\r\n"), "\uFFFD[2J\uFFFD\ta\n");

@@ -100,6 +100,7 @@ TEST(Junit, ReadsPrefixesJoinedFilesAndStrayBytes) {
                          "</j:testsuite><?xml version='1.0'?>"s +
                          suite("<testcase name='caf\xe9'/>"))),
             "a b:failed caf\xc3\xa9:passed");
+  EXPECT_EQ(make_id("\0a\r\nb"s, "c\0\0d\0"s), " a  b.c  d ");
 }
 
 std::string told_apart(const std::string& suites, const std::vector<std::string>& asked = {}) {
