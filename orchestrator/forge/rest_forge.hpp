@@ -44,6 +44,8 @@ class RestForge : public Forge {
   [[nodiscard]] virtual std::vector<std::string> lacking(const Json& repository,
                                                          const Headers& headers) = 0;
   [[nodiscard]] virtual std::string ask_login();
+  // When the pull request was last given another base branch; 0 if never.
+  [[nodiscard]] virtual UnixTime retargeted_at(Number number) = 0;
   // Otherwise a draft is a pull request whose title starts with "WIP:".
   [[nodiscard]] virtual bool has_draft_flag() const { return true; }
   // The query that asks for the longest page.
@@ -60,9 +62,10 @@ class RestForge : public Forge {
   [[nodiscard]] std::vector<PullRequest> newest_until(const std::string& tail, UnixTime time);
   [[nodiscard]] std::vector<Comment> comments_at(const std::string& tail, Paging paging = {});
   [[nodiscard]] std::vector<Issue> issues_at(const std::string& tail);
-  [[nodiscard]] std::vector<Review> reviews_at(const std::string& tail, Paging paging = {});
   [[nodiscard]] std::vector<Number> numbers_into(const std::string& tail,
                                                  const std::string& branch);
+  // An approval from before a change of base was given for another branch, and reads as dismissed.
+  [[nodiscard]] std::vector<Review> reviews_of(Number number, Paging paging = {});
   // Sends a request to merge, and answers as `merge` does.
   [[nodiscard]] std::optional<std::string> ask_to_merge(const Call& call);
 

@@ -40,14 +40,18 @@ std::vector<Number> RestForge::numbers_into(const std::string& tail, const std::
 }
 
 // GitHub has a state for a dismissed review, and Gitea a flag.
-std::vector<Review> RestForge::reviews_at(const std::string& tail, Paging paging) {
+std::vector<Review> RestForge::reviews_of(Number number, Paging paging) {
+  const std::string tail = fmt::format("/pulls/{}/reviews?{}", number, longest_page());
+  std::optional<UnixTime> retargeted;  // Asked only once there is an approval.
   std::vector<Review> found;
   for (const Json& item : rest_.list(path(tail), paging)) {
     const std::string word = text_at(item, "state");
     Review review{text_at(item, "user.login"), Review::State::kDismissed,
                   commit_at(item, "commit_id"), time_at(item, "submitted_at")};
     if (word == "APPROVED") {
-      review.state = Review::State::kApproved;
+      if (!retargeted) retargeted = retargeted_at(number);
+      if (*retargeted == 0 || review.submitted_at > *retargeted)
+        review.state = Review::State::kApproved;
     } else if (word == "CHANGES_REQUESTED" || word == "REQUEST_CHANGES") {
       review.state = Review::State::kChangesRequested;
     } else if (word != "DISMISSED") {

@@ -174,6 +174,22 @@ def test_a_catch_up_gives_the_gate_to_a_branch_that_is_not_verified(hub, site, p
     assert hub.states(pull.sha) == {"regraft-release": "pending"}
 
 
+def test_an_approval_for_another_branch_opens_no_gate(hub, site, people):
+    site.repo["approval_branches"] = ["rel"]
+    site.start().settle()
+    pull = hub.propose("Fix", {"value.txt": "two\n"}, author="ann")
+    approval = people.review(pull, "rita")
+    approval["submitted_at"] = timestamp(-20)
+    pull.events.append({"event": "base_ref_changed", "created_at": timestamp(-10)})
+    pull.base = "rel"
+    people.tell(pull, "edited")
+    site.settle()
+    assert hub.states(pull.sha)["regraft-release"] == "pending"
+    people.review(pull, "rita")
+    site.settle()
+    assert hub.states(pull.sha)["regraft-release"] == "success"
+
+
 @pytest.mark.parametrize("news", ["revert", "retarget", "freeze"])
 def test_what_happens_just_before_a_merge_stops_it(hub, site, people, news):
     site.repo["auto_merge"] = True

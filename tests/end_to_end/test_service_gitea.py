@@ -193,6 +193,20 @@ def test_a_backport_is_assigned_waived_approved_and_merged(box, forge):
     assert len(forge.told(number)) == 1
 
 
+def test_an_approval_lapses_when_the_target_changes(box, forge):
+    service = Service(box, forge)
+    service.repo["approval_branches"] = ["main", "rel"]
+    service.start().settle()
+    forge.add_hook()
+    number = forge.propose("Fix", [{"value.txt": "two\n"}])
+    head = forge.call("GET", f"/pulls/{number}")["head"]["sha"]
+    forge.call("PUT", "/collaborators/outsider", {"permission": "write"})
+    forge.call("POST", f"/pulls/{number}/reviews", {"event": "APPROVED"}, by="outsider")
+    service.wait_for(lambda: forge.states(head).get("regraft-release") == "success", "the gate")
+    forge.call("PATCH", f"/pulls/{number}", {"base": "rel"})
+    service.wait_for(lambda: forge.states(head)["regraft-release"] == "pending", "it to close")
+
+
 def test_sigkill_at_each_step(box, forge):
     proxy = KillProxy(forge.port)
     service = Service(box, forge, via=proxy.port)

@@ -97,7 +97,7 @@ class Client final : public RestForge {
 
   // Other people's unsent reviews are dropped once the pages are cut, so a page can be empty.
   std::vector<Review> reviews(Number number) override {
-    return reviews_at(fmt::format("/pulls/{}/reviews?limit=50", number), {.empty_pages_at_end = 2});
+    return reviews_of(number, {.empty_pages_at_end = 2});
   }
 
   // Without `force_merge`, the protections hold for an administrator too.
@@ -124,6 +124,14 @@ class Client final : public RestForge {
   std::vector<std::string> lacking(const Json& repository, const Headers& /*headers*/) override {
     if (flag_at(repository, "permissions.admin")) return {};
     return {"admin access, without which Gitea will not say who may write"};
+  }
+
+  UnixTime retargeted_at(Number number) override {
+    UnixTime last = 0;
+    for (const Json& event : timeline(number)) {
+      if (text_at(event, "type") == "change_target_branch") last = time_at(event, "created_at");
+    }
+    return last;
   }
 
   // Gitea cuts the pages first, and then drops review comments and mentions from repositories that

@@ -139,9 +139,7 @@ class Client final : public RestForge {
     return text_at(rest().find(membership), "state") == "active";
   }
 
-  std::vector<Review> reviews(Number number) override {
-    return reviews_at(fmt::format("/pulls/{}/reviews?per_page=100", number));
-  }
+  std::vector<Review> reviews(Number number) override { return reviews_of(number); }
 
   std::optional<std::string> merge(Number number, const CommitId& head,
                                    MergeMethod method) override {
@@ -181,6 +179,19 @@ class Client final : public RestForge {
     if (reply.status == 403) return "github-actions[bot]";  // A workflow's token has no user.
     if (!reply.ok()) throw rest().refusal(call, reply);
     return text_at(parse_json(reply.body, "GitHub's reply"), "login");
+  }
+
+  // The automatic change follows the merge of the branch that it was stacked on.
+  UnixTime retargeted_at(Number number) override {
+    UnixTime last = 0;
+    for (const Json& event :
+         rest().list(path(fmt::format("/issues/{}/timeline?per_page=100", number)))) {
+      const std::string kind = text_at(event, "event");
+      if (kind == "base_ref_changed" || kind == "automatic_base_change_succeeded") {
+        last = time_at(event, "created_at");
+      }
+    }
+    return last;
   }
 
   std::vector<Json> events(Number number) {

@@ -304,7 +304,7 @@ def edit_issue(hub, request, number):
     return issue_json(issue)
 
 
-@route("GET", r"~/issues/(\d+)/events")
+@route("GET", r"~/issues/(\d+)/(?:events|timeline)")
 def events(hub, request, number):
     return hub.pulls[int(number)].events
 
