@@ -171,8 +171,10 @@ std::vector<StoredBackport> load_backports(Database& database, const std::string
                                            const std::string& keys) {
   Query rows = database.query(R"(
     SELECT c.key, c.title, c.pull_request, b.onto, b.status, b.base_commit, b.branch, b.head_commit,
-           b.id, b.run_id, IIF(r.finished_at IS NULL, NULL, r.conclusion), b.pull_request_url,
-           b.requested_by, b.updated_at, p.pull_request, s.trunk, s.sign_off,
+           b.id, b.run_id,
+           IIF(r.finished_at IS NULL OR r.narrowed AND r.conclusion = Conclusion::kPassed, NULL,
+               r.conclusion),
+           b.pull_request_url, b.requested_by, b.updated_at, p.pull_request, s.trunk, s.sign_off,
            EXISTS (SELECT 1 FROM pushed_commits u
                    WHERE (u.repo, u.branch, u.commit_id) = (p.repo, b.branch, b.head_commit)),
            (SELECT count(*) FROM platform_runs q JOIN verdicts v ON v.platform_run_id = q.id
@@ -206,6 +208,7 @@ std::vector<StoredBackport> load_backports(Database& database, const std::string
     for (const std::string_view name : split(trunks, '\n')) row.batch.trunks.emplace_back(name);
     if (trunks.empty()) row.batch.trunks.emplace_back();
     if (!rows.is_null(9)) row.run = rows.integer(9);
+    // A pass of only some tests or platforms is no verdict on the backport.
     if (!rows.is_null(10)) row.conclusion = rows.as<Conclusion>(10);
   }
   return found;

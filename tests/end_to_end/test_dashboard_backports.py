@@ -84,8 +84,12 @@ def test_a_merge_that_is_undone_has_not_landed(box, repo):
 def test_a_pass_on_some_platforms_is_not_shown_as_a_pass(box, repo):
     fix = repo.commit("Fix the value", {"value.txt": "two\n"})
     repo.regraft("backport", fix, "--onto", "rel", "--platform", "cpu").expect()
-    text = Dashboard(box, "-C", repo.path).page("/backports").text
+    site = Dashboard(box, "-C", repo.path)
+    text = site.page("/backports").text
     assert "partly verified" in text and "passed" not in text
+    (change,) = repo.regraft("status").json()["changes"]
+    for record in (record_of(site), *change["backports"]):
+        assert (record["run"], record["conclusion"]) == (1, None)
 
 
 def test_a_pass_is_forgotten_when_its_commit_is_taken_off_the_branch(box, repo):

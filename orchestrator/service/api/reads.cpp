@@ -29,6 +29,9 @@ Json run_summary_json(const Verification& run) {
 }
 
 Json backport_row_json(const store::BackportRow& backport) {
+  // A pass of only some tests or platforms is none.
+  const bool has_verdict = backport.run && (!backport.run->header.narrowed ||
+                                            backport.run->conclusion != Conclusion::kPassed);
   const auto conflict_json = [](const Conflict& conflict) {
     return Json{{"path", conflict.path}, {"kind", conflict.kind}};
   };
@@ -47,7 +50,7 @@ Json backport_row_json(const store::BackportRow& backport) {
           {"prerequisites", ids_of(backport.prerequisites)},
           {"follow_ups", ids_of(backport.follow_ups)},
           {"run", backport.run ? Json(backport.run->run) : Json()},
-          {"conclusion", backport.run ? Json(name_of(backport.run->conclusion)) : Json()},
+          {"conclusion", has_verdict ? Json(name_of(backport.run->conclusion)) : Json()},
           {"requested_by", report::text_or_null(backport.requested_by)},
           {"created_at", format_time(backport.created_at)},
           {"updated_at", format_time(backport.updated_at)}};
