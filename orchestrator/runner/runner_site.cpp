@@ -13,11 +13,13 @@ namespace {
 constexpr int kDefaultSlots = 2;
 
 std::vector<std::string> secret_variables_of(const config::Site& site) {
-  std::vector<std::string> names = {"GITHUB_TOKEN", "GH_TOKEN", "GITEA_TOKEN"};
+  std::vector<std::string> names = {"GITHUB_TOKEN", "GH_TOKEN", "GITEA_TOKEN", "JENKINS_API_TOKEN"};
   for (const config::SiteRepo& repo : site.repos) {
     names.insert(names.end(),
                  {repo.token_env, repo.webhook_secret_env, repo.finishing.chat_webhook_env});
   }
+  for (const config::SiteJenkins& server : site.jenkins) names.push_back(server.token_env);
+  for (const config::SiteSignIn& forge : site.sign_ins) names.push_back(forge.client_secret_env);
   std::erase(names, "");
   return names;
 }

@@ -251,6 +251,19 @@ printf [forge-; sleep 0.05; echo credential]; exit 1"""
     assert "[] [***] [***]\n[***]" in shown.expect().out
 
 
+def test_no_job_gets_a_jenkins_token_or_a_sign_in_secret(box):
+    box.env |= dict.fromkeys(("JENKINS_API_TOKEN", "BUTLER", "DOORMAN"), "canary")
+    settings = (
+        toml_table("[service]", public_url="http://127.0.0.1:1")
+        + toml_table("[[jenkins]]", url="http://127.0.0.1:1", user="me", token_env="BUTLER")
+        + toml_table("[[repo]]", name="a/b", api_url="http://127.0.0.1:1/api/v3")
+        + toml_table("[[sign_in]]", client_id="id", client_secret_env="DOORMAN")
+    )
+    options = "--site", box.write("site.toml", 'state_dir = "state"\n' + settings)
+    run = 'test -z "$JENKINS_API_TOKEN$BUTLER$DOORMAN"'
+    assert Project(box, project(run), options=options).verify()["conclusion"] == "passed"
+
+
 @pytest.fixture
 def sandboxed(box):
     if box.run(need_program("bwrap"), "--unshare-all", "--ro-bind", "/", "/", "true").status != 0:
