@@ -199,7 +199,8 @@ bool judge_ci_platform(const Clone& clone, store::LazyDatabase& store, runner::P
   }
   store::CiVerdicts found = CiJudge(clone.repository, database, request, run, theirs).judge();
   if (!theirs.results.refusal.empty()) {
-    found.left_out.push_back({name, "", "a retry: " + theirs.results.refusal});
+    found.left_out.push_back(
+        {name, "", "a retry of the failed jobs, since " + theirs.results.refusal});
   }
   if (!request.merged.empty() &&
       std::ranges::count(theirs.results.builds, request.base, &policy::CiBuild::base) == 0) {

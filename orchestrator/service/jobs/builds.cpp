@@ -166,7 +166,7 @@ void BuildFetcher::retry(const job::RetryBuild& job) {
     move(policy::Retry::kWanted, policy::Retry::kRefused, "it was no longer wanted");
     return;
   }
-  std::string refusal = "its uploads have no `url` of a build on a server of the site file";
+  std::string refusal = "no upload gave the `url` of a build on the forge or on a [[jenkins]]";
   std::set<std::string> urls;
   for (const policy::CiBuild& build : results.builds) {
     if (const auto address = reachable(build.url)) urls.insert(address->url());
