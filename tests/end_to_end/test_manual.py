@@ -40,7 +40,15 @@ def masked(block):
 
 @pytest.mark.parametrize(
     ("name", "examples"),
-    [("tutorial", None), ("backporting", 1), ("verdicts", 1), ("adapting", 1), ("batches", 2)],
+    [
+        ("tutorial", None),
+        ("backporting", 1),
+        ("verdicts", 1),
+        ("adapting", 1),
+        ("batches", 2),
+        ("ingest", 1),
+        ("troubleshooting", 1),
+    ],
 )
 def test_a_page_shows_what_its_commands_print(box, name, examples):
     """All of the tutorial's examples, and the first few of another page."""
