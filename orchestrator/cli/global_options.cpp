@@ -16,7 +16,8 @@ void GlobalOptions::declare(Arguments& arguments) {
 }
 
 service::WorkspaceOptions GlobalOptions::to_workspace() const {
-  if (!std::filesystem::is_directory(directory)) {
+  // `sudo -u` may leave us in a folder that we cannot enter, and that most commands do not need.
+  if (directory != "." && !std::filesystem::is_directory(directory)) {
     throw input_error("-C {}: no such folder", directory);
   }
   service::WorkspaceOptions options{.directory = directory, .config = config};

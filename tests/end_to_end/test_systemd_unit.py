@@ -124,7 +124,10 @@ def test_its_command_verifies_a_backport_in_the_sandbox_and_stops_cleanly(box, h
     hub.merge(source)
     site.settle()
     assert hub.states(hub.backports()[0].sha)["regraft"] == "failure"
-    made = box.run(*inside, "runuser", *token[:2], "--", *token[2:], "--json").json()
+    box.dir.chmod(0o700)  # As is the home of whoever runs sudo.
+    made = box.run(
+        *inside, "env", "-C", box.dir, "runuser", *token[:2], "--", *token[2:], "--json"
+    ).json()
     assert site.request("GET", "/runs/1").status == 401
     assert b"regression" in site.request("GET", "/runs/1", token=made["token"]).body
 
