@@ -12,6 +12,7 @@ from support.service_fixtures import (  # noqa: E402, F401
     object_format,
     service,
     site,
+    team,
 )
 
 

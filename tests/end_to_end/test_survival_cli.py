@@ -1,4 +1,4 @@
-"""The CLI and its worker, killed at random moments."""
+"""The CLI and its workers, killed at random moments."""
 
 import contextlib
 import itertools
@@ -10,19 +10,16 @@ import time
 from pathlib import Path
 
 import pytest
-from support.jobs import Project, is_alive, project, verdicts
+from support.jobs import Project, is_alive, project, site, verdicts
 from support.sandbox import FINE, REGRAFT, REGRESSION, wait_until
-from support.survival import KILLS, assert_sound
+from support.survival import KILLS, assert_sound, sharded
 
 
 class Fixes:
     """Backports one new commit after another. Every other one breaks the test."""
 
-    def __init__(self, box):
-        platform = {"build": "cat src/* > built"}
-        self.repo = Project(
-            box, project("sleep 0.01; ! grep BROKEN built", platform), {"src/a": ""}
-        )
+    def __init__(self, repo, tests):
+        self.repo, self.tests = repo, tests
         self.numbers = itertools.count()
         self.next()
         started = time.monotonic()
@@ -45,6 +42,7 @@ class Fixes:
         assert process.wait(300) == (REGRESSION if self.broken else FINE), process.log.read_text()
         [result] = json.loads(process.log.read_text().splitlines()[-1])["backports"]
         assert verdicts(result["verification"]) == ({"unit": "regression"} if self.broken else {})
+        assert result["verification"]["counts"]["passed"] == self.tests - self.broken
         assert self.repo.git("diff", "--name-only", "rel", result["branch"]).split() == [
             *self.files
         ]
@@ -77,9 +75,13 @@ def workers_of(process):
     return workers
 
 
-@pytest.fixture
-def fixes(box):
-    return Fixes(box)
+@pytest.fixture(params=["on one runner", "with a builder and shards"])
+def fixes(box, request):
+    if request.param == "on one runner":
+        config = project("sleep 0.01; ! grep BROKEN built", {"build": "cat src/* > built"})
+        return Fixes(Project(box, config, {"src/a": ""}), tests=1)
+    runners, files = sharded(box)
+    return Fixes(Project(box, files.pop(".regraft.toml"), files, site(box, *runners)), tests=4)
 
 
 def test_survival_of_a_killed_cli(fixes):

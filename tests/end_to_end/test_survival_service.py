@@ -4,10 +4,13 @@ import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from support.fake_actions import job
 from support.fake_github_reviews import Chat, Reviewing
-from support.kill_proxy import KillProxy
+from support.kill_proxy import KillProxy, at_each_new_step
+from support.other_ci import ACTIONS, FAILS
 from support.service import Service
 from support.survival import KILLS, assert_sound, junit, rows
+from support.teams import GithubTeam
 
 
 def land_fix(hub, number):
@@ -93,6 +96,53 @@ def test_survival_of_a_kill_at_each_step_of_finishing(box, hub):
         assert ends >= {"requested_reviewers", "labels", "comments", "merge", "git-receive-pack"}
         assert ends >= {str(backport.number), backport.sha}  # The assignee, and the status.
     assert_sound(service.state / "regraft.db")
+
+
+def test_survival_of_a_kill_at_each_step_of_following_another_ci(box, hub, actions):
+    people = Reviewing(hub)
+    proxy = KillProxy(hub.port)
+    box.cleanups.append(proxy.close)
+    site = Service(box, hub, via=proxy.port)
+    site.repo |= {"auto_merge": True, "auto_merge_approvals": 0}
+    team = GithubTeam(hub, site, actions)
+    team.configure(ACTIONS + "ci.retries = 1\n")
+    team.start()
+    pull = team.backport()
+
+    # A retry that is lost before it is sent is not sent again, so that kill is left out.
+    proxy.kill, once = site.kill, at_each_new_step()
+    proxy.should_kill = lambda request, moment: (
+        not (moment == "before" and "rerun" in request.path) and once(request, moment)
+    )
+    run = actions.run(pull.sha, job("test", "Ring.Small", FAILS))
+    site.wait_for(lambda: actions.reruns, "the retry", restarts=True)
+    actions.finish(run, job("test", "Ring.Small", FAILS))
+    site.wait_for(lambda: hub.told(pull) and site.is_idle(), "the verdict", restarts=True)
+    assert "failed 2 of 2 runs" in team.said(pull)
+    actions.finish(actions.rerun(run), job("test", "Ring.Small", "Ring.Large"))
+    site.wait_for(lambda: "**Merged.**" in team.said(pull), "the merge", restarts=True)
+    assert (actions.reruns, len(people.merges)) == ([run], 1)
+    assert (len(hub.said(pull)), len(hub.told(pull))) == (1, 1)
+    killed_at = {path.rpartition("/")[2] for _, _, path in proxy.kills}
+    assert killed_at >= {"runs", "jobs", "artifacts", "zip", "rerun-failed-jobs", "merge"}
+
+
+def test_survival_of_a_freeze_that_is_asked_for_while_it_is_down(box, hub):
+    people, proxy = Reviewing(hub), KillProxy(hub.port)
+    box.cleanups.append(proxy.close)
+    service = Service(box, hub, via=proxy.port)
+    service.repo |= {"auto_merge": True, "auto_merge_approvals": 0}
+    proxy.kill = service.kill
+    proxy.should_kill = lambda request, _: request.path.endswith("/merge") and not proxy.kills
+    service.start().settle()
+    source = land_fix(hub, 0)
+    service.process.wait(120)
+    hub.comment(source, "/regraft freeze rel")
+    service.start().settle()
+    assert people.merges == []
+    hub.comment(source, "/regraft thaw rel")
+    service.settle()
+    assert len(people.merges) == 1
 
 
 def test_survival_of_a_forge_out_of_reach(box, hub):

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The survival tests in their long form: 70 kills each of the CLI, the worker and the service.
+# The survival tests in their long form: 70 kills in each that kills at random.
 set -euo pipefail
 source tools/common.sh
 

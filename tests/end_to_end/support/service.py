@@ -96,9 +96,9 @@ class Service:
         os.kill(self.process.pid, signal.SIGTERM)
         return self.process.wait(120)
 
-    def events(self, name):
-        """From the log of the latest start."""
-        lines = self.logs[-1].read_text().split("\n")[:-1]
+    def events(self, name, start=-1):
+        """From the log of one start: by default the latest."""
+        lines = self.logs[start].read_text().split("\n")[:-1]
         records = [json.loads(line) for line in lines if line.startswith("{")]
         return [record for record in records if record["event"] == name]
 

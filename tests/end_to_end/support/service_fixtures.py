@@ -9,6 +9,7 @@ from support.gitea import running_gitea
 from support.openapi import github_descriptions, need_validator
 from support.repo import Repo
 from support.service import PROJECT, Service
+from support.teams import GithubTeam
 
 
 @pytest.fixture
@@ -62,3 +63,8 @@ def site(box, hub):
 def service(site):
     site.start().settle()
     return site
+
+
+@pytest.fixture
+def team(hub, site, actions):
+    return GithubTeam(hub, site, actions)
