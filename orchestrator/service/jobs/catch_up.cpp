@@ -18,6 +18,10 @@ namespace {
 // Covers a difference between our clock and the forge's, and lists that lag behind.
 constexpr UnixTime kCatchUpOverlapSeconds = 300;
 
+UnixTime unread_since(store::Following& following) {
+  return std::max(following.since(), following.caught_up_at().value_or(0) - kCatchUpOverlapSeconds);
+}
+
 void catch_up_on_branches(const config::SiteRepo& repo, forge::Forge& forge, Mirror& mirror,
                           store::Database& database) {
   store::Following following(database, repo.name);
@@ -56,12 +60,21 @@ bool concerns_us(const forge::PullRequest& pull, const config::SiteRepo& repo,
 
 }  // namespace
 
+void catch_up_on_comments(const std::string& repo, forge::Forge& forge, store::Database& database) {
+  store::Following following(database, repo);
+  const UnixTime since = unread_since(following);
+  for (const forge::Comment& comment : forge.comments_since(since)) {
+    const auto job = job_for_event(
+        CommentPosted{comment.id, comment.number, comment.author, comment.body, comment.is_edited});
+    if (job && comment.created_at >= since) store::enqueue_once(database, repo, *job);
+  }
+}
+
 void catch_up(const config::SiteRepo& repo, forge::Forge& forge, Mirror& mirror,
               store::Database& database) {
   const UnixTime started = now();
   store::Following following(database, repo.name);
-  const UnixTime since =
-      std::max(following.since(), following.caught_up_at().value_or(0) - kCatchUpOverlapSeconds);
+  const UnixTime since = unread_since(following);
   catch_up_on_branches(repo, forge, mirror, database);
   for (const forge::PullRequest& pull : forge.pull_requests_updated_since(since)) {
     if (concerns_us(pull, repo, database)) {
@@ -70,11 +83,7 @@ void catch_up(const config::SiteRepo& repo, forge::Forge& forge, Mirror& mirror,
       queue_finishing(pull, repo, database);  // A branch that we do not verify can have the gate.
     }
   }
-  for (const forge::Comment& comment : forge.comments_since(since)) {
-    const auto job = job_for_event(
-        CommentPosted{comment.id, comment.number, comment.author, comment.body, comment.is_edited});
-    if (job && comment.created_at >= since) store::enqueue_once(database, repo.name, *job);
-  }
+  catch_up_on_comments(repo.name, forge, database);
   catch_up_on_results(repo.name, database);
   following.set_caught_up_at(started);
 }

@@ -11,4 +11,7 @@ namespace regraft::service {
 void catch_up(const config::SiteRepo& repo, forge::Forge& forge, Mirror& mirror,
               store::Database& database);
 
+// The part of that which queues the commands of comments that no delivery has brought.
+void catch_up_on_comments(const std::string& repo, forge::Forge& forge, store::Database& database);
+
 }  // namespace regraft::service

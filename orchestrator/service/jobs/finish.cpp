@@ -8,6 +8,7 @@
 #include "service/commands.hpp"
 #include "service/jobs/assign.hpp"
 #include "service/jobs/branch.hpp"
+#include "service/jobs/catch_up.hpp"
 #include "service/jobs/standing.hpp"
 #include "store/checks.hpp"
 #include "store/commit_statuses.hpp"
@@ -80,6 +81,7 @@ class Finisher {
   }
 
   void merge() {
+    catch_up_on_comments(repo_.name, forge_, database_);  // We may have been down for a freeze.
     // Another thread obeys comments, and queues this job again once it has.
     if (is_freeze_coming(repo_.name, database_) ||
         store::find_freeze(database_, repo_.name, pull_.base_branch)) {
