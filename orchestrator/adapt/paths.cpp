@@ -15,14 +15,14 @@ bool has_any(const std::string& path, std::initializer_list<std::string_view> pa
 // So that "/doc/" finds a first folder, and ".md/" an ending.
 std::string between_slashes(std::string_view path) { return "/" + to_lower(path) + "/"; }
 
-}  // namespace
-
 bool is_test_path(std::string_view path) {
   return has_any(between_slashes(path),
                  {"/test/", "/tests/", "/selftest/", "/testsuite/", "/unittests/", "/checks/",
                   "-tests/", "_tests/", "/test_", "/test-", "/tst-", "_test.", ".test.", "/test.",
                   "/tests.", "_tests.", "_unittest."});
 }
+
+}  // namespace
 
 bool is_supporting_path(std::string_view path) {
   return is_test_path(path) ||

@@ -5,7 +5,6 @@
 
 namespace regraft::adapt {
 
-[[nodiscard]] bool is_test_path(std::string_view path);
 // A test, a document, a changelog or CI's configuration: nothing that ships as behaviour.
 [[nodiscard]] bool is_supporting_path(std::string_view path);
 

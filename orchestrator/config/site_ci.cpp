@@ -1,7 +1,5 @@
 #include "config/site_ci.hpp"
 
-#include <re2/re2.h>
-
 #include "config/site_repo.hpp"
 #include "config/table.hpp"
 
@@ -9,9 +7,8 @@ namespace regraft::config {
 
 SiteJenkins read_site_jenkins(Table& table) {
   SiteJenkins jenkins{table.required("url")};
-  jenkins.url.erase(jenkins.url.find_last_not_of('/') + 1);
-  if (table.has("url") && !RE2::FullMatch(jenkins.url, R"(https?://[^\s/@?#]+(/[^\s?#]*)?)")) {
-    throw table.error("url",
+  if (table.has("url")) {
+    table.get_address("url", jenkins.url,
                       "must be an http or https address with no credentials in it, such as "
                       "\"https://jenkins.example.com\"");
   }

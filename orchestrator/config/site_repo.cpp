@@ -11,13 +11,9 @@ namespace {
 
 void read_repo_addresses(Table& table, SiteRepo& repo) {
   if (repo.forge == ForgeKind::kGithub) repo.api_url = "https://api.github.com";
-  table.get("api_url", repo.api_url);
-  repo.api_url.erase(repo.api_url.find_last_not_of('/') + 1);
-  if (!RE2::FullMatch(repo.api_url, R"(https?://[^\s/@?#]+(/[^\s?#]*)?)")) {
-    throw table.error("api_url",
-                      "must be an http or https address with no credentials in it, such as "
-                      "\"https://gitea.example.com/api/v1\"");
-  }
+  table.get_address("api_url", repo.api_url,
+                    "must be an http or https address with no credentials in it, such as "
+                    "\"https://gitea.example.com/api/v1\"");
   if (const std::string root = web_root_of(repo.api_url); !root.empty()) {
     repo.clone_url = root + "/" + repo.name + ".git";
     table.get("clone_url", repo.clone_url);

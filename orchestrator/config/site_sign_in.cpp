@@ -33,11 +33,8 @@ SiteSignIn read_site_sign_in(Table& table, const std::vector<SiteRepo>& repos) {
   if (!RE2::FullMatch(sign_in.name, R"([\w-]{1,64})")) {
     throw table.error("name", "must be up to 64 letters, digits, '_' and '-'");
   }
-  table.get("web_url", sign_in.web_url);
-  sign_in.web_url.erase(sign_in.web_url.find_last_not_of('/') + 1);
-  if (!RE2::FullMatch(sign_in.web_url, R"(https?://[^\s/@?#]+(/[^\s?#]*)?)")) {
-    throw table.error("web_url", "must be where the forge's pages are: \"https://example.com\"");
-  }
+  table.get_address("web_url", sign_in.web_url,
+                    "must be where the forge's pages are: \"https://example.com\"");
   sign_in.client_id = table.required("client_id");
   table.require("client_secret_env");
   read_variable_name(table, "client_secret_env", sign_in.client_secret_env);

@@ -1,5 +1,6 @@
 #include "config/table.hpp"
 
+#include <re2/re2.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -193,6 +194,12 @@ std::optional<std::size_t> Table::choice(std::string_view key,
     throw error(key, fmt::format("\"{}\" is not one of {}", *text, join(names, ", ")));
   }
   return found - names.begin();
+}
+
+void Table::get_address(std::string_view key, std::string& value, std::string_view problem) {
+  get(key, value);
+  value.erase(value.find_last_not_of('/') + 1);
+  if (!RE2::FullMatch(value, R"(https?://[^\s/@?#]+(/[^\s?#]*)?)")) throw error(key, problem);
 }
 
 void Table::require(std::string_view key) {

@@ -34,6 +34,10 @@ class Table {
   // Environment variables; numbers and booleans count as their text.
   void get(std::string_view key, std::map<std::string, std::string>& value);
 
+  // An http or https address with no credentials, query or final slash. Anything else in `value`,
+  // be it the default, is reported as `problem`.
+  void get_address(std::string_view key, std::string& value, std::string_view problem);
+
   // The key's position in `names`, or nothing when it is absent.
   [[nodiscard]] std::optional<std::size_t> choice(std::string_view key,
                                                   const std::vector<std::string>& names);

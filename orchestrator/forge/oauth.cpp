@@ -51,7 +51,7 @@ std::string pkce_challenge(const std::string& verifier) {
   for (std::size_t at = 0; at < hex.size(); at += 2) {
     digest += static_cast<char>(std::stoi(hex.substr(at, 2), nullptr, 16));
   }
-  return replace_all(replace_all(replace_all(to_base64(digest), "+", "-"), "/", "_"), "=", "");
+  return to_base64_url(digest);
 }
 
 OauthClient::OauthClient(config::SiteSignIn settings, std::string callback_url)

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <charconv>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -68,6 +69,13 @@ std::string percent_encode(std::string_view text) {
     }
   }
   return encoded;
+}
+
+std::string to_base64_url(std::string_view bytes) {
+  std::string text = replace_all(to_base64(bytes), "=", "");
+  std::ranges::replace(text, '+', '-');
+  std::ranges::replace(text, '/', '_');
+  return text;
 }
 
 std::string decode_form_value(std::string_view text) {

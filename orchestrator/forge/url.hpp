@@ -28,6 +28,9 @@ struct RemoteUrl {
 // For one path component or query value.
 [[nodiscard]] std::string percent_encode(std::string_view text);
 
+// With no padding, as a JWT and PKCE want it.
+[[nodiscard]] std::string to_base64_url(std::string_view bytes);
+
 // Reads `+` and `%20` alike. A bad escape is an input error.
 [[nodiscard]] std::string decode_form_value(std::string_view text);
 

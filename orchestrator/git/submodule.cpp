@@ -45,8 +45,7 @@ void fetch_submodule_commit(Repository& clone, const CommitId& commit) {
   }
 }
 
-}  // namespace
-
+// A URL that starts with `./` or `../` is relative to the parent's, taken as a folder.
 std::string resolve_submodule_url(std::string parent_url, std::string_view url) {
   if (!url.starts_with("./") && !url.starts_with("../")) return std::string(url);
   while (parent_url.ends_with('/')) parent_url.pop_back();
@@ -57,6 +56,8 @@ std::string resolve_submodule_url(std::string parent_url, std::string_view url) 
   }
   return fmt::format("{}{}{}", parent_url, parent_url.ends_with(':') ? "" : "/", url);
 }
+
+}  // namespace
 
 std::optional<Submodule> find_submodule(Repository& parent, const std::string& parent_url,
                                         const CommitId& commit, const std::string& path) {

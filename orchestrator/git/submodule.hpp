@@ -33,7 +33,4 @@ struct SubmoduleAccess {
                                                          const CommitId& commit,
                                                          const SubmoduleAccess& access);
 
-// A URL that starts with `./` or `../` is relative to the parent's, taken as a folder.
-[[nodiscard]] std::string resolve_submodule_url(std::string parent_url, std::string_view url);
-
 }  // namespace regraft::git

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -13,12 +14,10 @@ constexpr std::size_t kMaxShownLineBytes = 200;
 
 // A line of a file must not act on a terminal, or end a line of a message.
 std::string shown_line(std::string_view line) {
-  std::size_t size = std::min(line.size(), kMaxShownLineBytes);
-  while (size > 0 && size < line.size() && (line[size] & 0xC0) == 0x80) --size;
-  std::string shown(line.substr(0, size));
+  std::string shown(truncate_utf8(line, kMaxShownLineBytes));
   std::ranges::replace_if(
       shown, [](unsigned char byte) { return byte < ' ' && byte != '\t'; }, '?');
-  return size < line.size() ? shown + "..." : shown;
+  return shown.size() < line.size() ? shown + "..." : shown;
 }
 
 }  // namespace

@@ -80,33 +80,24 @@ std::optional<Records> read_any_format(Source& bytes, std::string_view source) {
   return read_utf8(bytes, source);
 }
 
-Error no_suites(std::string_view source) {
-  return input_error("{} is neither JUnit XML nor GoogleTest JSON: it has no test suites", source);
-}
-
 }  // namespace
 
-std::optional<Report> read_if_report(std::string bytes, std::string_view source) {
+Report read_report(std::string bytes, std::string_view source) {
   Source whole(std::move(bytes));
-  std::optional<Records> records = read_any_format(whole, source);
-  if (!records) return std::nullopt;
-  Report report{{}, std::move(records->caveats), std::move(records->places)};
-  report.results.reserve(records->results.rows.size());
-  for (const Table::Row& row : records->results.rows) {
-    report.results.push_back(records->results.result(row));
+  Records records = read_records(whole, source, true).value();
+  Report report{{}, std::move(records.caveats), std::move(records.places)};
+  report.results.reserve(records.results.rows.size());
+  for (const Table::Row& row : records.results.rows) {
+    report.results.push_back(records.results.result(row));
   }
   return report;
 }
 
-Report read_report(std::string bytes, std::string_view source) {
-  std::optional<Report> report = read_if_report(std::move(bytes), source);
-  if (!report) throw no_suites(source);
-  return std::move(*report);
-}
-
 std::optional<Records> read_records(Source& bytes, std::string_view source, bool required) {
   std::optional<Records> records = read_any_format(bytes, source);
-  if (!records && required) throw no_suites(source);
+  if (!records && required) {
+    throw input_error("{} is neither JUnit XML nor GoogleTest JSON: it has no test suites", source);
+  }
   return records;
 }
 

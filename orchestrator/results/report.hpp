@@ -55,11 +55,8 @@ struct Records {
 // format is an input error that names `source`. A report of no tests is not an error.
 [[nodiscard]] Report read_report(std::string bytes, std::string_view source);
 
-// The same for a file that was only found in a folder: nothing if it is sound XML or JSON that has
-// nothing to do with test results.
-[[nodiscard]] std::optional<Report> read_if_report(std::string bytes, std::string_view source);
-
-// As `read_report`, or as `read_if_report` unless it is `required`.
+// The same, from a stream. Unless it is `required`, nothing for sound XML or JSON that has nothing
+// to do with test results.
 [[nodiscard]] std::optional<Records> read_records(Source& bytes, std::string_view source,
                                                   bool required);
 

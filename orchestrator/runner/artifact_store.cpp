@@ -22,6 +22,7 @@
 #include <unordered_set>
 
 #include "base/digest.hpp"
+#include "base/named_lock.hpp"
 #include "protocol/codec.hpp"
 #include "protocol/frames.hpp"
 
@@ -171,18 +172,12 @@ Descriptor ArtifactStore::take_turn(const ArtifactScope& scope, const ArtifactKe
   return wait_for_turn(store_name(scope.name, key), cancel);
 }
 
-// A turn is one byte of one file, so none leaves anything behind.
 Descriptor ArtifactStore::wait_for_turn(const std::string& digest, const Cancel& cancel) const {
   make_directories(folder_);
   const Path path = folder_ / "turns";
   Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (!file.is_open()) throw os_error("cannot open " + path.string(), errno);
-  struct flock range{};
-  range.l_type = F_WRLCK;
-  range.l_start = std::stoll(digest.substr(0, 15), nullptr, 16);
-  range.l_len = 1;
-  while (fcntl(file.get(), F_OFD_SETLK, &range) != 0) {
-    if (errno != EAGAIN && errno != EACCES) throw os_error("cannot lock " + path.string(), errno);
+  while (!try_lock_name(file, digest)) {
     if (!cancel.sleep(Duration(50))) cancel.check();
   }
   return file;

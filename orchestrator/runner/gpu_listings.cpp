@@ -11,6 +11,7 @@
 
 #include "base/encoding.hpp"
 #include "base/text.hpp"
+#include "triage/signature.hpp"
 
 namespace regraft::runner {
 namespace {
@@ -155,15 +156,6 @@ std::optional<std::vector<std::string_view>> hip_list(const Environment& environ
   return std::nullopt;
 }
 
-std::string without_colours(std::string_view text) {
-  std::string plain;
-  for (std::size_t at = text.find("\x1b["); at != std::string_view::npos; at = text.find("\x1b[")) {
-    plain += text.substr(0, at);
-    text.remove_prefix(std::min(text.find('m', at), text.size() - 1) + 1);
-  }
-  return plain.append(text);
-}
-
 }  // namespace
 
 void read_nvidia_smi(const NvidiaAnswers& answers, const Environment& environment,
@@ -251,7 +243,7 @@ std::vector<std::string> rocm_uuids(std::string_view text) {
 std::string complaint_in(std::string_view output) {
   constexpr std::size_t kMaxLines = 2;
   constexpr std::size_t kMaxLineBytes = 200;
-  const std::string plain = without_colours(output);
+  const std::string plain = triage::without_colours(output);
   std::vector<std::string> said;
   std::string_view last = "it failed, and printed nothing";
   for (const std::string_view line : split_lines(trim(plain))) {

@@ -50,8 +50,7 @@ std::string pattern_of(std::string_view test, std::string_view any, Escape escap
   return pattern;
 }
 
-}  // namespace
-
+// One program and its arguments, with no operator, redirection or assignment.
 bool is_simple_command(std::string_view command) {
   command = trim(command);
   const ShellShape shape = shape_of(command);
@@ -59,6 +58,8 @@ bool is_simple_command(std::string_view command) {
   return shape.last_command == 0 && !shape.redirects && !contains(first, "=") && first != "exec" &&
          first != "." && first != "!";
 }
+
+}  // namespace
 
 std::string suite_command(const config::Suite& suite, const std::vector<std::string>& arguments) {
   std::string command(trim(suite.run));

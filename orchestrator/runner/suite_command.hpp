@@ -10,9 +10,6 @@
 
 namespace regraft::runner {
 
-// One program and its arguments, with no operator, redirection or assignment.
-[[nodiscard]] bool is_simple_command(std::string_view command);
-
 [[nodiscard]] std::string suite_command(const config::Suite& suite,
                                         const std::vector<std::string>& arguments);
 

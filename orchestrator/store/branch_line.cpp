@@ -1,15 +1,8 @@
 #include "store/branch_line.hpp"
 
+#include "store/columns.hpp"
+
 namespace regraft::store {
-namespace {
-
-std::vector<CommitId> all_commits(Query query) {
-  std::vector<CommitId> commits;
-  while (query.next()) commits.push_back(query.commit(0));
-  return commits;
-}
-
-}  // namespace
 
 std::int64_t BranchLine::id() {
   return database_

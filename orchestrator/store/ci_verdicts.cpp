@@ -1,7 +1,6 @@
 #include "store/ci_verdicts.hpp"
 
-#include <fmt/format.h>
-
+#include "store/columns.hpp"
 #include "store/excuses.hpp"
 #include "store/run_writer.hpp"
 
@@ -12,7 +11,7 @@ ImportedTests read_imported_tests(Database& database, const std::vector<RunId>& 
       WITH own AS (SELECT id, run_id FROM platform_runs
                    WHERE run_id IN (SELECT value FROM json_each(?))),
       troubled AS (SELECT DISTINCT test_id FROM own CROSS JOIN failures ON platform_run_id = own.id))";
-  const std::string ids = fmt::format("[{}]", fmt::join(runs, ","));
+  const std::string ids = json_array_of(runs);
   ImportedTests tests;
   Query row = database.query(within + R"(
       SELECT t.suite, t.name, own.run_id, a.outcome, f.message, s.text, f.never_ran, f.id
@@ -56,7 +55,7 @@ std::vector<triage::ListedTest> list_imported_tests(Database& database,
       CROSS JOIN tests t ON t.id = a.test_id
       LEFT JOIN failures f USING (platform_run_id, test_id, side, sequence)
       WHERE p.run_id IN (SELECT value FROM json_each(?)) GROUP BY a.test_id)",
-                             fmt::format("[{}]", fmt::join(runs, ",")));
+                             json_array_of(runs));
   std::vector<triage::ListedTest> tests;
   while (row.next()) {
     const Outcome outcome = row.as<bool>(2)   ? Outcome::kPassed

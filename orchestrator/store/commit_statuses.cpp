@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "store/columns.hpp"
 #include "store/jobs.hpp"
 
 namespace regraft::store {
@@ -51,13 +52,10 @@ void CommitStatuses::set(const CommitId& commit, const policy::Statuses& statuse
 }
 
 std::vector<CommitId> CommitStatuses::pending_commits() {
-  std::vector<CommitId> commits;
-  Query rows = database_.query(R"(
+  return all_commits(database_.query(R"(
       SELECT DISTINCT commit_id FROM commit_statuses INDEXED BY statuses_by_subject
       WHERE (repo, subject, state) = (?, ?, 'pending'))",
-                               repo_, subject_);
-  while (rows.next()) commits.emplace_back(rows.text(0));
-  return commits;
+                                     repo_, subject_));
 }
 
 void CommitStatuses::set_current(const std::optional<CommitId>& head) {

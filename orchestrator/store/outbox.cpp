@@ -1,5 +1,6 @@
 #include "store/outbox.hpp"
 
+#include "store/columns.hpp"
 #include "store/jobs.hpp"
 
 namespace regraft::store {
@@ -22,13 +23,10 @@ void Outbox::set_section(const SectionKey& key, const std::string& markdown) {
 }
 
 std::vector<std::string> Outbox::sections(std::int64_t number, const std::string& comment) {
-  std::vector<std::string> found;
-  Query rows = database_.query(
+  return all_texts(database_.query(
       "SELECT markdown FROM comment_sections WHERE (repo, number, comment) = (?, ?, ?) "
       "ORDER BY section",
-      repo_, number, comment);
-  while (rows.next()) found.push_back(rows.text(0));
-  return found;
+      repo_, number, comment));
 }
 
 void Outbox::set_tracker(std::int64_t backport, const Tracker& wanted) {

@@ -28,13 +28,11 @@ std::vector<RunnerRecord> list_runners(Database& database) {
   Query row = database.query(
       "SELECT name, launcher, labels, slots, host, devices, seen_at, faults, fault_at, problem "
       "FROM runners ORDER BY name");
-  const auto time = [&](int column) {
-    return row.is_null(column) ? std::nullopt : std::optional<UnixTime>(row.integer(column));
-  };
   std::vector<RunnerRecord> runners;
   while (row.next()) {
     runners.push_back({row.text(0), row.text(1), list_column(row, 2, ' '), row.as<int>(3),
-                       row.text(4), row.text(5), time(6), row.as<int>(7), time(8), row.text(9)});
+                       row.text(4), row.text(5), row.optional_integer(6), row.as<int>(7),
+                       row.optional_integer(8), row.text(9)});
   }
   return runners;
 }

@@ -11,6 +11,7 @@
 #include "base/error.hpp"
 #include "base/time.hpp"
 #include "store/browse/rulings.hpp"
+#include "store/columns.hpp"
 
 namespace regraft::store {
 namespace {
@@ -297,13 +298,10 @@ bool StoredSummaries::is_quarantined(TestKey test, const std::string& platform) 
 }
 
 std::vector<TestKey> StoredSummaries::namesakes(TestKey test) {
-  std::vector<TestKey> tests;
-  Query row = database_.query(R"(
+  return all_ids(database_.query(R"(
       SELECT other.id FROM tests t JOIN tests other USING (repository_id, name)
       WHERE t.id = ? AND other.id != t.id)",
-                              test);
-  while (row.next()) tests.push_back(row.integer(0));
-  return tests;
+                                 test));
 }
 
 }  // namespace regraft::store

@@ -1,6 +1,7 @@
 #include "store/surveys.hpp"
 
 #include "base/text.hpp"
+#include "store/columns.hpp"
 #include "store/names.hpp"
 
 namespace regraft::store {
@@ -105,13 +106,10 @@ void Surveys::note_changed_mark(const std::string& onto) {
 }
 
 std::vector<std::string> Surveys::due(UnixTime moved_since, UnixTime checked_since) {
-  std::vector<std::string> branches;
-  Query rows = database_.query(
-      "SELECT onto FROM surveys WHERE repository_id = ? GROUP BY onto "
-      "HAVING max(moved_at) >= ? AND sum(outdated = '' AND checked_at >= ?) < 2",
-      find_repository(database_, repo_), moved_since, checked_since);
-  while (rows.next()) branches.push_back(rows.text(0));
-  return branches;
+  return all_texts(
+      database_.query("SELECT onto FROM surveys WHERE repository_id = ? GROUP BY onto "
+                      "HAVING max(moved_at) >= ? AND sum(outdated = '' AND checked_at >= ?) < 2",
+                      find_repository(database_, repo_), moved_since, checked_since));
 }
 
 }  // namespace regraft::store

@@ -1,5 +1,7 @@
 #include "store/test_history.hpp"
 
+#include "store/columns.hpp"
+
 namespace regraft::store {
 
 std::vector<KnownTest> find_tests(Database& database, std::string_view repository,
@@ -15,13 +17,10 @@ std::vector<KnownTest> find_tests(Database& database, std::string_view repositor
 
 std::vector<std::string> similar_tests(Database& database, std::string_view repository,
                                        std::string_view text) {
-  Query row = database.query(
+  return all_texts(database.query(
       "SELECT DISTINCT t.name FROM tests t JOIN repositories o ON o.id = t.repository_id"
       " WHERE o.name = ? AND instr(lower(t.name), lower(?)) LIMIT 5",
-      repository, text);
-  std::vector<std::string> ids;
-  while (row.next()) ids.push_back(row.text(0));
-  return ids;
+      repository, text));
 }
 
 std::vector<HistoryEntry> test_history(Database& database, const KnownTest& test,

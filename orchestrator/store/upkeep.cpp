@@ -1,37 +1,30 @@
 #include "store/upkeep.hpp"
 
+#include "store/columns.hpp"
+
 namespace regraft::store {
-namespace {
-
-std::vector<std::int64_t> run_ids_from(Query query) {
-  std::vector<std::int64_t> runs;
-  while (query.next()) runs.push_back(query.integer(0));
-  return runs;
-}
-
-}  // namespace
 
 void copy_database(Database& database, const std::string& file) {
   database.execute("VACUUM INTO ?", file);
 }
 
 std::vector<std::int64_t> runs_with_logs_before(Database& database, UnixTime time) {
-  return run_ids_from(database.query(R"(
+  return all_ids(database.query(R"(
     SELECT id FROM runs
     WHERE started_at < ? AND (finished_at IS NOT NULL OR alive_until < unixepoch())
       AND EXISTS (SELECT 1 FROM platform_runs p JOIN batches b ON b.platform_run_id = p.id
                   JOIN log_chunks c ON c.batch_id = b.id WHERE p.run_id = runs.id))",
-                                     time));
+                                time));
 }
 
 std::vector<std::int64_t> expendable_runs_before(Database& database, UnixTime time) {
-  return run_ids_from(database.query(R"(
+  return all_ids(database.query(R"(
     SELECT id FROM runs
     WHERE started_at < ? AND (finished_at IS NOT NULL OR alive_until < unixepoch())
       AND NOT EXISTS (SELECT 1 FROM backports WHERE run_id = runs.id)
       AND id NOT IN (SELECT max(r.id) FROM runs r JOIN platform_runs p ON p.run_id = r.id
                      WHERE r.branch <> '' GROUP BY r.repository_id, r.branch, p.platform))",
-                                     time));
+                                time));
 }
 
 void delete_logs(Database& database, std::int64_t run) {

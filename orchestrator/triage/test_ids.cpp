@@ -48,6 +48,11 @@ std::string masked_form(std::string_view id) {
   return form;
 }
 
+std::string steady_form(const std::string& id) {
+  std::string form = masked_form(id);
+  return form.empty() ? id : form;
+}
+
 TestIds::Renames TestIds::learn(const std::vector<std::string_view>& ids) {
   std::unordered_map<std::string, std::vector<std::string_view>> by_form;
   std::unordered_set<std::string_view> present;

@@ -17,6 +17,8 @@ inline constexpr std::string_view kCheckoutInId = "<checkout>";  // Stands for i
 [[nodiscard]] std::vector<std::string_view> steady_parts(std::string_view id);
 // The same for ids that differ only in such parts. Empty for an id that has none.
 [[nodiscard]] std::string masked_form(std::string_view id);
+// That form, or else the id itself.
+[[nodiscard]] std::string steady_form(const std::string& id);
 
 // The tests of one suite, each under the first id that it was seen with. An unknown id is taken for
 // a known one of the same masked form that is missing beside it, in order. So ids that hold

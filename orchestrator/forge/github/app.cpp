@@ -10,6 +10,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "forge/replies.hpp"
+#include "forge/url.hpp"
 
 namespace regraft::forge::github {
 namespace {
@@ -42,13 +43,6 @@ std::string sign_rs256(const std::string& pem, const std::string& text) {
   }
   signature.resize(size);
   return {signature.begin(), signature.end()};
-}
-
-std::string to_base64_url(std::string_view bytes) {
-  std::string text = replace_all(to_base64(bytes), "=", "");
-  std::ranges::replace(text, '+', '-');
-  std::ranges::replace(text, '/', '_');
-  return text;
 }
 
 RestOptions with_token(RestOptions options, std::function<std::string(bool)> token) {

@@ -3,25 +3,16 @@
 #include <algorithm>
 #include <array>
 
+#include "adapt/lines.hpp"
 #include "base/text.hpp"
 #include "git/history/lineage.hpp"
 
 namespace regraft::git {
 namespace {
 
-Object text_at_node(ObjectStore& objects, const Node& node) {
-  return is_regular(node.mode) ? objects.read(node.id, "blob") : make_object("blob", "");
-}
-
 // Only at the start of a line.
 std::size_t occurrences(std::string_view text, std::string_view lines) {
-  std::size_t count = 0;
-  if (lines.empty()) return count;
-  for (std::size_t at = text.find(lines); at != std::string_view::npos;
-       at = text.find(lines, at + 1)) {
-    if (at == 0 || text[at - 1] == '\n') ++count;
-  }
-  return count;
+  return adapt::places_of(lines, text).size();
 }
 
 // A file may hold the old lines twice, with only one of the places edited.
@@ -83,6 +74,10 @@ std::size_t count_unshared(const LineBalance& lines, const LineBalance& other, i
 }
 
 }  // namespace
+
+Object text_at_node(ObjectStore& objects, const Node& node) {
+  return is_regular(node.mode) ? objects.read(node.id, "blob") : make_object("blob", "");
+}
 
 bool has_edit(std::string_view text, std::string_view before, std::string_view after,
               const Hunk& hunk) {

@@ -10,6 +10,9 @@
 
 namespace regraft::git {
 
+// Empty unless it is a regular file.
+[[nodiscard]] Object text_at_node(ObjectStore& objects, const Node& node);
+
 // Whether `text` has this edit, which leads to `after`, at the same place: between the same lines,
 // or beside lines that stand only once in either text.
 [[nodiscard]] bool has_edit(std::string_view text, std::string_view before, std::string_view after,

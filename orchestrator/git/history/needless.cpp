@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "git/history/edits.hpp"
 #include "git/history/lineage.hpp"
 #include "git/history/suspects.hpp"
 #include "policy/path_kind.hpp"
@@ -144,12 +145,9 @@ class NeedJudge {
   // The lines that the change replaces, unless one of its edits is at a place that the branch has.
   std::optional<std::set<std::string>> absent_lines(const FileChange& change) {
     ObjectStore& objects = repository_.objects();
-    const auto text_of = [&](const Node& node) {
-      return is_regular(node.mode) ? objects.read(node.id, "blob") : make_object("blob", "");
-    };
-    const Object ours = text_of(objects.lookup(tree_, change.path));
-    const Object before = text_of(change.before);
-    const Object after = text_of(change.after);
+    const Object ours = text_at_node(objects, objects.lookup(tree_, change.path));
+    const Object before = text_at_node(objects, change.before);
+    const Object after = text_at_node(objects, change.after);
     const std::vector<SpanEdit> since_fork = span_edits(ours.bytes, before.bytes);
     std::set<std::string> lines;
     for (const SpanEdit& edit : span_edits(before.bytes, after.bytes)) {

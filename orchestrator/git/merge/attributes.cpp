@@ -38,8 +38,8 @@ Path user_attributes_file(Repository& repository) {
          "git/attributes";
 }
 
-}  // namespace
-
+// Whether a line of this attributes file might set how a file is merged. `path` starts in the
+// attributes file's folder. It errs towards yes, which only means that git is asked.
 bool may_set_merge_driver(std::string_view attributes, std::string_view path) {
   if (attributes.starts_with("\xEF\xBB\xBF")) attributes.remove_prefix(3);
   return std::ranges::any_of(split_lines(attributes), [path](std::string_view line) {
@@ -48,6 +48,8 @@ bool may_set_merge_driver(std::string_view attributes, std::string_view path) {
     return !pattern.starts_with('#') && pattern_may_match(pattern, path);
   });
 }
+
+}  // namespace
 
 const std::vector<std::string>& Attributes::outside_the_tree() {
   if (outside_) return *outside_;

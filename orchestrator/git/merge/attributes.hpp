@@ -10,10 +10,6 @@
 
 namespace regraft::git {
 
-// Whether a line of this attributes file might set how a file is merged. `path` starts in the
-// attributes file's folder. It errs towards yes, which only means that git is asked.
-[[nodiscard]] bool may_set_merge_driver(std::string_view attributes, std::string_view path);
-
 class Attributes {
  public:
   explicit Attributes(Repository& repository) : repository_(repository) {}

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "store/backports.hpp"
+#include "store/columns.hpp"
 #include "store/run_reader.hpp"
 
 namespace regraft::store {
@@ -84,7 +85,7 @@ std::optional<BackportRow> find_backport_row(Database& database, RowId backport)
   if (!row.next()) return std::nullopt;
   BackportRow found{backport,       row.text(0),
                     row.integer(1), row.text(2),
-                    row.text(3),    row.is_null(4) ? std::nullopt : std::optional(row.integer(4)),
+                    row.text(3),    row.optional_integer(4),
                     row.text(5),    row.as<BackportStatus>(6),
                     row.commit(7),  row.text(8),
                     row.commit(9),  row.text(10),

@@ -1,5 +1,7 @@
 #include "store/browse/branch.hpp"
 
+#include "store/columns.hpp"
+
 namespace regraft::store {
 
 std::string commit_title(Database& database, RowId repository, const CommitId& commit) {

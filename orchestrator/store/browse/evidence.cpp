@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "store/columns.hpp"
 #include "store/sql_names.hpp"
 #include "triage/conclusion.hpp"
 

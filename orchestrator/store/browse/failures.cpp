@@ -1,6 +1,7 @@
 #include "store/browse/failures.hpp"
 
 #include "store/browse/signature_search.hpp"
+#include "store/columns.hpp"
 
 namespace regraft::store {
 namespace {
@@ -113,7 +114,7 @@ std::vector<FailureRow> latest_failures(Database& database, RowId signature, int
                         rows.text(5),
                         rows.as<bool>(6),
                         rows.as<Side>(7),
-                        rows.is_null(8) ? std::nullopt : std::optional(rows.integer(8)),
+                        rows.optional_integer(8),
                         rows.text(9)});
   }
   return failures;

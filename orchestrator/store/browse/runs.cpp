@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "store/browse/backports.hpp"
+#include "store/columns.hpp"
 #include "store/run_reader.hpp"
 #include "triage/pasted.hpp"
 
@@ -54,24 +55,6 @@ std::vector<RunId> runs_matching(Database& database, const RunFilter& filter) {
 }
 
 }  // namespace
-
-std::vector<RowId> all_ids(Query query) {
-  std::vector<RowId> ids;
-  while (query.next()) ids.push_back(query.integer(0));
-  return ids;
-}
-
-std::vector<std::string> all_texts(Query query) {
-  std::vector<std::string> texts;
-  while (query.next()) texts.push_back(query.text(0));
-  return texts;
-}
-
-std::string json_array_of(const std::vector<RowId>& ids) {
-  std::string items;
-  for (const RowId id : ids) items += (items.empty() ? "" : ",") + std::to_string(id);
-  return "[" + items + "]";
-}
 
 bool follows_a_forge(Database& database) {
   return database.integer("SELECT 1 FROM followed_repos").has_value();

@@ -18,13 +18,6 @@ using RowId = std::int64_t;
 // As a cursor: start from the newest.
 inline constexpr RowId kNewest = std::numeric_limits<RowId>::max();
 
-// The first column of every row.
-[[nodiscard]] std::vector<RowId> all_ids(Query query);
-[[nodiscard]] std::vector<std::string> all_texts(Query query);
-
-// For SQL's `json_each`.
-[[nodiscard]] std::string json_array_of(const std::vector<RowId>& ids);
-
 [[nodiscard]] bool follows_a_forge(Database& database);
 
 struct RepositoryRow {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "store/columns.hpp"
 #include "triage/pasted.hpp"
 
 namespace regraft::store {

@@ -1,5 +1,7 @@
 #include "store/browse/tests.hpp"
 
+#include "store/columns.hpp"
+
 namespace regraft::store {
 namespace {
 

@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <vector>
 
-#include "base/digest.hpp"
 #include "base/error.hpp"
+#include "base/named_lock.hpp"
 
 namespace regraft::worker {
 namespace {
@@ -16,26 +16,10 @@ namespace {
 constexpr const char* kWaitingPlace = "(waiting)";
 constexpr Duration kDeadlockPatience = std::chrono::minutes(1);
 
-bool set_lock(const Descriptor& file, const std::string& place, short type) {
-  struct flock range{};
-  range.l_type = type;
-  range.l_start = std::stoll(sha256_hex(place).substr(0, 15), nullptr, 16);
-  range.l_len = 1;
-  if (fcntl(file.get(), F_OFD_SETLK, &range) == 0) return true;
-  if (errno == EAGAIN || errno == EACCES) return false;
-  throw os_error("cannot lock " + place, errno);
-}
-
 }  // namespace
 
 PlaceLocks::PlaceLocks(Path file, Cancel cancel, std::function<void(const std::string&)> on_wait)
     : path_(std::move(file)), cancel_(std::move(cancel)), on_wait_(std::move(on_wait)) {}
-
-bool PlaceLocks::try_lock(const std::string& place) const {
-  return set_lock(file_, place, F_WRLCK);
-}
-
-void PlaceLocks::unlock(const std::string& place) const { set_lock(file_, place, F_UNLCK); }
 
 void PlaceLocks::take(const std::set<std::string>& places) {
   std::vector<std::string> wanted;
@@ -49,18 +33,20 @@ void PlaceLocks::take(const std::set<std::string>& places) {
   }
   const Stopwatch watch;
   for (bool told = false;; told = true) {
-    const auto busy =
-        std::ranges::find_if_not(wanted, [&](const std::string& place) { return try_lock(place); });
+    const auto busy = std::ranges::find_if_not(
+        wanted, [&](const std::string& place) { return try_lock_name(file_, place); });
     if (busy == wanted.end()) break;
-    std::for_each(wanted.begin(), busy, [&](const std::string& place) { unlock(place); });
+    std::for_each(wanted.begin(), busy,
+                  [&](const std::string& place) { unlock_name(file_, place); });
     if (!told) on_wait_(*busy);
     has_waited_ = true;
-    if (!held_.empty() && !try_lock(kWaitingPlace) && watch.elapsed() > kDeadlockPatience) {
+    if (!held_.empty() && !try_lock_name(file_, kWaitingPlace) &&
+        watch.elapsed() > kDeadlockPatience) {
       throw external_error("this build and another wait for each other, to install into {}", *busy);
     }
     if (!cancel_.sleep(Duration(20))) cancel_.check();
   }
-  unlock(kWaitingPlace);
+  unlock_name(file_, kWaitingPlace);
   held_.insert(wanted.begin(), wanted.end());
 }
 

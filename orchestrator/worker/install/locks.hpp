@@ -22,13 +22,10 @@ class PlaceLocks {
   [[nodiscard]] bool has_waited() const { return has_waited_; }
 
  private:
-  [[nodiscard]] bool try_lock(const std::string& place) const;
-  void unlock(const std::string& place) const;
-
   Path path_;
   Cancel cancel_;
   std::function<void(const std::string&)> on_wait_;
-  Descriptor file_;  // A place is one byte of it.
+  Descriptor file_;
   std::set<std::string> held_;
   bool has_waited_ = false;
 };

@@ -10,14 +10,6 @@
 #include "triage/test_ids.hpp"
 
 namespace regraft::worker {
-namespace {
-
-std::string steady_form(const std::string& id) {
-  std::string form = triage::masked_form(id);
-  return form.empty() ? id : form;
-}
-
-}  // namespace
 
 TestGroups groups_of(const std::vector<results::ListedTest>& tests) {
   std::vector<std::size_t> parent(tests.size());  // Leads to the first test of the group.
@@ -34,7 +26,7 @@ TestGroups groups_of(const std::vector<results::ListedTest>& tests) {
       const std::size_t theirs = first_of(other);
       parent[std::max(ours, theirs)] = std::min(ours, theirs);
     };
-    join_with(by_form.try_emplace(steady_form(tests[at].id), at).first->second);
+    join_with(by_form.try_emplace(triage::steady_form(tests[at].id), at).first->second);
     for (const std::string& tie : tests[at].ties)
       join_with(by_tie.try_emplace(tie, at).first->second);
   }
@@ -56,16 +48,16 @@ std::string selection_error(const std::vector<results::ListedTest>& all,
                             const std::vector<results::ListedTest>& found) {
   const std::unordered_set<std::string_view> names(wanted.begin(), wanted.end());
   std::unordered_map<std::string, std::int64_t> surplus;
-  for (const results::ListedTest& test : found) ++surplus[steady_form(test.id)];
+  for (const results::ListedTest& test : found) ++surplus[triage::steady_form(test.id)];
   for (const results::ListedTest& test : all) {
-    if (names.contains(test.id)) --surplus[steady_form(test.id)];
+    if (names.contains(test.id)) --surplus[triage::steady_form(test.id)];
   }
   for (const std::string& id : wanted) {
-    if (surplus[steady_form(id)] < 0)
+    if (surplus[triage::steady_form(id)] < 0)
       return fmt::format("{} is listed, and then cannot be selected by that id", id);
   }
   for (const results::ListedTest& test : found) {
-    if (surplus[steady_form(test.id)] > 0)
+    if (surplus[triage::steady_form(test.id)] > 0)
       return fmt::format("its `run` selects tests in a way that would repeat {}", test.id);
   }
   return {};

@@ -112,19 +112,17 @@ void account_for(const std::vector<std::string>& asked, const Observation& seen,
   std::set<std::string_view> settled;
   for (const TestResult& result : batch.results)
     settled.insert({result.id, results::listed_id(result.id)});
-  const auto form_of = [](const std::string& test) {
-    std::string form = triage::masked_form(test);
-    return form.empty() ? test : form;
-  };
   std::set<std::string> planned;
   if (seen.planned)
-    std::ranges::transform(*seen.planned, std::inserter(planned, planned.end()), form_of);
+    std::ranges::transform(*seen.planned, std::inserter(planned, planned.end()),
+                           triage::steady_form);
   // A command may stop at a failure, so what it then lacks is asked for again.
   const bool is_complete =
       !seen.ended_early() && batch.problem.empty() && (seen.exit.ok() || batch.results.empty());
   for (const std::string& test : asked.empty() ? *seen.planned : asked) {
     if (!settled.insert(test).second) continue;
-    const bool is_absent = seen.planned ? !planned.contains(form_of(test)) : is_complete;
+    const bool is_absent =
+        seen.planned ? !planned.contains(triage::steady_form(test)) : is_complete;
     (is_absent ? batch.absent : batch.not_run).push_back(test);
   }
 }

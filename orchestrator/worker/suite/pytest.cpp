@@ -75,10 +75,10 @@ class PytestFramework : public Framework {
   }
 
   void observe(Observation& seen) override {
-    seen.report_problem = "pytest did not finish";
     std::string events;
     try {
       events = read_job_file(work_.scratch / "events").value_or("");
+      seen.report_problem = events.empty() ? "pytest did not start" : "pytest did not finish";
     } catch (const Error& error) {
       seen.report_problem = error.what();
     }
@@ -96,7 +96,6 @@ class PytestFramework : public Framework {
       for (const std::string& test : session.running)
         seen.running.push_back({.id = test, .message = fatal_error_, .place = session.place});
     }
-    if (events.empty()) seen.report_problem = "pytest did not start";
     if (is_complete) {
       seen.reported = std::exchange(seen.finished, {});
       seen.report_problem.clear();
