@@ -15,13 +15,19 @@ inline void require(bool holds, const char* property) {
   if (!holds) throw std::logic_error(property);
 }
 
+// For a target with several readers, so that one's refusal does not keep the input from the next.
+template <class Read>
+void unless_refused(Read read) {
+  try {
+    read();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer.
+  }
+}
+
 }  // namespace regraft
 
 // NOLINTNEXTLINE(misc-definitions-in-headers): each target is a program of one file.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  try {
-    regraft::fuzz({reinterpret_cast<const char*>(data), size});
-  } catch (const regraft::Error&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer.
-  }
+  regraft::unless_refused([&] { regraft::fuzz({reinterpret_cast<const char*>(data), size}); });
   return 0;
 }
