@@ -139,7 +139,8 @@ class Client final : public RestForge {
   std::vector<Json> timeline(Number number) {
     const std::string list = path(fmt::format("/issues/{}/timeline?limit=", number));
     // Gitea 1.25 gives all of it, whatever the limit, unless a page is named.
-    if (const Json whole = rest().call({"GET", list + "1"}); whole.size() > 1) return whole;
+    const Json whole = rest().call({"GET", list + "1"});
+    if (whole.is_array() && whole.size() > 1) return whole;
     return rest().list(list + "50", {kEmptyPagesAtEnd});
   }
 };
