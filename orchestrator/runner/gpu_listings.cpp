@@ -169,8 +169,10 @@ void read_nvidia_smi(const NvidiaAnswers& answers, const Environment& environmen
     const auto fields = comma_separated(line);
     if (fields.size() < 6 || !parse_integer(fields[0])) continue;
     const std::string capability = replace_all(fields[2], ".", "");
+    // The name comes last, and may hold commas.
+    const std::string_view name = line.substr(split(line, ',')[5].data() - line.data());
     const Device whole{.vendor = "nvidia",
-                       .model = std::string(trim(line.substr(fields[5].data() - line.data()))),
+                       .model = std::string(trim(name)),
                        .architecture = parse_integer(capability) ? "sm" + capability : "",
                        .warp_size = kNvidiaWarpSize,
                        .driver = std::string(fields[3]),

@@ -68,6 +68,12 @@ TEST(GpuListings, ReadNvidiaSmi) {
             Labels{"GPU-c has had 2 uncorrectable ECC errors since its last reset"});
 }
 
+TEST(GpuListings, TakeACardWithNoName) {
+  Inventory inventory;
+  read_nvidia_smi({"0, GPU-a, 9.0, 580, 0, \n"}, {}, inventory);
+  EXPECT_EQ(ids_in(inventory), "GPU-a");
+}
+
 TEST(GpuListings, ObeyVisibleDevices) {
   const auto seen = [](const char* value) {
     return ids_in(
