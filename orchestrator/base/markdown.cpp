@@ -26,6 +26,16 @@ std::string fence_for(std::string_view text, std::size_t least) {
   return std::string(std::max(longest + 1, least), '`');
 }
 
+// The text between the backticks that surround it, or nothing if it is not one code span.
+std::string_view code_in(std::string_view text) {
+  const std::size_t fence = text.find_first_not_of('`');
+  if (fence == 0 || fence == std::string_view::npos || text.size() <= 2 * fence) return {};
+  const std::size_t end = text.size() - fence;
+  const bool closes =
+      text.find('`', fence) == end && text.find_first_not_of('`', end) == std::string_view::npos;
+  return closes ? trim(text.substr(fence, end - fence)) : std::string_view();
+}
+
 }  // namespace
 
 std::string code_span(std::string_view text, std::size_t max_bytes) {
@@ -50,15 +60,26 @@ std::string inert_text(std::string_view text, std::size_t max_bytes) {
   };
   const std::string line = shortened(text, max_bytes);
   std::vector<std::string> words;
-  for (std::string_view word : split_words(line)) {
+  const auto parts = split_words(line);
+  for (auto part = parts.begin(); part != parts.end(); ++part) {
+    const std::string_view word = *part;
+    if (word.starts_with('`')) {
+      const auto last = std::find_if(part, parts.end(),
+                                     [](std::string_view later) { return later.ends_with('`'); });
+      const std::string span =
+          last == parts.end() ? "" : join(std::vector<std::string>(part, last + 1), " ");
+      if (const std::string_view code = code_in(span); !code.empty()) {
+        words.push_back(code_span(code, code.size()));
+        part = last;
+        continue;
+      }
+    }
     // Links, emoji and issues need no markup, and the first word could begin a list or a heading.
     const std::string lower = to_lower(word);
     const bool is_plain = std::ranges::all_of(word, is_harmless) && !contains(lower, "www.") &&
                           !contains(lower, "gh-") &&
                           !contains(word.substr(0, word.size() - 1), ":") &&
                           (!words.empty() || is_letter(word.front()));
-    if (word.size() > 2 && word.starts_with('`') && word.ends_with('`'))
-      word = word.substr(1, word.size() - 2);
     words.push_back(is_plain ? std::string(word) : code_span(word, word.size()));
   }
   return join(words, " ");

@@ -165,6 +165,14 @@ def test_notes_trace_changes_and_keep_text_as_text(repo):
     assert "range" in repo.regraft("notes", "rel").error()
 
 
+def test_notes_keep_a_subjects_own_code_spans(repo):
+    repo.commit("Keep `python -bb` and ``a_b`` but `x` y` ` @all `z", {"v.c": "v\n"}, "rel")
+    notes = repo.regraft_text("notes", f"{repo.root}..rel", "--markdown").expect().out
+    assert notes.startswith(
+        "- Keep `python -bb` and `a_b` but `x` `` y` `` `` ` `` `@all` `` `z `` ("
+    )
+
+
 def test_a_fix_of_code_that_the_branch_never_had_is_probably_not_needed(repo):
     cause = repo.commit("Add a path", {"a.c": numbered("a", l5="a 5\nif (fast)\nrun(1)\nend")})
     silent = repo.commit("Mend", {"a.c": numbered("a", l5="a 5\nif (fast)\nrun(2)\nend")})
@@ -176,6 +184,28 @@ def test_a_fix_of_code_that_the_branch_never_had_is_probably_not_needed(repo):
     said = repo.regraft_text("backport", "--no-verify", named, "--onto", "rel").expect(CONFLICT).out
     assert "probably not needed" in said and f"amends {edit[:10]}" in said
     assert f"regraft mark {named} --onto rel --wont-fix" in said
+
+
+@pytest.mark.parametrize("says_so", [True, False])
+def test_a_merge_is_needed_if_a_commit_of_it_mends_what_the_branch_has(repo, says_so):
+    repo.commit("Rework", {"a.c": numbered("a", l5="a 5\nif (fast)\nrun(1)\nend")})
+    repo.git("branch", "topic")
+    mended = {"a.c": numbered("a", l5="a 5\nif (fast)\nrun(2)\nend")}
+    repo.commit(fixing(repo.root) if says_so else "Mend", mended, "topic")
+    repo.git("merge", "-q", "--no-ff", "--no-commit", "topic")
+    merge = repo.commit("Mend (#5)", {"notes.md": "Only the merge has this.\n"})
+    result = backport(repo, "#5", status=CONFLICT)
+    assert result["sources"] == [merge]
+    assert (result["not_needed"] is None) == says_so
+
+
+def test_a_merges_own_commits_are_not_taken_for_its_prerequisites(repo):
+    repo.git("branch", "topic")
+    edit = repo.commit("Edit", {"b.c": numbered("b", l5="edited")})
+    repo.commit("Mend", {"b.c": numbered("b", l5="mended")}, "topic")
+    repo.git("merge", "-q", "--no-commit", "--strategy=ours", "topic")
+    repo.commit("Mend (#5)", {"b.c": numbered("b", l5="edited and mended")})
+    assert backport(repo, "#5", status=CONFLICT)["prerequisites"] == [edit]
 
 
 def test_a_reland_is_needed_and_so_is_its_fix_where_the_first_landing_was_picked(repo):

@@ -53,7 +53,7 @@ class NeedJudge {
   }
 
   // The history may start at the fork, so a cause that it lacks may be an inherited one.
-  // What completes a fix that the branch needs is needed too.
+  // What completes a fix that the branch needs is needed too. A merge's commits speak for it.
   bool blames_the_branch(const Entry& source) {
     if (!asked_.insert(&source).second) return false;
     const auto is_held = [&](const Link& cause) {
@@ -70,6 +70,8 @@ class NeedJudge {
       return commit && repository_.is_ancestor(*commit, question_.branch);
     };
     return std::ranges::any_of(source.amends, is_held) ||
+           std::ranges::any_of(source.brought,
+                               [&](const Entry* part) { return blames_the_branch(*part); }) ||
            std::ranges::any_of(amends_of(repository_.commit(source.id).message), is_older);
   }
 

@@ -122,9 +122,11 @@ std::vector<SuspectFinder::Version> SuspectFinder::versions_before(const Commit&
                                                                    const std::string& path) {
   std::vector<Version>& versions = versions_[path];
   if (std::ranges::find(versions, commit.id, &Version::commit) == versions.end()) {
+    // What a merge brought is part of its change, and does not come before it.
+    const CommitId& newest = commit.parents.size() > 1 ? commit.parents.front() : commit.id;
     const std::string listing = picker_.repository().run(
         {"log", "--follow", "--no-merges", "--date-order", "--raw", "--no-abbrev", "--no-color",
-         "--no-show-signature", "--format=%H", commit.id, "^" + branch_, "--", path},
+         "--no-show-signature", "--format=%H", newest, "^" + branch_, "--", path},
         {.environment = {{"GIT_LITERAL_PATHSPECS", "1"}}});
     versions.clear();
     // A commit's id, then ":MODE MODE ID ID STATUS PATH".
