@@ -105,6 +105,10 @@ class Ingest : public Command {
               "Rerun the failures here: regraft verify {}{} --failed-in {}", shell_quote(commit),
               request_.base.empty() ? "" : " --base " + shell_quote(request_.base), run.run),
           Colour::kDim);
+      if (request_.base.empty()) {
+        terminal.line("For a branch of several commits, add --base and the commit where it began.",
+                      Colour::kDim);
+      }
     }
   }
 

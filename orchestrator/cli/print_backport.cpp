@@ -67,7 +67,8 @@ void print_prerequisites(Terminal& terminal, const Backport& backport) {
     std::vector<std::string> awaited;
     for (const OpenBackport& other : backport.waits_for) awaited.push_back(describe(other));
     terminal.line(
-        fmt::format("  It waits for {}: ask again once that has landed.", join(awaited, " and ")),
+        fmt::format("  It waits for {}: ask again once {} landed.", join(awaited, " and "),
+                    awaited.size() == 1 ? "that has" : "they have"),
         Colour::kYellow);
   } else if (needed.out_of_time) {
     terminal.line("  The search for prerequisites ran out of time; --search-time gives it more.");

@@ -72,6 +72,12 @@ std::string branch_named(git::Repository& repository, const std::string& revisio
   return name.substr(kHeads.size());
 }
 
+bool is_excused_by_parent(git::Repository& repository, const Verification& verification) {
+  const git::Commit head = repository.commit(verification.header.head);
+  return !head.parents.empty() && head.parents.front() == verification.header.base &&
+         std::ranges::count(verification.tests, Verdict::kPreexisting, &TestVerdict::verdict) > 0;
+}
+
 class VerifyCommand : public Command {
  public:
   [[nodiscard]] Help help() const override {
@@ -116,6 +122,11 @@ class VerifyCommand : public Command {
     const Verification verification = flow::verify(workspace.clone(), workspace.lazy_database(),
                                                    runners, workspace.cancel(), request);
     files_.write(workspace.database(), verification);
+    if (base_.empty() && is_excused_by_parent(workspace.repository(), verification)) {
+      terminal.warn(
+          "base is head's parent, so a `preexisting` failure may come from an earlier commit of "
+          "this branch: to judge the whole branch, give --base the commit where it began");
+    }
     report_verification(terminal, verification);
     return status_of(verification.conclusion);
   }

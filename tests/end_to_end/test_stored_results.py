@@ -137,6 +137,17 @@ def test_failed_in_reruns_the_suite_of_a_failure_that_needs_it(box):
     assert only_test(repo.verify("--failed-in", there).json(REGRESSION))["batch_only"]
 
 
+def test_a_failure_that_only_heads_parent_excuses_gets_a_warning(box):
+    repo = Scripted(box, {"T": "P"})
+    broken = repo.change({"T": "F"})
+    there = record(repo, repo.commit("More", {"README": "More.\n"}), "F")["run"]
+    again = ("verify", "main", "--failed-in", there)
+    guessed = repo.regraft(*again)
+    assert only_test(guessed.json())["verdict"] == "preexisting"
+    assert "give --base" in guessed.err
+    assert "give --base" not in repo.regraft(*again, "--base", broken).expect().err
+
+
 def test_failed_in_compares_with_the_base_of_that_run(box):
     repo = Scripted(box, {"T": "P"})
     repo.change({"T": "F"})
