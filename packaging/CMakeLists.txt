@@ -31,6 +31,12 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${docs})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${docs} RENAME copyright)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${docs})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/config/ DESTINATION ${docs}/examples)
+# What the manual links to, where its links expect it.
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/regressions DESTINATION ${docs} PATTERN __pycache__ EXCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/web/openapi.json DESTINATION ${docs}/web)
+file(CREATE_LINK copyright ${here}/LICENSE SYMBOLIC)
+file(CREATE_LINK examples ${here}/config SYMBOLIC)
+install(FILES ${here}/LICENSE ${here}/config DESTINATION ${docs})
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME regraft)

@@ -1,5 +1,7 @@
 """The Debian package, unpacked and used far from the checkout."""
 
+import re
+
 import pytest
 from support.repo import Repo
 from support.sandbox import ROOT, need_program
@@ -27,6 +29,14 @@ def test_the_package_holds_a_working_program(box):
         "share/fish/vendor_completions.d/regraft.fish",
     ):
         assert (usr / name).stat().st_size > 0
+    manual = usr / "share/doc/regraft"
+    links = [
+        page.parent / link
+        for page in (manual / "README.md", *manual.glob("docs/*.md"))
+        for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())
+    ]
+    assert links
+    assert [link for link in links if not link.exists()] == []
     box.run(ROOT / "tools/first_use.sh", usr / "bin/regraft").expect()
 
     def completions(*words):
