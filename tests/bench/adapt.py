@@ -1,13 +1,11 @@
 #!/usr/bin/env python3
 """`pick --adapt` and wiggle on real backports that conflict, beside what their maintainers did.
 
-Each list is tab-separated, with the columns `source_commit`, `onto_commit` and `backport_commit`.
-Without a list, the repository's newest backports that name their origin are used. Picks that do
-not conflict are passed over. The repositories are only read. Exits 1 if the median is too slow.
+The backports are those that pick.py draws. Picks that do not conflict are passed over. The
+repositories are only read. Exits 1 if the median is too slow.
 """
 
 import argparse
-import csv
 import json
 import os
 import random
@@ -22,23 +20,15 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+import pick
+from pick import Pick
+
 MOST_MEDIAN_MS = 200
-NEWEST_BACKPORTS = 2000
-
-
-class Backport(NamedTuple):
-    source: str
-    onto: str
-    made: str
-
-    @property
-    def part(self) -> str:
-        return "held out" if int(self.source[:4], 16) % 3 == 0 else "tuning"
 
 
 class Result(NamedTuple):
     clone: "Clone"
-    backport: Backport
+    backport: Pick
     outcome: str
     hows: list[str]
     commit: str | None
@@ -47,11 +37,10 @@ class Result(NamedTuple):
 
 
 class Clone:
-    def __init__(self, source: Path, folder: Path) -> None:
+    def __init__(self, source: Path, folder: Path, count: int) -> None:
         self.folder = folder
-        subprocess.run(["git", "clone", "-q", "--shared", "--mirror", source, folder], check=True)
-        self.git("config", "user.name", "Benchmark")
-        self.git("config", "user.email", "benchmark@example.com")
+        drawn = pick.find_picks(pick.Clone("git", source, folder), count)
+        self.backports = [backport for backport in drawn if backport.made]
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         command = ["git", "-C", str(self.folder), *args]
@@ -63,29 +52,15 @@ class Clone:
     def git(self, *args: str, stdin: bytes = b"") -> str:
         return self.run(*args, stdin=stdin).decode(errors="replace").strip()
 
-    def outcome(self, tree: str | None, backport: Backport) -> str:
+    def outcome(self, tree: str | None, backport: Pick) -> str:
         if tree is None:
             return "declined"
         return "exact" if tree == self.git("rev-parse", backport.made + "^{tree}") else "other"
 
 
-def backports_in(clone: Clone, listing: Path | None) -> list[Backport]:
-    if listing:
-        with listing.open() as file:
-            return [
-                Backport(row["source_commit"], row["onto_commit"], row["backport_commit"])
-                for row in csv.DictReader(file, delimiter="\t")
-                if row.get("git_result", "conflict") == "conflict"
-            ]
-    log = clone.git(
-        *("log", "-z", "--no-merges", "--format=%H %P %B", f"-{NEWEST_BACKPORTS}"),
-        *("--grep=cherry picked from commit", "--all"),
-    )
-    return [
-        Backport(origins[0], record.split()[1], record.split()[0])
-        for record in log.split("\0")
-        if len(origins := re.findall(r"cherry picked from commit (\w{40,})", record)) == 1
-    ]
+def is_held_out(backport: Pick) -> bool:
+    """No strategy is to be written from this third of the changes."""
+    return int(backport.source[:4], 16) % 3 == 0
 
 
 def cpu_ms_of(pid: int) -> float:
@@ -94,12 +69,12 @@ def cpu_ms_of(pid: int) -> float:
     return 1000 * sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
 
 
-def adapt(regraft: str, clone: Clone, backports: list[Backport]) -> list[Result]:
+def adapt(regraft: str, clone: Clone) -> list[Result]:
     command = [regraft, "-C", str(clone.folder), "--json", "pick", "--stdin", "--adapt"]
     results = []
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdin and process.stdout
-        for backport in backports:
+        for backport in clone.backports:
             start, cpu_start = time.perf_counter(), cpu_ms_of(process.pid)
             process.stdin.write(f"{backport.source} {backport.onto}\n".encode())
             process.stdin.flush()
@@ -119,7 +94,7 @@ def adapt(regraft: str, clone: Clone, backports: list[Backport]) -> list[Result]
     return results
 
 
-def wiggle(clone: Clone, backport: Backport) -> str:
+def wiggle(clone: Clone, backport: Pick) -> str:
     """git's merge, with wiggle on each file that conflicts."""
     base = clone.git("commit-tree", "-m", "base", backport.source + "^^{tree}")
     sides = [
@@ -165,11 +140,12 @@ def print_sample(results: list[Result], count: int, seed: int) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("regraft")
-    parser.add_argument("repositories", nargs="+", metavar="REPOSITORY[=LIST]")
+    parser.add_argument("repositories", type=Path, nargs="+")
+    parser.add_argument("--regraft", default="build/bin/regraft")
+    parser.add_argument("--picks", type=int, default=600, help="drawn from each repository")
     parser.add_argument("--wiggle", action="store_true", help="count wiggle's results too")
     parser.add_argument("--sample", type=int, default=0, help="show this many other results")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=1, help="of --sample")
     options = parser.parse_args()
     if options.wiggle and not shutil.which("wiggle"):
         sys.exit("wiggle is not installed")
@@ -177,17 +153,14 @@ def main() -> int:
     print(f"{'':<40}{'exact':>10}{'other':>10}{'declined':>10}")
     results: list[Result] = []
     with tempfile.TemporaryDirectory() as scratch:
-        for number, argument in enumerate(options.repositories):
-            repository, _, listing = argument.partition("=")
-            clone = Clone(Path(repository), Path(scratch) / str(number))
-            backports = backports_in(clone, Path(listing) if listing else None)
-            found = adapt(options.regraft, clone, backports)
-            print_row(repository[-39:], [result.outcome for result in found])
+        for number, repository in enumerate(options.repositories):
+            clone = Clone(repository, Path(scratch) / str(number), options.picks)
+            found = adapt(options.regraft, clone)
+            print_row(str(repository)[-39:], [result.outcome for result in found])
             results += found
         if not results:
             sys.exit("no backport conflicts")
-        for part in ("tuning", "held out"):
-            print_row(part, [it.outcome for it in results if it.backport.part == part])
+        print_row("held out", [it.outcome for it in results if is_held_out(it.backport)])
         print_row("all", [result.outcome for result in results])
         if options.wiggle:
             print_row("wiggle", [wiggle(result.clone, result.backport) for result in results])

@@ -33,7 +33,7 @@ def tree_by_git(clone: Clone, pick: Pick) -> str | None:
 
 
 def trees_by_regraft(regraft: Path, clone: Clone, picks: list[Pick]) -> list[str | None]:
-    lines = "".join(f"{source} {onto}\n" for source, onto in picks)
+    lines = "".join(f"{source} {onto}\n" for source, onto, _ in picks)
     command = [str(regraft), "-C", str(clone.folder), "--json", "pick", "--stdin"]
     done = subprocess.run(command, input=lines, stdout=subprocess.PIPE, text=True)
     trees = []

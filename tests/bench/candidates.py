@@ -1,16 +1,14 @@
 #!/usr/bin/env python3
 """`candidates` on real patch releases, against what their maintainers took.
 
-A list has a heading and a line for each release, with the tab-separated columns `release`,
-`onto_commit` (the release before), `trunk_commit` (trunk on the release's day) and `picked`
-(trunk's commits that it took, with commas). `--tags` makes such a list from consecutive tags.
+The tags are those of one release branch. What a release took is read from git's origin lines, and
+one that took fewer than five of trunk's commits is passed over.
 
 With n commits taken, a release's figure is the share of them among the first 2n rows. The
 repository is only read, and Regraft sees no other branch and no tag. Exits 1 if a target is missed.
 """
 
 import argparse
-import csv
 import json
 import re
 import resource
@@ -38,23 +36,11 @@ def git(repository: Path, *args: str) -> str:
     return done.stdout.decode(errors="replace").strip()
 
 
-def read_list(path: Path) -> list[Release]:
-    with path.open() as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
-    return [
-        Release(
-            r["release"], r["onto_commit"], r["trunk_commit"], frozenset(r["picked"].split(","))
-        )
-        for r in rows
-    ]
-
-
-def releases_between(repository: Path, tags: list[str]) -> list[Release]:
-    """What was taken is read from git's origin lines, and trunk is the repository's HEAD."""
+def releases_between(repository: Path, tags: list[str], tip: str) -> list[Release]:
     releases = []
     for before, tag in pairwise(tags):
         day = git(repository, "log", "-1", "--format=%ct", tag)
-        trunk = git(repository, "rev-list", "-1", "--first-parent", f"--before={day}", "HEAD")
+        trunk = git(repository, "rev-list", "-1", "--first-parent", f"--before={day}", tip)
         lacking = git(repository, "rev-list", "--no-merges", f"{before}..{trunk}").split()
         messages = git(repository, "log", "--format=%B", f"{before}..{tag}")
         picked = frozenset(re.findall(r"cherry picked from commit (\w+)", messages)) & set(lacking)
@@ -91,15 +77,14 @@ def measure(program: Path, repository: Path, release: Release) -> tuple[float, f
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path)
-    parser.add_argument("lists", type=Path, nargs="*")
-    parser.add_argument("--tags", nargs="+", default=[], help="of one release branch, oldest first")
+    parser.add_argument("--tags", nargs="+", required=True, help="oldest first")
+    parser.add_argument("--trunk", default="HEAD")
     parser.add_argument("--regraft", type=Path, default=Path("build/bin/regraft"))
     parser.add_argument("--at-least", type=float, default=0, help="the mean share to reach")
     options = parser.parse_args()
-    releases = [release for path in options.lists for release in read_list(path)]
-    releases += releases_between(options.repository, options.tags)
+    releases = releases_between(options.repository, options.tags, options.trunk)
     if not releases:
-        parser.error("no release to measure: name a list, or tags")
+        parser.error("no release took enough of trunk's commits")
 
     results = []
     print("release         commits  taken  found  CPU s")

@@ -17,7 +17,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 MOST_UNDECIDED = 0.02
-CHECK_SECONDS = 60  # An edit whose check takes longer is taken to hang, and is dropped.
 TIMED_OUT = 137
 REPLACEMENTS = {
     " == ": " != ",
@@ -60,12 +59,12 @@ def possible_edits(clone: Path, pathspecs: list[str]) -> list[Edit]:
     ]
 
 
-def status_of_check(clone: Path, check: str) -> int:
+def status_of_check(clone: Path, check: str, seconds: int) -> int:
     with tempfile.TemporaryDirectory() as fresh:
         git(clone, "clone", "-q", ".", fresh)
         # A namespace ends a hung test too that has left its process group, as Meson's do.
         namespace = ["bwrap", "--dev-bind", "/", "/", "--unshare-pid", "--die-with-parent"]
-        command = ["timeout", "--signal=KILL", str(CHECK_SECONDS), *namespace, "sh", "-c", check]
+        command = ["timeout", "--signal=KILL", str(seconds), *namespace, "sh", "-c", check]
         status = subprocess.run(command, cwd=fresh, capture_output=True).returncode
     return 128 - status if status < 0 else status
 
@@ -85,7 +84,9 @@ def main() -> None:
     parser.add_argument("--check", required=True, help="a shell command that builds and tests")
     parser.add_argument("--regraft", type=Path, default=Path("build/bin/regraft"))
     parser.add_argument("--edits", type=int, default=30)
+    parser.add_argument("--skip", type=int, default=0, help="edits left to another process")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seconds", type=int, default=60, help="a longer check is taken to hang")
     options = parser.parse_args()
 
     counts: Counter[str] = Counter()
@@ -98,14 +99,15 @@ def main() -> None:
         subprocess.run([*regraft, "init", "--force"], check=True, stdout=subprocess.DEVNULL)
         git(clone, "add", "--force", ".regraft.toml")
         git(clone, "commit", "-q", "--allow-empty", "-m", "Configure Regraft")
-        if status_of_check(clone, options.check) != 0:
+        if status_of_check(clone, options.check, options.seconds) != 0:
             sys.exit("the check fails with no edit")
         edits = possible_edits(clone, options.files)
         random.Random(options.seed).shuffle(edits)
-        for edit in edits[: options.edits]:
+        edits = edits[options.skip :][: options.edits]
+        for edit in edits:
             edit.make()
             git(clone, "commit", "-qam", "Edit one line")
-            if (truth := status_of_check(clone, options.check)) != TIMED_OUT:
+            if (truth := status_of_check(clone, options.check, options.seconds)) != TIMED_OUT:
                 done = subprocess.run([*regraft, "verify", "HEAD"], capture_output=True)
                 outcome = outcome_of(done.returncode, breaks=truth != 0)
                 counts[outcome] += 1
@@ -117,6 +119,7 @@ def main() -> None:
     faults = ("false green", "wrong blame", "undecided")
     total = counts.total()
     print(f"{total} edits, {breaking} breaking: " + ", ".join(f"{counts[f]} {f}" for f in faults))
+    print(f"{len(edits) - total} more made the check hang, and were dropped")
     wrong = counts["false green"] + counts["wrong blame"]
     sys.exit(total == 0 or wrong > 0 or counts["undecided"] > MOST_UNDECIDED * total)
 

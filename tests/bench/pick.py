@@ -31,6 +31,7 @@ NEWEST_BACKPORTS = 2000
 class Pick(NamedTuple):
     source: str
     onto: str
+    made: str = ""  # The maintainer's commit, if this is a real backport.
 
 
 class Clone:
@@ -69,13 +70,14 @@ def with_one_parent(clone: Clone, picks: list[Pick]) -> list[Pick]:
 
 def find_picks(clone: Clone, count: int) -> list[Pick]:
     log = clone.git(
-        *("log", "-z", "--no-merges", "--format=%P %B", f"-{NEWEST_BACKPORTS}"),
+        *("log", "-z", "--no-merges", "--format=%H %P %B", f"-{NEWEST_BACKPORTS}"),
         *("--grep=cherry picked from commit", "--remotes", "^HEAD"),
     )
     picks = []
     for record in log.split("\0"):
         if len(origins := re.findall(r"cherry picked from commit (\w{40,})", record)) == 1:
-            picks.append(Pick(origins[0], record.split()[0]))
+            made, onto = record.split()[:2]
+            picks.append(Pick(origins[0], onto, made))
     picks = with_one_parent(clone, picks)
     if not picks:
         trunk = clone.git("rev-list", "--first-parent", f"-{count + 20}", "HEAD").split()
@@ -93,7 +95,7 @@ def race_merge_tree(
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=-1)
     assert process.stdin and process.stdout
     our_ms, their_ms = [], []
-    for source, onto in picks:
+    for source, onto, _ in picks:
         start = time.perf_counter()
         process.stdin.write(f"{source} {onto}\n".encode())
         process.stdin.flush()
@@ -120,7 +122,7 @@ def cherry_pick_ms(clone: Clone, picks: list[Pick]) -> list[float]:
     fill_absent_files(clone, ["HEAD", *(pick.onto for pick in picks)])
     clone.git("checkout", "-qf", "--detach", "HEAD")  # Filling the work tree is not counted.
     times = []
-    for source, onto in picks:
+    for source, onto, _ in picks:
         elapsed = clone.time_ms(clone.program, "checkout", "-qf", "--detach", onto)
         elapsed += clone.time_ms(clone.program, "cherry-pick", "-x", source, statuses=(0, 1))
         times.append(elapsed)
@@ -131,7 +133,7 @@ def cherry_pick_ms(clone: Clone, picks: list[Pick]) -> list[float]:
 def backport_ms(regraft: str, clone: Clone, picks: list[Pick]) -> list[float]:
     """Onto the branch as it stood then. Conflicts, and their search for prerequisites, count."""
     times = []
-    for number, (source, onto) in enumerate(picks):
+    for number, (source, onto, _) in enumerate(picks):
         clone.git("branch", f"target-{number}", onto)
         command = (regraft, "backport", "--no-verify", source, "--onto", f"target-{number}")
         times.append(clone.time_ms(*command, statuses=(0, 3)))

@@ -1,11 +1,10 @@
 // Measures how often the rule blames the wrong side, with the real casebook and order of attempts.
 //
-//   bench_rule [RATES.csv [DRAWS]]
+//   bench_rule [test_results.csv [DRAWS]]
 //
-// RATES.csv has a heading, and then a flaky test's failure rate in the last column of each line.
-// With "-" or nothing, rates are interpolated between quantiles of the 811 flaky tests that
-// FlakeFlagger measured (Alshammari, Morris, Hilton and Bell, ICSE 2021). Exits 1 when a target is
-// missed.
+// The file is FlakeFlagger's (Alshammari, Morris, Hilton and Bell, ICSE 2021), as published. With
+// "-" or nothing, rates are interpolated between quantiles of its 811 flaky tests. Exits 1 when a
+// target is missed.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -17,6 +16,7 @@
 #include <vector>
 
 #include "../triage/simulation.hpp"
+#include "base/text.hpp"
 
 namespace {
 
@@ -47,12 +47,20 @@ std::vector<double> interpolated_rates() {
   return rates;
 }
 
+// The failure rates of the tests that both failed and passed. None if this is another file.
 std::vector<double> read_rates(const std::string& path) {
   std::ifstream file(path);
-  std::vector<double> rates;
   std::string line;
   std::getline(file, line);
-  while (std::getline(file, line)) rates.push_back(std::stod(line.substr(line.rfind(',') + 1)));
+  if (!line.starts_with("Project,Test,IsFlaky,NumFailingRuns,NumPassingRuns,")) return {};
+  std::vector<double> rates;
+  while (std::getline(file, line)) {
+    const auto fields = regraft::split(line, ',');
+    if (fields.size() < 5) continue;
+    const auto failed = static_cast<double>(regraft::parse_integer(fields[3]).value_or(0));
+    const auto passed = static_cast<double>(regraft::parse_integer(fields[4]).value_or(0));
+    if (failed > 0 && passed > 0) rates.push_back(failed / (failed + passed));
+  }
   return rates;
 }
 
@@ -170,7 +178,7 @@ int main(int argc, char** argv) {
   const int draws = arguments.size() > 1 ? std::stoi(arguments[1]) : 20'000;
   if (rates.empty() || draws < kMany) {
     fmt::print(stderr,
-               "usage: bench_rule [RATES.csv [DRAWS]], with some rates and 100 draws or more\n");
+               "usage: bench_rule [FlakeFlagger's test_results.csv [DRAWS, 100 or more]]\n");
     return 2;
   }
   std::discrete_distribution<std::size_t> by_rate(rates.begin(), rates.end());
