@@ -10,7 +10,6 @@ namespace regraft::kernels {
 
 // For sizing arrays at compile time.
 inline constexpr int kMinWarpSize = 32;
-inline constexpr int kMaxWarpSize = 64;
 
 // A constant in each GPU's code, but not in the emulator's. Host code asks DeviceProperties.
 REGRAFT_DEVICE int warp_size() {
@@ -103,7 +102,6 @@ struct Sum {
 // The larger value; a NaN loses to any number.
 struct Max {
   REGRAFT_DEVICE float operator()(float a, float b) const { return fmaxf(a, b); }
-  REGRAFT_DEVICE double operator()(double a, double b) const { return fmax(a, b); }
   REGRAFT_DEVICE int operator()(int a, int b) const { return a > b ? a : b; }
 };
 

@@ -20,15 +20,36 @@ struct Larger {
   REGRAFT_DEVICE double operator()(double most, double x) const { return x > most ? x : most; }
 };
 
+// Divides by a row's sum, with multiplications.
+template <class T>
+struct Divider {
+  Wide<T> scale;
+
+  REGRAFT_DEVICE explicit Divider(Total<T> sum) : scale(1 / sum) {}
+  REGRAFT_DEVICE Wide<T> operator()(Wide<T> x) const { return x * scale; }
+};
+
+// A step of Newton's method finds what the reciprocal lacks, so the quotient is rounded only once.
+template <>
+struct Divider<float> {
+  float scale;
+  float rest;
+
+  REGRAFT_DEVICE explicit Divider(double sum)
+      : scale(fast_inverse(static_cast<float>(sum))),
+        rest(scale * static_cast<float>(1 - scale * sum)) {}
+  REGRAFT_DEVICE float operator()(float x) const { return fmaf(x, scale, x * rest); }
+};
+
 template <class T, class Row>
-REGRAFT_DEVICE void write_normalised(const Row& row, Wide<T> max, Wide<T> sum, bool logarithmic) {
+REGRAFT_DEVICE void write_normalised(const Row& row, Wide<T> max, Total<T> sum, bool logarithmic) {
   using W = Wide<T>;
   if (logarithmic) {
-    const W log_sum = log(sum);
+    const W log_sum = log(static_cast<W>(sum));
     row.write([=](W x, W) { return (x - max) - log_sum; });
   } else {
-    const W scale = 1 / sum;
-    row.write([=](W x, W) { return exponential<T>(x - max) * scale; });
+    const Divider<T> divide(sum);
+    row.write([=](W x, W) { return divide(exponential<T>(x - max)); });
   }
 }
 
@@ -44,8 +65,8 @@ REGRAFT_DEVICE void normalise(Row& row, AnyTeam&& team, bool logarithmic) {
   // Exact exponentials are costly, and these types have the precision to keep them.
   if constexpr (std::is_same_v<T, W>) {
     if (!logarithmic) {
-      const W scale = 1 / team.reduce(row.replace_and_sum(weight), Sum{});
-      row.write([=](W e, W) { return e * scale; });
+      const Divider<T> divide(team.reduce(row.replace_and_sum(weight), Sum{}));
+      row.write([=](W e, W) { return divide(e); });
       return;
     }
   }
@@ -61,10 +82,10 @@ __global__ void __launch_bounds__(kTileThreads)
 }
 
 // Short rows need a multiprocessor's full 2,048 threads to keep enough loads in flight, which caps
-// a thread at 32 registers. Doubles would spill, and other chips hold fewer threads.
+// a thread at 32 registers. A sum in doubles would spill, and other chips hold fewer threads.
 #if defined(__CUDA_ARCH__) && (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900)
 template <class T>
-constexpr int kResidentBlocks = sizeof(T) == 8 ? 1 : 2;
+constexpr int kResidentBlocks = sizeof(Total<T>) == 8 ? 1 : 2;
 #else
 template <class T>
 constexpr int kResidentBlocks = 1;
@@ -74,7 +95,7 @@ template <class T>
 __global__ void __launch_bounds__(kMaxThreads, kResidentBlocks<T>)
     held_forward_kernel(Problem problem, Division division) {
   enforce_launch_bounds(kMaxThreads);
-  Team<Wide<T>> team;
+  Team<T> team;
   Share<T, Direction::kForward> row(problem, division.rounds, team);
   normalise<T>(row, team, problem.logarithmic);
 }
@@ -84,7 +105,7 @@ template <class T>
 struct Partial {
   using W = Wide<T>;
   W max;
-  W sum;
+  Total<T> sum;
 
   static REGRAFT_DEVICE Partial of_nothing() { return {kLowest<W>, 0}; }
 
@@ -95,14 +116,11 @@ struct Partial {
     for (const W x : values) most = Larger{}(most, x);
     if (most > max) sum *= exponential<T>(max - most);
     max = most;
-    W added = 0;
-#pragma unroll
-    for (const W x : values) added += exponential<T>(x - max);
-    sum += added;
+    sum += sum_over<T>(values, values, [=](W x, W) { return exponential<T>(x - most); });
   }
 
   // `team` is a copy, and starts at its first round: a barrier must lie between two uses.
-  REGRAFT_DEVICE Partial over(Team<W> team) const {
+  REGRAFT_DEVICE Partial over(Team<T> team) const {
     const W most = team.reduce(max, Larger{});
     return {most, team.reduce(sum * exponential<T>(max - most), Sum{})};
   }
@@ -113,7 +131,7 @@ template <class T>
 __global__ void __launch_bounds__(kMaxThreads)
     streamed_forward_kernel(Problem problem, Division division) {
   enforce_launch_bounds(kMaxThreads);
-  const Team<Wide<T>> team;
+  const Team<T> team;
   const StreamedShare<T, Direction::kForward> row(problem, division, team);
   auto partial = Partial<T>::of_nothing();
   row.visit_groups([&](const auto& values, const auto&) { partial.add(values); });

@@ -57,11 +57,13 @@ std::size_t shared_bytes_of(const Problem& problem, const Plan& plan) {
 }
 
 // Four packets a thread is quickest for a small block, or eight where a packet is just two doubles.
-// Each warp adds to the cost of the reductions, so the threads of a large block take more. Tuned on
-// an H100 and an H200.
+// But fewer than eight threads read only part of a cache line at a time, which costs more. Each
+// warp adds to the cost of the reductions, so the threads of a large block take more. Tuned on an
+// H100 and an H200.
 std::int64_t threads_for(const Problem& problem, std::int64_t packets) {
   const std::int64_t each = kPacketsPerThread * (problem.dtype == DType::kFloat64 ? 2 : 1);
-  return power_of_two_up_to(std::max({std::min<std::int64_t>(packets / each, 128),
+  return power_of_two_up_to(std::max({std::min<std::int64_t>((packets + 2) / kPacketsPerThread, 8),
+                                      std::min<std::int64_t>(packets / each, 128),
                                       std::min<std::int64_t>(packets / 8, 256),
                                       std::min<std::int64_t>(packets / 10, 512), std::int64_t{1}}));
 }

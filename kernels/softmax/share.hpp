@@ -1,10 +1,10 @@
 // One thread's share of a row that its team holds, and passes over it. For .cu files only.
 #pragma once
 
-#include "softmax/pairwise_sum.hpp"
 #include "softmax/problem.hpp"
 #include "softmax/row_split.hpp"
 #include "softmax/team.hpp"
+#include "softmax/total.hpp"
 
 namespace regraft::kernels::softmax {
 
@@ -47,7 +47,7 @@ template <class T, Direction kDirection>
 class Share {
  public:
   // The last block's spare teams get an empty share, and still take part in reductions.
-  REGRAFT_DEVICE Share(const Problem& problem, int rounds, const Team<Wide<T>>& team)
+  REGRAFT_DEVICE Share(const Problem& problem, int rounds, const Team<T>& team)
       : row_(team.row() < problem.rows ? team.row() : 0),
         split_(split_row(row_of(problem.values), team.row() < problem.rows ? problem.columns : 0,
                          team.rank(), team.size(), team.row() < problem.rows ? rounds : 0)),
@@ -70,30 +70,33 @@ class Share {
     }
   }
 
+  // The function may return a Total.
   template <class Function>
-  REGRAFT_DEVICE Wide<T> sum(Function function) const {
-    Wide<T> total = 0;
+  REGRAFT_DEVICE Total<T> sum(Function function) const {
+    Total<T> total = 0;
     if (split_.has_head) total += map_head(function);
     if (split_.has_tail) total += map_tail(function);
 #pragma unroll 2
     for (int i = 0; i < split_.packets; ++i) {
-      total += pairwise_sum<kPacketElements<T>>(map_packet(i, function).at);
+      const Unpacked<T> values = values_.packet(i);
+      const Unpacked<T> others = kInputs == 2 ? gradients_.packet(i) : values;
+      total += sum_over<T>(values.at, others.at, function);
     }
     return total;
   }
 
   // As sum(), and the results replace the held values. T must be able to hold them exactly.
   template <class Function>
-  REGRAFT_DEVICE Wide<T> replace_and_sum(Function function) {
+  REGRAFT_DEVICE Total<T> replace_and_sum(Function function) {
     static_assert(std::is_same_v<T, Wide<T>>);
-    T total = 0;
+    Total<T> total = 0;
     if (split_.has_head) total += values_.head = map_head(function);
     if (split_.has_tail) total += values_.tail = map_tail(function);
 #pragma unroll 2
     for (int i = 0; i < split_.packets; ++i) {
       const Unpacked<T> results = map_packet(i, function);
       store_packet(&values_.slot(i), pack(results));
-      total += pairwise_sum<kPacketElements<T>>(results.at);
+      total += pairwise_sum<T, kPacketElements<T>>(results.at);
     }
     return total;
   }

@@ -15,7 +15,7 @@ class StreamedShare {
   static constexpr int kElements = kPacketElements<T>;
 
  public:
-  REGRAFT_DEVICE StreamedShare(const Problem& problem, Division division, const Team<W>& team) {
+  REGRAFT_DEVICE StreamedShare(const Problem& problem, Division division, const Team<T>& team) {
     const std::int64_t row = division.spread ? blockIdx.y : team.row();
     values_ = static_cast<const T*>(problem.values.data) + row * problem.values.stride;
     gradients_ = kDirection == Direction::kForward ? values_

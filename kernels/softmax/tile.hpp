@@ -5,8 +5,8 @@
 #pragma once
 
 #include "portability/packet.hpp"
-#include "softmax/pairwise_sum.hpp"
 #include "softmax/plan.hpp"
+#include "softmax/total.hpp"
 
 namespace regraft::kernels::softmax {
 
@@ -38,12 +38,12 @@ class TileRow {
   }
 
   template <class Function>
-  REGRAFT_DEVICE W sum(Function function) const {
+  REGRAFT_DEVICE Total<T> sum(Function function) const {
     return pass<false>(function);
   }
 
   template <class Function>
-  REGRAFT_DEVICE W replace_and_sum(Function function) const {
+  REGRAFT_DEVICE Total<T> replace_and_sum(Function function) const {
     return pass<true>(function);
   }
 
@@ -53,14 +53,14 @@ class TileRow {
   }
 
  private:
-  // Returns the sum of the results. Groups of them go to two totals in turn, which keeps it about
-  // as exact as a team's.
+  // Returns the sum of the results. Groups of them go to two totals in turn, which halves the chain
+  // of additions.
   template <bool kStores, class Function>
-  REGRAFT_DEVICE W pass(Function function) const {
-    W total = 0;
-    W other = 0;
-    const auto add = [&](W group) {
-      const W sum = other + group;
+  REGRAFT_DEVICE Total<T> pass(Function function) const {
+    Total<T> total = 0;
+    Total<T> other = 0;
+    const auto add = [&](Total<T> group) {
+      const Total<T> sum = other + group;
       other = total;
       total = sum;
     };
@@ -84,19 +84,23 @@ class TileRow {
   }
 
   template <bool kStores, class Function>
-  REGRAFT_DEVICE W map_packet(int column, Function function) const {
+  REGRAFT_DEVICE Total<T> map_packet(int column, Function function) const {
     Unpacked<T> values = unpack<T>(load_packet(values_ + column));
     const Unpacked<T> others =
         kDirection == Direction::kForward ? values : unpack<T>(load_packet(gradients_ + column));
+    if constexpr (kStores) {
 #pragma unroll
-    for (int k = 0; k < kElements; ++k) values.at[k] = function(values.at[k], others.at[k]);
-    if constexpr (kStores) store_packet(values_ + column, pack(values));
-    return pairwise_sum<kElements>(values.at);
+      for (int k = 0; k < kElements; ++k) values.at[k] = function(values.at[k], others.at[k]);
+      store_packet(values_ + column, pack(values));
+      return pairwise_sum<T, kElements>(values.at);
+    } else {
+      return sum_over<T>(values.at, others.at, function);
+    }
   }
 
   template <bool kStores, int kCount, class Function>
-  REGRAFT_DEVICE W map_elements(int column, Function function) const {
-    W results[kCount];
+  REGRAFT_DEVICE Total<T> map_elements(int column, Function function) const {
+    decltype(function(W{}, W{})) results[kCount];
 #pragma unroll
     for (int k = 0; k < kCount; ++k) {
       const W value = widen(values_[column + twisted(k)]);
@@ -108,7 +112,7 @@ class TileRow {
 #pragma unroll
       for (int k = 0; k < kCount; ++k) values_[column + twisted(k)] = narrow<T>(results[k]);
     }
-    return pairwise_sum<kCount>(results);
+    return pairwise_sum<T, kCount>(results);
   }
 
   // k ^ twist_, in a form that folds into the address. Elements are twisted only by 0 or 2.

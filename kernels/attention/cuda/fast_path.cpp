@@ -43,11 +43,12 @@ BackwardProblem as_kernels_see(BackwardProblem problem, const DeviceProperties& 
   return problem;
 }
 
-// The fp32 kernels take any sizes, alignment and scale. `wide_bytes` is the shared memory that the
-// pass needs above head size 128.
+// The fp32 kernels take any alignment and scale. At head size 1 a score is a single product, which
+// they would round four times as coarsely as the portable kernels do. `wide_bytes` is the shared
+// memory that the pass needs above head size 128.
 bool suits_float_kernels(const Problem& problem, const DeviceProperties& device,
                          std::size_t wide_bytes) {
-  return problem.dtype == DType::kFloat32 && has_tensor_cores(device) &&
+  return problem.dtype == DType::kFloat32 && problem.head_size > 1 && has_tensor_cores(device) &&
          (is_narrow(problem) || device.max_shared_bytes_per_block >= wide_bytes) &&
          is_countable(problem, problem.queries) && is_countable(problem, problem.keys);
 }

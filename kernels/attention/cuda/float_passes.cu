@@ -197,6 +197,11 @@ __global__ void __launch_bounds__(BackwardBlock::kMaxThreads, 1)
   dq.store(walk.queries(problem.dq, problem.head_size).from_row(block.warp_row()));
 }
 
+// dv is no average: it grows with the queries, and so would the rounding of one long sum. So it is
+// added up this many steps at a time. For want of registers, the total waits in the result. dk
+// gains less by that, since its terms come with larger errors of their own.
+constexpr unsigned kStepsInPart = 8;
+
 __global__ void __launch_bounds__(BackwardBlock::kMaxThreads, 1)
     float_key_gradient_kernel(const __grid_constant__ BackwardProblem problem) {
   using Grid = BackwardBlock::Grid;
@@ -221,6 +226,10 @@ __global__ void __launch_bounds__(BackwardBlock::kMaxThreads, 1)
 
   RowSums dk{};
   RowSums dv{};
+  const auto own_keys = [&](const Operand& operand, int size) {
+    return keys(operand, size, sequence.keys).from_row(block.warp_row());
+  };
+  unsigned steps = 0;
 #pragma unroll 1
   while (query < end) {
     finish_fills();
@@ -254,13 +263,18 @@ __global__ void __launch_bounds__(BackwardBlock::kMaxThreads, 1)
     }
     dout.start_fill(block.rows(problem.dout, problem.value_size, head, sequence.queries, query));
     dk.add(gradient, q, block.columns(problem.head_size));
+    if (++steps % kStepsInPart != 0 && query < end) continue;
+    if (steps > kStepsInPart) dv.add_stored(own_keys(problem.dv, problem.value_size));
+    if (query >= end) break;
+    dv.store(own_keys(problem.dv, problem.value_size));
+    dv.clear();
   }
   finish_fills();
 
   if (!dk.is_finite() || !dv.is_finite()) report_spoiled(problem);
   dk.scale(problem.scale);
-  dk.store(keys(problem.dk, problem.head_size, sequence.keys).from_row(block.warp_row()));
-  dv.store(keys(problem.dv, problem.value_size, sequence.keys).from_row(block.warp_row()));
+  dk.store(own_keys(problem.dk, problem.head_size));
+  dv.store(own_keys(problem.dv, problem.value_size));
 }
 
 }  // namespace

@@ -2,7 +2,8 @@
 // two such parts, and three products of parts leave an error of about 2^-22.
 //
 // Tensor cores also round their sums towards zero, an error that does not average out. So they sum
-// only 32 positions, and ordinary additions do the rest.
+// only 32 positions, and ordinary additions do the rest. The two small products have a sum of their
+// own, since adding them to the large one would round that three times as often.
 #pragma once
 
 #include "attention/tiled/thread_copy.hpp"
@@ -75,20 +76,22 @@ struct SplitFour {
       : at{Split(x.x), Split(x.y), Split(x.z), Split(x.w)} {}
 };
 
-// d[0..3] += a b, for a of 16 x 8 and b of 8 x 8. Swapped gives the bits of the transposed product.
+// Adds a b to four elements of `large` and `small`, for a of 16 x 8 and b of 8 x 8. Swapped gives
+// the bits of the transposed product.
 template <bool Swapped = false>
-REGRAFT_DEVICE void multiply_split(float* d, const SplitFour& a, Split b_top, Split b_bottom) {
-  const auto multiply = [&](std::uint32_t Split::* left, std::uint32_t Split::* right) {
+REGRAFT_DEVICE void multiply_split(float* large, float* small, const SplitFour& a, Split b_top,
+                                   Split b_bottom) {
+  const auto multiply = [&](float* d, std::uint32_t Split::* left, std::uint32_t Split::* right) {
     asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32"
         " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
         : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
         : "r"(a.at[0].*left), "r"(a.at[1].*left), "r"(a.at[2].*left), "r"(a.at[3].*left),
           "r"(b_top.*right), "r"(b_bottom.*right));
   };
-  if constexpr (Swapped) multiply(&Split::high, &Split::low);
-  multiply(&Split::low, &Split::high);
-  if constexpr (!Swapped) multiply(&Split::high, &Split::low);
-  multiply(&Split::high, &Split::high);
+  if constexpr (Swapped) multiply(small, &Split::high, &Split::low);
+  multiply(small, &Split::low, &Split::high);
+  if constexpr (!Swapped) multiply(small, &Split::high, &Split::low);
+  multiply(large, &Split::high, &Split::high);
 }
 
 // The dot products of 16 rows of `a` with the rows of `b`, over their first `columns`. The order of
@@ -97,6 +100,7 @@ template <bool Swapped, int Rows>
 REGRAFT_DEVICE Accumulator<kFloatDepth> dot_rows(const FloatTile<Rows>& a, int first_row,
                                                  const FloatTile<kFloatDepth>& b, int columns) {
   Accumulator<kFloatDepth> dots{};
+  Accumulator<kFloatDepth> small{};
 #pragma unroll 1
   for (int first = 0; 4 * first < columns; first += kFloatDepth / 4) {
     Accumulator<kFloatDepth> part{};
@@ -111,13 +115,15 @@ REGRAFT_DEVICE Accumulator<kFloatDepth> dot_rows(const FloatTile<Rows>& a, int f
 #pragma unroll
       for (int i = 0; i < part.kSize; i += 4) {
         const SplitFour right((&b.chunk(lane_row(0), index))[2 * i * kLanes + first]);
-        multiply_split<Swapped>(part.at + i, front, right.at[0], right.at[1]);
-        multiply_split<Swapped>(part.at + i, back, right.at[2], right.at[3]);
+        multiply_split<Swapped>(part.at + i, small.at + i, front, right.at[0], right.at[1]);
+        multiply_split<Swapped>(part.at + i, small.at + i, back, right.at[2], right.at[3]);
       }
     }
 #pragma unroll
     for (int i = 0; i < part.kSize; ++i) dots.at[i] += part.at[i];
   }
+#pragma unroll
+  for (int i = 0; i < small.kSize; ++i) dots.at[i] += small.at[i];
   return dots;
 }
 
@@ -135,7 +141,8 @@ struct RowSums : Accumulator<kFloatColumns> {
 #pragma unroll
     for (int first = 0; first < kFloatColumns; first += 32) {
       if (first >= columns) break;
-      float part[16] = {};
+      float large[16] = {};
+      float small[16] = {};
 #pragma unroll
       for (int step = 0; step < kFloatDepth / 8; ++step) {
         const int offset = 8 * step * kLanes + first / 4;
@@ -143,29 +150,45 @@ struct RowSums : Accumulator<kFloatColumns> {
         const SplitFour bottom((&b.chunk(lane_column() + 1, lane_row(0)))[offset]);
 #pragma unroll
         for (int j = 0; j < 4; ++j)
-          multiply_split(part + 4 * j, left[step], top.at[j], bottom.at[j]);
+          multiply_split(large + 4 * j, small + 4 * j, left[step], top.at[j], bottom.at[j]);
       }
 #pragma unroll
-      for (int i = 0; i < 16; ++i) at[first / 2 + i] += part[i];
+      for (int i = 0; i < 16; ++i) at[first / 2 + i] += large[i] + small[i];
     }
   }
 
-  REGRAFT_DEVICE void store(GlobalRows<float> target) const {
-#pragma unroll
-    for (int i = 0; i < kSize / 4; ++i) {
-      const float* const from = at + i / 4 * 16 + i % 4;
-      const int row = lane_row(half_of(i));
-      const int column = i / 4 * 32 + 4 * (lane_column() + i % 2);
-      if (row >= target.rows) continue;
-      float* const to = target.first + row * target.stride + column;
-      if (is_aligned(target) && column + 4 <= target.columns) {
-        *reinterpret_cast<float4*>(to) = {from[0], from[4], from[8], from[12]};
-        continue;
+  REGRAFT_DEVICE void store(GlobalRows<float> target) {
+    for_each_four(target, [&](const float* own, float* to, int count) {
+      if (is_aligned(target) && count >= 4) {
+        *reinterpret_cast<float4*>(to) = {own[0], own[4], own[8], own[12]};
+        return;
       }
 #pragma unroll
       for (int j = 0; j < 4; ++j) {
-        if (column + j < target.columns) to[j] = from[4 * j];
+        if (j < count) to[j] = own[4 * j];
       }
+    });
+  }
+
+  // Adds what store() left in `target`.
+  REGRAFT_DEVICE void add_stored(GlobalRows<float> target) {
+    for_each_four(target, [](float* own, const float* from, int count) {
+#pragma unroll
+      for (int j = 0; j < 4; ++j) own[4 * j] += j < count ? from[j] : 0;
+    });
+  }
+
+ private:
+  // Calls function(own, place, count) for adjacent columns, which are own[0], own[4], own[8] and
+  // own[12]. `count` is how many columns `target` has from `place` on.
+  template <typename Function>
+  REGRAFT_DEVICE void for_each_four(const GlobalRows<float>& target, Function function) {
+#pragma unroll
+    for (int i = 0; i < kSize / 4; ++i) {
+      const int row = lane_row(half_of(i));
+      const int column = i / 4 * 32 + 4 * (lane_column() + i % 2);
+      function(at + i / 4 * 16 + i % 4, target.first + row * target.stride + column,
+               row < target.rows ? target.columns - column : 0);
     }
   }
 };

@@ -203,5 +203,73 @@ TEST_P(Softmax, KeepsANanToItsOwnRow) {
   EXPECT_TRUE(all_close(data.read(4, 2), {0.5, 0.5}, {}));
 }
 
+// In fp32, where the sum over a row must add no error to that of the exponentials.
+class Fp32Softmax : public Softmax {
+ protected:
+  // Rows and columns: of a tile, and of each kind of team.
+  [[nodiscard]] std::vector<std::array<std::int64_t, 2>> shapes() const {
+    std::vector<std::array<std::int64_t, 2>> all{{tiled_rows(), 15}, {tiled_rows(), 16}};
+    for (const std::int64_t columns : team_widths()) all.push_back({2, columns});
+    return all;
+  }
+
+  static std::vector<double> run(const SoftmaxCase& spec, const SoftmaxInputs& inputs) {
+    const GuardedArray values(spec.dtype, inputs.values);
+    const GuardedArray gradients(spec.dtype, inputs.gradients);
+    const OutputTensor<2> both(gradients.data(), spec.dtype, {spec.rows, spec.columns});
+    require(call_softmax(spec.op, {values.data(), spec.dtype, both.sizes}, both, both));
+    return gradients.read();
+  }
+
+  static constexpr double kOneRounding = 1.01 * 0x1p-24;
+};
+
+INSTANTIATE_TEST_SUITE_P(, Fp32Softmax, ::testing::Values(DType::kFloat32));
+
+// Three weights are exactly 1, and each of the others is too small to change a float of 1.
+TEST_P(Fp32Softmax, TheLargestProbabilityIsRoundedOnce) {
+  for (const auto& [rows, columns] : shapes()) {
+    std::vector<double> x(rows * columns, -17);
+    for (auto row = x.begin(); row != x.end(); row += columns) {
+      row[0] = row[columns / 2] = row[columns - 1] = 0;
+    }
+    const double exact = 1 / (3 + static_cast<double>(columns - 3) * std::exp(-17.0));
+    const double result = run({SoftmaxOp::kForward, GetParam(), rows, columns}, {x, x}).back();
+    EXPECT_NEAR(result, exact, kOneRounding * exact) << columns;
+  }
+}
+
+// Log-softmax gets results of 0, whose exponentials are exact. It may also round g, which is
+// under 1.
+TEST_P(Fp32Softmax, GradientsAreRoundedOnce) {
+  for (const auto& [rows, columns] : shapes()) {
+    for (const SoftmaxOp op : {SoftmaxOp::kBackward, SoftmaxOp::kLogBackward}) {
+      const SoftmaxCase spec{op, GetParam(), rows, columns};
+      SoftmaxInputs inputs = random_softmax_inputs(spec);
+      auto& [y, g] = inputs;
+      const bool plain = op == SoftmaxOp::kBackward;
+      if (!plain) std::ranges::fill(y, 0);
+      std::vector<double> exact;
+      for (std::int64_t first = 0; first < rows * columns; first += columns) {
+        double sum = 0;
+        for (auto i = first; i < first + columns; ++i) sum += plain ? g[i] * y[i] : g[i];
+        for (auto i = first; i < first + columns; ++i) {
+          exact.push_back((plain ? y[i] : 1) * (g[i] - sum));
+        }
+      }
+      const Tolerance tolerance{plain ? 1e-13 : kOneRounding, kOneRounding};
+      EXPECT_TRUE(all_close(run(spec, inputs), exact, tolerance)) << columns;
+    }
+  }
+}
+
+TEST_P(Fp32Softmax, AnInfiniteGradientGivesTheOthersInfinitiesAndNotNans) {
+  for (const SoftmaxOp op : {SoftmaxOp::kBackward, SoftmaxOp::kLogBackward}) {
+    const std::vector<double> results =
+        run({op, GetParam(), 1, 3}, {{0.25, 0.25, 0.5}, {1, kInfinity, 2}});
+    EXPECT_TRUE(all_close({results[0], results[2]}, {-kInfinity, -kInfinity}, {}));
+  }
+}
+
 }  // namespace
 }  // namespace regraft::kernels::testing

@@ -1,7 +1,8 @@
 regraft_kernel_test(tensor_core_tests ONCE ALSO_FROM_PTX
   SOURCES choice_test.cpp layout_test.cpp paths_test.cpp variants_test.cpp LINKS regraft_attention_testing)
 if(REGRAFT_BACKEND STREQUAL "cuda")
-  target_sources(tensor_core_tests PRIVATE cuda_paths_test.cpp kernels_test.cpp)
+  target_sources(tensor_core_tests PRIVATE
+    cuda_paths_test.cpp fp32_test.cpp kernels_test.cpp small_cases_test.cpp)
   # The test left out starts two processes, for each of which the driver would compile all the PTX
   # again. It is about the host's reading of a variable, and tensor_core_tests runs it.
   set_property(TEST tensor_core_tests.ptx APPEND PROPERTY

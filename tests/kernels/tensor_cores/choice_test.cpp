@@ -69,13 +69,15 @@ TEST_F(TensorCoreChoice, OtherSizesAndScalesAreLeftToThePortableKernels) {
 }
 
 #ifdef REGRAFT_CUDA
-TEST_F(TensorCoreChoice, Fp32TakesAnySizeAlignmentAndScaleThatThereIsMemoryFor) {
+TEST_F(TensorCoreChoice, Fp32TakesAnyAlignmentAndScaleFromHeadSize2IfThereIsMemory) {
   problem.dtype = DType::kFloat32;
   problem.q.data = memory.data() + 4;
   problem.scale = -1;
   problem.deterministic = true;
   for (const auto& [kibibytes, wide_passes] : {std::pair{99, 0}, {163, 1}, {227, 2}}) {
     device.max_shared_bytes_per_block = std::size_t{1024} * kibibytes;
+    EXPECT_EQ(passes_at_head_size(1), 0);
+    EXPECT_EQ(passes_at_head_size(2), 2);
     EXPECT_EQ(passes_at_head_size(127), 2);
     EXPECT_EQ(passes_at_head_size(129), wide_passes);
   }
