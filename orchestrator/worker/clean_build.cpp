@@ -57,7 +57,12 @@ FinishedBuild CleanBuild::run(PlaceLocks& locks, const TextSink& output) {
     finish(false);
     throw;
   }
+  const bool was_disturbed = installation_.may_have_lost_a_write();
   finish(built.result.ok());
+  if (was_disturbed) {  // The place is ours now, so it cannot happen there again.
+    output("\nregraft: another job installed a file that this build was making; starting again\n");
+    return run(locks, output);
+  }
   if (watched && needs_privileges_) {
     output("\nregraft: this build needs privileges, so it cannot be watched; starting again\n");
     return run(locks, output);

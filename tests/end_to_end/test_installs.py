@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 from support.jobs import Project, lines_of, project, site, verdicts
@@ -132,6 +133,25 @@ def test_two_jobs_on_one_machine_keep_out_of_each_other(box):
     results = [json.loads(text[text.index("{") :]) for text in (j.log.read_text() for j in jobs)]
     assert_certain_regression(results[0])
     assert [verdicts(result) for result in results[1:]] == [{}, {}]
+
+
+def test_a_write_that_failed_after_waiting_for_another_job_is_made_again(box):
+    """As cp does, the first job sees no file and then insists on making one."""
+    target, looked, go = (box.dir / name for name in ("prefix/bin/value", "looked", "go"))
+    until = "until test -e {}; do sleep 0.05; done".format
+    late = f"sh -c 'echo $$ >> {looked}; {until(target)}; exec ln value {target}'"
+    installer = f"if test -e late -a ! -e {target}; then {late}; else cp value {target}; fi"
+    repo = installing(box, f"{installer}; test -e late || {until(go)}")
+    repo.commit("Break", {"value": "evil\n", "late": ""})
+    box.git("clone", "-q", repo.path, "other")
+    box.git("-C", "other", "remote", "remove", "origin")
+    first = repo.start_verify()
+    wait_until(lambda: looked.exists() and lines_of(looked), "the first job's look")
+    state = Path("/proc", lines_of(looked)[0], "stat")
+    second = box.start(REGRAFT, "-C", "other", "verify", "main~")
+    wait_until(lambda: "(ln) S" in state.read_text(), "the first job's wait")
+    go.touch()
+    assert [first.wait(), second.wait()] == [REGRESSION, FINE]
 
 
 @pytest.mark.parametrize("command", ["develop", "install --old-and-unmanageable"])

@@ -141,6 +141,7 @@ void Installation::update_ledger(const InstalledFiles& files) const {
 void Installation::start_build(PlaceLocks& locks, Sight sight) {
   remove_tree(folder_);
   before_.clear();
+  write_waited_ = false;
   record_ = {.sight = sight};
   const InstalledFiles ledger = lock_ledger(locks);
   remove_code_of_others(ledger, {});
@@ -162,12 +163,18 @@ void Installation::start_build(PlaceLocks& locks, Sight sight) {
 
 void Installation::note_write(const std::string& path, PlaceLocks& locks) {
   if (before_.contains(path) || contains(path, "/__pycache__/")) return;
-  locks.take({std::string(prefix_of(path))});
+  if (locks.take({std::string(prefix_of(path))})) write_waited_ = true;
   before_.emplace(path, state_of(path));
 }
 
 void Installation::note_folder(const std::string& path) {
   if (!state_of(path).exists()) new_folders_.insert(path);
+}
+
+bool Installation::may_have_lost_a_write() const {
+  return write_waited_ && std::ranges::any_of(before_, [](const FileStates::value_type& item) {
+           return item.second.exists() && state_of(item.first) == item.second;
+         });
 }
 
 void Installation::finish_build(const BuildTraces& build, bool succeeded) {

@@ -54,6 +54,9 @@ class Installation {
   // Call before the build writes `path`, or makes a folder there.
   void note_write(const std::string& path, PlaceLocks& locks);
   void note_folder(const std::string& path);
+  // Whether a write that waited for another job may have failed: `cp` sees no file, and after the
+  // wait there is one. The tests would then run the other job's. Ask before `finish_build`.
+  [[nodiscard]] bool may_have_lost_a_write() const;
   // Lists what the build wrote, and copies it if the build succeeded.
   void finish_build(const BuildTraces& build, bool succeeded);
   // Also copies the dependencies that the project's earlier builds installed, and that this one
@@ -83,6 +86,7 @@ class Installation {
   InstallRegistry registry_;
   InstallRecord record_;
   FileStates before_;  // Of each path that the running build writes.
+  bool write_waited_ = false;
   std::set<std::string> new_folders_;
 };
 

@@ -21,24 +21,25 @@ constexpr Duration kDeadlockPatience = std::chrono::minutes(1);
 PlaceLocks::PlaceLocks(Path file, Cancel cancel, std::function<void(const std::string&)> on_wait)
     : path_(std::move(file)), cancel_(std::move(cancel)), on_wait_(std::move(on_wait)) {}
 
-void PlaceLocks::take(const std::set<std::string>& places) {
+bool PlaceLocks::take(const std::set<std::string>& places) {
   std::vector<std::string> wanted;
   std::ranges::copy_if(places, std::back_inserter(wanted),
                        [&](const std::string& place) { return !held_.contains(place); });
-  if (wanted.empty()) return;
+  if (wanted.empty()) return false;
   if (!file_.is_open()) {
     make_directories(path_.parent_path());
     file_ = Descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
     if (!file_.is_open()) throw os_error("cannot open " + path_.string(), errno);
   }
   const Stopwatch watch;
-  for (bool told = false;; told = true) {
+  bool waited = false;
+  for (;; waited = true) {
     const auto busy = std::ranges::find_if_not(
         wanted, [&](const std::string& place) { return try_lock_name(file_, place); });
     if (busy == wanted.end()) break;
     std::for_each(wanted.begin(), busy,
                   [&](const std::string& place) { unlock_name(file_, place); });
-    if (!told) on_wait_(*busy);
+    if (!waited) on_wait_(*busy);
     has_waited_ = true;
     if (!held_.empty() && !try_lock_name(file_, kWaitingPlace) &&
         watch.elapsed() > kDeadlockPatience) {
@@ -48,6 +49,7 @@ void PlaceLocks::take(const std::set<std::string>& places) {
   }
   unlock_name(file_, kWaitingPlace);
   held_.insert(wanted.begin(), wanted.end());
+  return waited;
 }
 
 }  // namespace regraft::worker

@@ -17,8 +17,8 @@ class PlaceLocks {
   PlaceLocks(Path file, Cancel cancel, std::function<void(const std::string&)> on_wait);
 
   // Waits until it has them all, and holds none of them meanwhile. Two jobs that each wait for
-  // what the other holds cannot go on: one gets an Error.
-  void take(const std::set<std::string>& places);
+  // what the other holds cannot go on: one gets an Error. Returns whether it had to wait.
+  bool take(const std::set<std::string>& places);
   [[nodiscard]] bool has_waited() const { return has_waited_; }
 
  private:
