@@ -30,6 +30,11 @@ build() {
   cmake --build build --parallel "$JOBS" --target "$@"
 }
 
+# end_to_end [PYTEST_OPTION...]: one process more than there are cores, since these tests also wait.
+end_to_end() {
+  "$PYTHON" -B -m pytest --numprocesses "$((JOBS + 1))" --dist loadfile --durations 10 "$@"
+}
+
 # sources PATTERN...: the project's files that match, committed or not, one a line.
 sources() {
   git ls-files --cached --others --exclude-standard -- "$@" | while read -r file; do

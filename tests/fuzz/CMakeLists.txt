@@ -5,7 +5,9 @@
 option(REGRAFT_FUZZ "Link the fuzz targets to libFuzzer (needs clang)" OFF)
 
 add_custom_target(fuzzers)
-if(NOT REGRAFT_FUZZ)
+if(REGRAFT_FUZZ)
+  target_compile_options(regraft_options INTERFACE -fsanitize=fuzzer-no-link)
+else()
   add_library(fuzz_replay OBJECT replay.cpp)
   target_link_libraries(fuzz_replay PRIVATE regraft_base)
 endif()

@@ -4,9 +4,10 @@ set -euo pipefail
 source tools/common.sh
 source tools/release/sanitized.sh
 
-build_sanitized build/address address,undefined all
+build_with_address_checks all
 status=0
-without_findings ctest --test-dir build/address --parallel "$JOBS" --output-on-failure || status=1
-REGRAFT=build/address/bin/regraft without_findings \
-  "$PYTHON" -B -m pytest --numprocesses "$JOBS" -m "not unsanitized" || status=1
+# The fault patches make a build of their own, without sanitizers.
+without_findings ctest --test-dir build/address --parallel "$JOBS" --output-on-failure \
+  --exclude-regex fault_patches || status=1
+REGRAFT=build/address/bin/regraft without_findings end_to_end -m "not unsanitized" || status=1
 exit "$status"

@@ -2,16 +2,14 @@
 # Runs each fuzz target for $FUZZ_SECONDS. An input that breaks one is left in build/fuzz.
 set -euo pipefail
 source tools/common.sh
+source tools/release/sanitized.sh
 
-configure . build/fuzz -DCMAKE_CXX_COMPILER=clang++-19 -DREGRAFT_BUILD_KERNELS=OFF \
-  -DREGRAFT_FUZZ=ON -DCMAKE_CXX_FLAGS_RELEASE="-O1 -gline-tables-only" \
-  -DCMAKE_CXX_FLAGS="-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
-cmake --build build/fuzz --parallel "$JOBS" --target fuzzers
+build_with_address_checks fuzzers
 
 fuzz() {
   local corpus=build/fuzz/corpus/$1 log=build/fuzz/$1.log
   mkdir -p "$corpus"
-  "build/fuzz/bin/fuzz_$1" "$corpus" "tests/fuzz/seeds/$1" -max_total_time="${FUZZ_SECONDS:-180}" \
+  "build/address/bin/fuzz_$1" "$corpus" "tests/fuzz/seeds/$1" -max_total_time="${FUZZ_SECONDS:-180}" \
     -timeout=10 -rss_limit_mb=1024 -artifact_prefix="build/fuzz/$1-" &>"$log" || {
     tail -n 40 "$log"
     return 1

@@ -4,4 +4,4 @@ set -euo pipefail
 source tools/common.sh
 
 build regraft
-REGRAFT_KILLS=70 "$PYTHON" -B -m pytest --numprocesses 3 -k survival
+REGRAFT_KILLS=70 end_to_end --dist load -k survival

@@ -1,11 +1,17 @@
 # shellcheck shell=bash
 # What the sanitizer trials share. Sourced.
 
-# build_sanitized FOLDER SANITIZERS TARGET...
-build_sanitized() {
-  configure . "$1" -DCMAKE_CXX_FLAGS_RELEASE=-g1 \
-    -DCMAKE_CXX_FLAGS="-fsanitize=$2 -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
-  cmake --build "$1" --parallel "$JOBS" --target "${@:3}"
+# configure_sanitized FOLDER SANITIZERS [CMAKE_OPTION...]. Clang instruments twice as fast as GCC.
+configure_sanitized() {
+  configure . "$1" -DCMAKE_CXX_COMPILER=clang++-19 \
+    -DCMAKE_CXX_FLAGS_RELEASE="-O1 -gline-tables-only" \
+    -DCMAKE_CXX_FLAGS="-fsanitize=$2 -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS" "${@:3}"
+}
+
+# build_with_address_checks TARGET...: the tests and the fuzzers share build/address.
+build_with_address_checks() {
+  configure_sanitized build/address address,undefined -DREGRAFT_FUZZ=ON
+  cmake --build build/address --parallel "$JOBS" --target "$@"
 }
 
 # without_findings COMMAND...: a finding in a worker or a service may never reach a test's exit

@@ -4,6 +4,7 @@ set -euo pipefail
 source tools/common.sh
 source tools/release/sanitized.sh
 
-build_sanitized build/thread thread regraft
+configure_sanitized build/thread thread -DREGRAFT_BUILD_KERNELS=OFF
+cmake --build build/thread --parallel "$JOBS" --target regraft
 REGRAFT=build/thread/bin/regraft without_findings \
-  "$PYTHON" -B -m pytest --numprocesses "$JOBS" -m "not unsanitized" -k "service or verify"
+  end_to_end -m "not unsanitized" -k "service or verify or shards"
