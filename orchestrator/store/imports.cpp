@@ -6,6 +6,7 @@
 #include <numeric>
 #include <optional>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "results/layout.hpp"
 #include "results/places.hpp"
@@ -23,15 +24,17 @@ class ForeignKeysOff {
   explicit ForeignKeysOff(Database& database)
       : handle_(database.handle()),
         were_on_(static_cast<int>(database.integer("PRAGMA foreign_keys").value())) {
-    set(0);
+    if (!set(0)) throw external_error("SQLite cannot suspend its checks of foreign keys");
   }
   ForeignKeysOff(const ForeignKeysOff&) = delete;
   ForeignKeysOff& operator=(const ForeignKeysOff&) = delete;
-  ~ForeignKeysOff() { set(were_on_); }
+  // It fails only for an option that SQLite does not know, which the constructor has ruled out.
+  ~ForeignKeysOff() { static_cast<void>(set(were_on_)); }
 
  private:
-  // It fails only for an option that SQLite does not know.
-  void set(int on) { sqlite3_db_config(handle_, SQLITE_DBCONFIG_ENABLE_FKEY, on, nullptr); }
+  [[nodiscard]] bool set(int on) {
+    return sqlite3_db_config(handle_, SQLITE_DBCONFIG_ENABLE_FKEY, on, nullptr) == SQLITE_OK;
+  }
 
   sqlite3* handle_;
   int were_on_;
