@@ -9,5 +9,5 @@ as_newcomer '
   sudo apt-get install -qy --no-install-recommends git >/dev/null
   git clone -q /tmp/regraft.bundle regraft
   cd regraft
-  ./dev demo
-  ./dev test'
+  time ./dev demo
+  time ./dev test'
