@@ -3,7 +3,7 @@
 set -euo pipefail
 source tools/common.sh
 
-trials=(thread address fresh-system kill fuzz package source)
+trials=(fresh-system kill fuzz address thread package source)
 (($# == 0)) || trials=("$@")
 for trial in "${trials[@]}"; do
   [[ -x tools/release/$trial.sh ]] || fail "no such trial: $trial"

@@ -19,8 +19,8 @@ build_with_address_checks() {
 without_findings() {
   local findings status=0
   findings=$(mktemp -d)
-  ASAN_OPTIONS=log_path=$findings/address UBSAN_OPTIONS=log_path=$findings/undefined \
-    TSAN_OPTIONS=log_path=$findings/thread "$@" || status=1
+  ASAN_OPTIONS=${ASAN_OPTIONS:-}:log_path=$findings/address \
+    UBSAN_OPTIONS=log_path=$findings/undefined TSAN_OPTIONS=log_path=$findings/thread "$@" || status=1
   if [[ -n $(ls "$findings") ]]; then
     head -n 60 "$findings"/*
     status=1
