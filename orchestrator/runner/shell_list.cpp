@@ -113,6 +113,20 @@ std::string script_of(const std::vector<ShellStep>& steps) {
   return script;
 }
 
+bool may_retry(std::string_view script) {
+  for (std::size_t at = script.find("||"); at != std::string_view::npos; at = script.find("||")) {
+    script = trim(script.substr(at + 2));
+    const std::string_view command = trim(script.substr(0, script.find_first_of(";&|)}\n")));
+    const std::string_view word = command.substr(0, command.find_first_of(" \t"));
+    const bool only_assigns = word == command && contains(word, "=");
+    if (!only_assigns &&
+        !is_among(word, {"exit", "return", "break", "continue", "true", "false", ":", "echo"})) {
+      return true;
+    }
+  }
+  return false;
+}
+
 std::string unquoted(std::string_view word) {
   std::string text;
   char quote = 0;

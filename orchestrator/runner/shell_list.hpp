@@ -28,6 +28,9 @@ struct ShellStep {
 [[nodiscard]] std::vector<ShellStep> steps_of(std::string_view script);
 [[nodiscard]] std::string script_of(const std::vector<ShellStep>& steps);
 
+// Something after an `||` could start tests again, as `|| exit 1` and `|| status=$?` cannot.
+[[nodiscard]] bool may_retry(std::string_view script);
+
 // The word without its quotes. Nothing is expanded.
 [[nodiscard]] std::string unquoted(std::string_view word);
 

@@ -92,6 +92,14 @@ def test_two_programs_tests_of_one_name_are_two_tests(box, gtest, kind):
     assert suite.verify({"x": "fail"}, REGRESSION) == {name: "preexisting", other: "regression"}
 
 
+@pytest.mark.parametrize("kind", ["gtest", "pytest"])
+def test_an_or_that_only_handles_an_error_makes_no_retry(box, gtest, kind):
+    run = "cd b || exit 1; {0} || status=$?; cd ../a; {0} || status=$?; exit $status"
+    suite = TwoPrograms(box, gtest, kind, run, {"x": "fail", "ok": "pass"}, {"x": "pass"})
+    found = suite.verify({"x": "fail"}, REGRESSION)
+    assert sorted(found.values()) == ["preexisting", "regression"]
+
+
 def test_a_second_run_of_pytest_after_a_failure_is_a_retry(box):
     once = "import os\ndef test_a():\n    assert os.path.exists('ran') or os.mkdir('ran')\n"
     repo = Project(box, project(f"{PYTEST} || {PYTEST}", kind="pytest"), {"test_m.py": once})

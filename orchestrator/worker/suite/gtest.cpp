@@ -77,7 +77,7 @@ class GtestFramework : public Framework {
       std::string program = programs_.emplace_back(file.stem());
       // GoogleTest numbers the reports of a program that starts again, which after `||` is a retry.
       static const RE2 kNumber(R"(_\d+$)");
-      if (std::string first = program; contains(work_.suite.run, "||") &&
+      if (std::string first = program; runner::may_retry(work_.suite.run) &&
                                        RE2::Replace(&first, kNumber, "") &&
                                        std::filesystem::exists(work_.scratch / (first + ".xml"))) {
         program = first;

@@ -154,7 +154,7 @@ class PytestFramework : public Framework {
       ++position_;
     } else if (event.kind == "begun" || event.kind == "begun again") {
       // After `--last-failed`, or `||`, a test that comes again is being retried.
-      const bool retries = event.kind == "begun again" || contains(work_.suite.run, "||");
+      const bool retries = event.kind == "begun again" || runner::may_retry(work_.suite.run);
       if (!retries || place_ == 0)
         place_ = work_.progress.places.number_of(std::string(event.session));
       const auto paths = split_lines(event.text);
