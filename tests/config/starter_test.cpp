@@ -265,6 +265,12 @@ TEST(Starter, TakesBazelWhereNothingElseBuilds) {
             SuiteKind::kCtest);
 }
 
+TEST(Starter, SaysThatBazelMayLeaveOutTests) {
+  const Files files = {{"MODULE.bazel", ""}, {"tests/test_a.py", "import pytest\n"}};
+  EXPECT_EQ(proposal_for(files).recipe.notes.back(),
+            "Tests that are no target of Bazel's have no suite here.");
+}
+
 TEST(Starter, TellsHelperScriptsFromAPytestSuite) {
   Files files = {{"CMakeLists.txt", "include(CTest)\n"},
                  {"misc/output_test.py", "import unittest\n"},

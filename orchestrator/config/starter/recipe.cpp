@@ -46,8 +46,11 @@ Recipe whole_recipe(const Tree& tree, const std::string& interpreter) {
     std::ranges::move(python.recipe.notes, std::back_inserter(all.notes));
     all.env.merge(python.recipe.env);
   }
-  if (auto bazel = bazel_recipe(tree); bazel && all.build.empty()) return std::move(*bazel);
-  return all;
+  auto bazel = bazel_recipe(tree);
+  if (!bazel || !all.build.empty()) return all;
+  if (!all.suites.empty())
+    bazel->notes.emplace_back("Tests that are no target of Bazel's have no suite here.");
+  return std::move(*bazel);
 }
 
 Patterns used_patterns(const Tree& tree, Patterns patterns) {

@@ -78,7 +78,8 @@ std::string suite_tables(const std::vector<Suite>& suites) {
   }
   if (tables.empty()) {
     tables.emplace_back(
-        "# [suite.unit]\n# kind = \"gtest\"  # Or \"ctest\", \"pytest\" or \"command\".\n"
+        "# [suite.unit]\n# kind = \"gtest\"  # Or \"ctest\", \"pytest\", \"bazel\" or "
+        "\"command\".\n"
         "# run = \"build/unit_tests\"\n");
   }
   return "\n# A suite is a command that runs tests. With `paths = [\"src/**\"]` it is selected "
