@@ -81,6 +81,12 @@ bool can_choose_bazel_targets(std::string_view run) {
          without_patterns(*std::ranges::find_if(steps, runs_bazel_test));
 }
 
+config::Suite with_env_for_bazel(config::Suite suite, const config::Platform& platform) {
+  if (suite.kind == config::SuiteKind::kBazel)
+    suite.env.insert(platform.env.begin(), platform.env.end());
+  return suite;
+}
+
 std::string bazel_command(const config::Suite& suite, const ArgumentsOf& arguments_of,
                           const std::vector<std::string>& targets) {
   const bool chooses = !targets.empty() && can_choose_bazel_targets(suite.run);

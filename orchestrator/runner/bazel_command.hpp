@@ -13,6 +13,10 @@ namespace regraft::runner {
 // Whether `run` is one `bazel test` whose target patterns can be told from its options.
 [[nodiscard]] bool can_choose_bazel_targets(std::string_view run);
 
+// Bazel clears its tests' environment, so its suite takes the platform's `env` as its own too.
+[[nodiscard]] config::Suite with_env_for_bazel(config::Suite suite,
+                                               const config::Platform& platform);
+
 // `run` with arguments for each `bazel test` in it, or else at its end. No test's result comes from
 // a cache, and the suite's `env` and `wrapper` reach the tests. Where they can be chosen, `targets`
 // replace its own.

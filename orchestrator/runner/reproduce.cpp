@@ -139,6 +139,7 @@ std::string reproduce_test(const Revision& revision, const config::Platform& pla
   if (suite.kind == config::SuiteKind::kCommand || !suite.report) {
     if (suite.report || contains(suite.run, "REGRAFT_")) write_test_list(name, commands);
   } else if (suite.kind == config::SuiteKind::kBazel) {
+    suite = with_env_for_bazel(std::move(suite), platform);
     select_for_bazel(suite, name);
   } else if (name.empty()) {
     // The whole suite.

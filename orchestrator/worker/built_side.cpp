@@ -1,6 +1,7 @@
 #include "worker/built_side.hpp"
 
 #include "base/error.hpp"
+#include "runner/bazel_command.hpp"
 #include "worker/build_inputs.hpp"
 #include "worker/tree/disk.hpp"
 
@@ -36,6 +37,10 @@ BuildResult BuiltSide::build(const TextSink& output) {
   if (!result.reused) result = build_clean(locks, output);
   result.duration = watch.elapsed();
   return result;
+}
+
+config::Suite BuiltSide::adapted(config::Suite suite) const {
+  return runner::with_env_for_bazel(std::move(suite), order_.platform);
 }
 
 void BuiltSide::make_attempt(const Attempt& attempt) {

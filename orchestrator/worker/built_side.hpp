@@ -14,6 +14,7 @@ class BuiltSide : public HeldSide {
   [[nodiscard]] BuildResult build(const TextSink& output);
 
   void make_attempt(const Attempt& attempt) override;
+  [[nodiscard]] config::Suite adapted(config::Suite suite) const override;
 
  private:
   [[nodiscard]] bool restore(PlaceLocks& locks);

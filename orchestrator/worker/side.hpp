@@ -47,7 +47,7 @@ class HeldSide {
   // and keeps them so while `attempt` runs.
   virtual void make_attempt(const Attempt& attempt) = 0;
   // The suite as it has to run on this side.
-  [[nodiscard]] virtual config::Suite adapted(config::Suite suite) const { return suite; }
+  [[nodiscard]] virtual config::Suite adapted(config::Suite suite) const = 0;
   // Throws where a failure shows that this machine cannot run the build.
   virtual void check_failures(const Batch& /*batch*/) const {}
 };

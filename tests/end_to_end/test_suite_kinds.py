@@ -211,3 +211,16 @@ def test_a_report_is_read_only_where_it_lies(box):
     elsewhere = box.write("report.xml", '<testsuite><testcase name="a"/></testsuite>')
     config = project(f'ln -s {elsewhere} "$REGRAFT_REPORT"', kind="command")
     assert "wrote no report" in str(Project(box, config).verify(status=UNDECIDED))
+
+
+def test_bazel_is_told_to_pass_on_the_platforms_env(box):
+    config = f"""[platform.host]
+env = {{ LANES = "64" }}
+[suite.all]
+kind = "bazel"
+run = "sh record.sh {box.dir}/arguments"
+"""
+    repo = Project(box, config, {"record.sh": 'echo "$LANES $*" >"$1"\n'})
+    repo.verify(None, UNDECIDED, ["--max-reruns=0"])
+    lanes, *arguments = (box.dir / "arguments").read_text().split()
+    assert lanes == "64" and "--test_env=LANES" in arguments

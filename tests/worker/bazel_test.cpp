@@ -48,11 +48,11 @@ TEST(BazelCommand, ReproducesOneCaseUnderItsWrapper) {
                             .run = "bazel test //...",
                             .env = {{"A", "1"}, {"TEST_TMPDIR", "/out"}},
                             .wrapper = "valgrind -q"};
-  const std::string line =
-      runner::reproduce_test({CommitId("1")}, {.name = "p"}, suite, "//a:t::S.x");
-  EXPECT_TRUE(
-      line.ends_with("&& bazel test --nocache_test_results --test_env=A '--run_under=valgrind -q' "
-                     "--test_output=errors --test_env=REGRAFT_PLATFORM --test_filter=S.x //a:t)"))
+  const config::Platform platform{.name = "p", .env = {{"B", "2"}}};
+  const std::string line = runner::reproduce_test({CommitId("1")}, platform, suite, "//a:t::S.x");
+  EXPECT_TRUE(line.ends_with(
+      "&& bazel test --nocache_test_results --test_env=A --test_env=B '--run_under=valgrind -q' "
+      "--test_output=errors --test_env=REGRAFT_PLATFORM --test_filter=S.x //a:t)"))
       << line;
 }
 

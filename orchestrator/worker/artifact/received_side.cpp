@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "runner/artifact.hpp"
+#include "runner/bazel_command.hpp"
 #include "worker/artifact/relocation.hpp"
 #include "worker/artifact/setting.hpp"
 #include "worker/artifact/unpack.hpp"
@@ -144,7 +145,7 @@ config::Suite ReceivedSide::adapted(config::Suite suite) const {
     make_directories(folder_.path / "bazel");
     suite.env["TEST_TMPDIR"] = Path(manifest_.setting.folder) / "bazel";
   }
-  return suite;
+  return runner::with_env_for_bazel(std::move(suite), platform_);
 }
 
 void ReceivedSide::check_failures(const Batch& batch) const {
