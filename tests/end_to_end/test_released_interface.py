@@ -137,6 +137,10 @@ def commands(box):
     yield "quarantine lift", ("T.sum", "--lift")
     yield "history", ("T.sum",)
     yield "flaky", ()
+    # A compiler gives any machine a label, and a tool that fails gives it a note.
+    box.write("tools/nvcc", "#!/bin/sh\n", executable=True)
+    box.write("tools/rocminfo", "#!/bin/sh\necho no driver; exit 1\n", executable=True)
+    box.env["PATH"] = f"{box.dir / 'tools'}:{box.env['PATH']}"
     yield "runners", ()
     yield (
         "runners site",
