@@ -263,7 +263,9 @@ describe("the dashboard", () => {
     const link = page.getByRole("link", { name: "Mend the softmax loop" });
     while ((await link.count()) === 0) await page.reload();
     await link.click();
-    const follow = page.getByRole("link", { name: "Follow its log" });
+    // The build comes first, and has a log to follow too.
+    const suite = page.locator(".notice", { hasText: /softmax.*at head/ });
+    const follow = suite.getByRole("link", { name: "Follow its log" });
     const log = await open((await follow.getAttribute("href"))?.split("?")[0] ?? "");
     let loads = 0;
     for (const watched of [page, log]) watched.on("load", () => ++loads);
