@@ -107,8 +107,8 @@ Losses common_to(const Losses& some, const Losses& others) {
 
 std::vector<CommitId> ci_history(git::Repository& repository, const CommitId& base,
                                  const CommitId& head) {
-  constexpr std::size_t kCommits =
-      20;  // Three failures are a regression only beside so many passes.
+  // Three failures are a regression only beside about this many passes.
+  constexpr std::size_t kCommits = 20;
   std::vector<CommitId> commits = repository.ancestors(base, kCommits);
   std::erase(commits, head);
   return commits;
