@@ -145,6 +145,26 @@ def test_survival_of_a_freeze_that_is_asked_for_while_it_is_down(box, hub):
     assert len(people.merges) == 1
 
 
+def test_survival_of_a_build_that_starts_again_while_it_is_down(box, hub, actions):
+    people, proxy = Reviewing(hub), KillProxy(hub.port)
+    box.cleanups.append(proxy.close)
+    site = Service(box, hub, via=proxy.port)
+    site.repo |= {"auto_merge": True, "auto_merge_approvals": 0}
+    team = GithubTeam(hub, site, actions)
+    team.configure(ACTIONS)
+    team.start()
+    pull = team.backport()
+    proxy.kill = site.kill
+    proxy.should_kill = lambda request, _: request.path.endswith("/merge") and not proxy.kills
+    run = actions.run(pull.sha, job("test", "Ring.Small", "Ring.Large"))
+    site.process.wait(120)
+    actions.rerun(run)
+    site.start().settle()
+    assert people.merges == []
+    actions.finish(run, job("test", "Ring.Small", "Ring.Large"))
+    site.wait_for(lambda: people.merges, "the merge")
+
+
 def test_survival_of_a_forge_out_of_reach(box, hub):
     proxy = KillProxy(hub.port)
     box.cleanups.append(proxy.close)

@@ -9,6 +9,7 @@
 #include "service/jobs/assign.hpp"
 #include "service/jobs/branch.hpp"
 #include "service/jobs/catch_up.hpp"
+#include "service/jobs/results.hpp"
 #include "service/jobs/standing.hpp"
 #include "store/checks.hpp"
 #include "store/commit_statuses.hpp"
@@ -194,7 +195,8 @@ class Finisher {
 }  // namespace
 
 void run_finish(const job::Finish& job, const config::SiteRepo& repo, forge::Forge& forge,
-                Mirror& mirror, store::LazyDatabase& store, Reconciler& reconciler) {
+                BuildFetcher& fetcher, Mirror& mirror, store::LazyDatabase& store,
+                Reconciler& reconciler) {
   if (!job.branch.empty()) {
     for (const PullNumber number : forge.open_pull_requests_into(job.branch)) {
       reconciler.queue(job::Finish{number});
@@ -206,12 +208,16 @@ void run_finish(const job::Finish& job, const config::SiteRepo& repo, forge::For
   if (!pull || !Finisher(*pull, repo, forge, mirror, database, reconciler).prepare()) return;
 
   // Webhooks come late or never, so all is read again: trunk may have reverted the change, another
-  // backport may have landed, and the pull request may have been aimed elsewhere.
+  // backport may have landed, another CI may have run again, and the pull request may have been
+  // aimed elsewhere.
   const std::string trunk = mirror.trunk_name();
   if (mirror.fetch_tip(trunk) != store::Following(database, repo.name).tips()[trunk]) {
     look_at_branch(trunk, repo, mirror, store, reconciler);
   }
   if (!mirror.fetch_tip(pull->base_branch)) return;
+  if (!reconciler.check(subject::PullRequest{job.number}).results.empty()) {
+    look_at_results(pull->head_commit, repo, fetcher, mirror, database, reconciler);
+  }
   pull = forge.pull_request(job.number);
   if (!pull) return;
   Finisher finisher(*pull, repo, forge, mirror, database, reconciler);

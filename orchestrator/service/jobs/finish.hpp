@@ -5,6 +5,7 @@
 #include <string>
 
 #include "config/site_repo.hpp"
+#include "service/jobs/builds.hpp"
 #include "service/jobs/mirror.hpp"
 #include "service/reconciler.hpp"
 #include "store/open.hpp"
@@ -12,7 +13,8 @@
 namespace regraft::service {
 
 void run_finish(const job::Finish& job, const config::SiteRepo& repo, forge::Forge& forge,
-                Mirror& mirror, store::LazyDatabase& store, Reconciler& reconciler);
+                BuildFetcher& fetcher, Mirror& mirror, store::LazyDatabase& store,
+                Reconciler& reconciler);
 
 // A merge queue waits for the same checks that its pull requests need.
 void show_group_gate(const MergeGroup& group, const config::SiteRepo& repo, forge::Forge& forge,

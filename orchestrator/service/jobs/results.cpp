@@ -274,7 +274,6 @@ void look_at_results(const CommitId& commit, const config::SiteRepo& repo, Build
   if (fetcher.is_early()) {
     store::enqueue(database, repo.name, job::LookAtResults{commit}, results.pause());
   }
-  fetcher.throw_any_outage();
 }
 
 void catch_up_on_results(const std::string& repo, store::Database& database) {

@@ -8,7 +8,8 @@
 namespace regraft::service {
 
 // For each check that the commit bears on: as its head or a trial merge of that, as its base, or as
-// an earlier commit of its branch. For any other commit, nothing is fetched from a CI.
+// an earlier commit of its branch. For any other commit, nothing is fetched from a CI. A CI's
+// outage stays in the fetcher; where it matters, the check awaits the build.
 void look_at_results(const CommitId& commit, const config::SiteRepo& repo, BuildFetcher& fetcher,
                      Mirror& mirror, store::Database& database, Reconciler& reconciler);
 

@@ -56,6 +56,7 @@ store::JobState run_job(const store::Job& job, const config::SiteRepo& repo, for
                  [&](const job::LookAtResults& look) {
                    BuildFetcher builds = fetcher();
                    look_at_results(look.commit, repo, builds, mirror(), store.open(), reconciler);
+                   builds.throw_any_outage();
                    queue_finishing_at(look.commit, repo, store.open());
                  },
                  [&](const job::RetryBuild& retry) { fetcher().retry(retry); },
@@ -78,7 +79,8 @@ store::JobState run_job(const store::Job& job, const config::SiteRepo& repo, for
                    run_culprit_search(search, mirror(), store, runners, workspace.cancel());
                  },
                  [&](const job::Finish& finish) {
-                   run_finish(finish, repo, forge, mirror(), store, reconciler);
+                   BuildFetcher builds = fetcher();
+                   run_finish(finish, repo, forge, builds, mirror(), store, reconciler);
                  },
                  [&](const job::SendChat&) {
                    send_chat(repo, store.open(), workspace.progress(), workspace.cancel());
