@@ -130,6 +130,14 @@ std::optional<std::string> text_in(pid_t process, std::uint64_t address) {
   return text;
 }
 
+// Another process may remove the path while its links are followed, and the call then makes it
+// anew.
+Path without_links(const Path& path, std::error_code& problem) {
+  Path real = std::filesystem::weakly_canonical(path, problem);
+  if (problem != std::errc::no_such_file_or_directory || !path.has_relative_path()) return real;
+  return (without_links(path.parent_path(), problem) / path.filename()).lexically_normal();
+}
+
 // Empty where it names nothing on a disk.
 std::string resolved(const seccomp_notif& request, const WatchedCall& call, Path path) {
   namespace fs = std::filesystem;
@@ -147,8 +155,8 @@ std::string resolved(const seccomp_notif& request, const WatchedCall& call, Path
   }
   if (!path.has_filename()) path = path.parent_path();
   const bool follows_link = call.flags || call.number == SYS_execve;
-  path = follows_link ? fs::weakly_canonical(path, problem)
-                      : fs::weakly_canonical(path.parent_path(), problem) / path.filename();
+  path = follows_link ? without_links(path, problem)
+                      : without_links(path.parent_path(), problem) / path.filename();
   return problem ? std::string() : path.native();
 }
 
