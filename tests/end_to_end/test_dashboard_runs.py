@@ -36,6 +36,13 @@ def test_a_platform_and_dates_filter_runs(box):
     assert "excused" not in pages.page("/runs?platform=other").text
 
 
+def test_the_rerun_of_an_import_names_no_base_that_the_import_did_not(box):
+    run = record(box, ("Ring.Large", "the sum is wrong"))
+    assert re.search(
+        rf"verify \w{{40}} --failed-in {run}", Dashboard(box).page(f"/runs/{run}").text
+    )
+
+
 def test_a_quarantine_or_a_waiver_shows_wherever_its_test_does(box):
     repo = Project(box, project("test ! -e bad || { echo it broke; exit 1; }"))
     repo.verify()

@@ -181,11 +181,11 @@ View run_page(Request& request) {
   const VerdictCounts counts = run.counts();
   if (run.header.kind == RunKind::kIngest &&
       counts[Verdict::kRegression] + counts[Verdict::kInconclusive] > 0) {
-    const std::string& head = run.header.head;
-    const std::string base = run.header.base.empty() ? head + "~" : run.header.base.hex();
-    page.set("rerun", with_database(request.database,
-                                    fmt::format("regraft verify {} --base {} --failed-in {}", head,
-                                                base, run.run)));
+    // Left to itself, `verify` takes the parent, and warns of what that excuses.
+    const std::string base = run.header.base.empty() ? "" : " --base " + run.header.base.hex();
+    page.set("rerun",
+             with_database(request.database, fmt::format("regraft verify {}{} --failed-in {}",
+                                                         run.header.head, base, run.run)));
   }
   const std::vector<BatchId> logs = store::batches_with_logs(request.database, run.run);
   add_logs(page, request, run, logs);
