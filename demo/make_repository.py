@@ -12,6 +12,7 @@ from pathlib import Path
 
 DEMO = Path(__file__).resolve().parent
 ROOT = DEMO.parent
+MARKER = ".git/regraft-demo"  # A folder that has it may be replaced.
 RELEASE = "release/1.0"
 OVER_READ = "regressions/pytorch-140682"
 EMULATED = ("emulated-wave32", "emulated-wave64")
@@ -62,6 +63,7 @@ def import_release(repository: Path, platforms: Sequence[str]) -> None:
 def make_repository(repository: Path, platforms: Sequence[str] = EMULATED) -> Story:
     repository.mkdir(parents=True)
     git(repository, "init", "--quiet", "--initial-branch", "main")
+    (repository / MARKER).touch()
     git(repository, "config", "user.name", "Regraft demo")
     git(repository, "config", "user.email", "demo@example.com")
     git(repository, "config", "commit.gpgSign", "false")

@@ -11,9 +11,17 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from make_repository import EMULATED, PLATFORMS, RELEASE, ROOT, git, make_repository, tidy_release
+from make_repository import (
+    EMULATED,
+    MARKER,
+    PLATFORMS,
+    RELEASE,
+    ROOT,
+    git,
+    make_repository,
+    tidy_release,
+)
 
-MARKER = ".git/regraft-demo"
 CONFLICT = 3
 
 
@@ -110,7 +118,6 @@ def main() -> None:
 
     started = time.monotonic()
     make_repository(demo.repository, platforms)
-    (demo.repository / MARKER).touch()
     tidy_release(demo.repository)
     print(f"Made {demo.repository} from the bundled kernels, with branches main and {RELEASE}.")
     tell_story(demo, has_64_lanes="emulated-wave64" in platforms)
