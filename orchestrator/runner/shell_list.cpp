@@ -13,29 +13,63 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
   return std::ranges::find(words, word) != words.end();
 }
 
-// The length of the word that starts `text`, or zero where that is no plain word.
-std::size_t word_length(std::string_view text) {
+// The place of the `)` that matches the `(` at `at`, or the end.
+std::size_t closing_parenthesis(std::string_view text, std::size_t at) {
+  for (int depth = 0; at < text.size(); ++at) {
+    if (text[at] == '(') ++depth;
+    if (text[at] == ')' && --depth == 0) break;
+  }
+  return at;
+}
+
+// What the shell reads as syntax, each letter in its place: whatever is quoted or escaped becomes
+// `_`, as does the `&` of a redirection. A line's continuation becomes two backslashes. A comment
+// stays, as does a quote that is never closed.
+std::string syntax_of(std::string_view script) {
+  std::string syntax(script);
+  const auto fill = [&](std::size_t from, std::size_t to, char letter) {
+    syntax.replace(from, to - from + 1, to - from + 1, letter);
+  };
   char quote = 0;
-  int depth = 0;
-  std::size_t at = 0;
-  for (; at < text.size(); ++at) {
-    const char letter = text[at];
-    const bool follows_redirection = at > 0 && (text[at - 1] == '>' || text[at - 1] == '<');
+  std::size_t opened = 0;
+  for (std::size_t at = 0; at < script.size(); ++at) {
+    const char letter = script[at];
+    const char before = at == 0 ? '\n' : syntax[at - 1];
     if (letter == '\\' && quote != '\'') {
-      if (quote == 0 && depth == 0 && text.substr(at + 1).starts_with('\n')) return 0;
-      ++at;
+      const std::size_t last = std::min(at + 1, script.size() - 1);
+      fill(at, last, script[last] == '\n' ? '\\' : '_');
+      at = last;
+    } else if (quote == '"' && before == '$' && letter == '(') {  // It has quotes of its own.
+      at = closing_parenthesis(script, at);
     } else if (quote != 0) {
-      if (letter == quote) quote = 0;
-    } else if (letter == '\'' || letter == '"' || letter == '`') {
+      if (letter != quote) continue;
+      fill(opened, at, '_');
+      quote = 0;
+    } else if (letter == '\'' || letter == '"') {
       quote = letter;
-    } else if (letter == '(' || letter == ')') {
-      depth += letter == '(' ? 1 : -1;
-    } else if (depth == 0 &&
-               (contains(" \t\n;", {&letter, 1}) || (letter == '&' && !follows_redirection))) {
-      break;
+      opened = at;
+    } else if (letter == '#' && contains(" \t\n;", {&before, 1})) {
+      at = std::min(script.find('\n', at), script.size());
+    } else if (letter == '&' && (before == '>' || before == '<')) {
+      syntax[at] = '_';
     }
   }
-  return quote == 0 && depth == 0 ? std::min(at, text.size()) : 0;
+  return syntax;
+}
+
+// The length of the word that starts `syntax`, or zero where that is no plain word.
+std::size_t word_length(std::string_view syntax) {
+  std::size_t at = 0;
+  for (; at < syntax.size() && !contains(" \t\n;&", syntax.substr(at, 1)); ++at) {
+    if (contains("'\"\\)", syntax.substr(at, 1))) return 0;
+    if (syntax[at] == '`') {
+      at = syntax.find('`', at + 1);
+    } else if (syntax[at] == '(') {
+      at = closing_parenthesis(syntax, at);
+    }
+    if (at >= syntax.size()) return 0;
+  }
+  return at;
 }
 
 bool is_plain(const ShellStep& step) {
@@ -82,6 +116,7 @@ std::vector<ShellStep> steps_of(std::string_view script) {
   const auto end_step = [&](const char* separator) {
     if (!words.empty()) steps.push_back({std::exchange(words, {}), separator});
   };
+  const std::string syntax = syntax_of(script);
   while (!script.empty()) {
     std::size_t length = 1;
     if (script.starts_with("&&")) {
@@ -92,7 +127,7 @@ std::vector<ShellStep> steps_of(std::string_view script) {
     } else if (script.front() == ';' || script.front() == '\n') {
       end_step(";");
     } else if (script.front() != ' ' && script.front() != '\t') {
-      length = word_length(script);
+      length = word_length(std::string_view(syntax).substr(syntax.size() - script.size()));
       if (length == 0) return {};
       words.emplace_back(script.substr(0, length));
     }
@@ -111,6 +146,18 @@ std::string script_of(const std::vector<ShellStep>& steps) {
     if (&step != &steps.back()) script += step.separator == ";" ? "; " : " && ";
   }
   return script;
+}
+
+std::size_t last_command_of(std::string_view script) {
+  const std::size_t last = syntax_of(script).find_last_of(";&|()\n");
+  return last == std::string::npos ? 0 : last + 1;
+}
+
+bool is_simple_command(std::string_view script) {
+  script = trim(script);
+  const std::string_view first = script.substr(0, script.find_first_of(" \t"));
+  return syntax_of(script).find_first_of(";&|()\n<>") == std::string::npos &&
+         !contains(first, "=") && !is_among(first, {"exec", ".", "!"});
 }
 
 bool may_retry(std::string_view script) {

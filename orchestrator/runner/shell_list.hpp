@@ -28,6 +28,11 @@ struct ShellStep {
 [[nodiscard]] std::vector<ShellStep> steps_of(std::string_view script);
 [[nodiscard]] std::string script_of(const std::vector<ShellStep>& steps);
 
+// Where the last command of a list or pipeline starts.
+[[nodiscard]] std::size_t last_command_of(std::string_view script);
+// One program and its arguments, with no operator, redirection or assignment.
+[[nodiscard]] bool is_simple_command(std::string_view script);
+
 // Something after an `||` could start tests again, as `|| exit 1` and `|| status=$?` cannot.
 [[nodiscard]] bool may_retry(std::string_view script);
 

@@ -11,33 +11,6 @@
 namespace regraft::runner {
 namespace {
 
-// Where the last command of a list or pipeline starts, and whether anything is redirected.
-struct ShellShape {
-  std::size_t last_command = 0;
-  bool redirects = false;
-};
-
-ShellShape shape_of(std::string_view command) {
-  ShellShape shape;
-  char quote = 0;
-  for (std::size_t at = 0; at < command.size(); ++at) {
-    const char letter = command[at];
-    if (letter == '\\' && quote != '\'') {
-      ++at;
-    } else if (quote != 0) {
-      if (letter == quote) quote = 0;
-    } else if (letter == '\'' || letter == '"') {
-      quote = letter;
-    } else if (letter == '<' || letter == '>') {
-      shape.redirects = true;
-      if (command.substr(at + 1).starts_with('&')) ++at;
-    } else if (std::string_view(";&|()\n").find(letter) != std::string_view::npos) {
-      shape.last_command = at + 1;
-    }
-  }
-  return shape;
-}
-
 // With `any` in place of each part of the id that may vary.
 template <class Escape>
 std::string pattern_of(std::string_view test, std::string_view any, Escape escape) {
@@ -48,15 +21,6 @@ std::string pattern_of(std::string_view test, std::string_view any, Escape escap
     for (const char letter : part) escape(pattern, letter);
   }
   return pattern;
-}
-
-// One program and its arguments, with no operator, redirection or assignment.
-bool is_simple_command(std::string_view command) {
-  command = trim(command);
-  const ShellShape shape = shape_of(command);
-  const std::string_view first = command.substr(0, command.find_first_of(" \t"));
-  return shape.last_command == 0 && !shape.redirects && !contains(first, "=") && first != "exec" &&
-         first != "." && first != "!";
 }
 
 }  // namespace
@@ -98,11 +62,11 @@ std::string ctest_pattern(const std::vector<std::string>& tests) {
 
 bool takes_gtest_flags(std::string_view run) {
   run = trim(run);
-  const std::size_t last = shape_of(run).last_command;
+  const std::size_t last = last_command_of(run);
   if (last == 0 || contains(run.substr(last), "--gtest_")) return true;
   const std::string_view before = trim(run.substr(0, last));
   return before.starts_with("cd ") && before.ends_with("&&") &&
-         shape_of(before.substr(0, before.size() - 2)).last_command == 0;
+         last_command_of(before.substr(0, before.size() - 2)) == 0;
 }
 
 bool flags_reach_every_program(std::string_view run) {

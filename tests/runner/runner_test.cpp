@@ -254,6 +254,22 @@ TEST(ShellList, ReadsOnlyWhatItCanWriteBack) {
   }
 }
 
+TEST(ShellList, TellsSyntaxFromWhatIsQuoted) {
+  for (const char* script : {R"(./t 'a;b' "c|\"d" e\&f)", "./t \\\n -v", "./t a#'b;c'",
+                             R"sh(./t -j"$(echo "1;")" `nproc`)sh"}) {
+    EXPECT_TRUE(is_simple_command(script)) << script;
+    EXPECT_EQ(last_command_of(script), 0) << script;
+    EXPECT_EQ(steps_of(script).size(), 1) << script;
+  }
+  for (const char* script :
+       {"./t 'a\\'; b", "./t 2>&1", "A=1 ./t", "exec ./t", "./t $(ls)", "test `./t && echo a` = a",
+        "echo # it's slow\n./t # don't skip", R"sh(echo "$(echo "it's")" && ./t "it's")sh"}) {
+    EXPECT_FALSE(is_simple_command(script)) << script;
+  }
+  EXPECT_EQ(steps_of("./t `a; b` c").size(), 1);
+  EXPECT_EQ(last_command_of("a '>'& b 2>&1"), 6);
+}
+
 TEST(SuiteCommand, PutsANodeIdInPlaceOfPytestsPaths) {
   EXPECT_EQ(with_pytest_node("pytest a && cd x && python -m pytest --cov b 'b' && c", 1, {"b"},
                              "b/t.py::t[1]"),
