@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "adapt/difference.hpp"
-#include "adapt/paths.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "git/history/log.hpp"
@@ -14,6 +13,7 @@
 #include "git/merge/renames.hpp"
 #include "git/trailers.hpp"
 #include "git/tree_diff.hpp"
+#include "policy/path_kind.hpp"
 
 namespace regraft::git {
 namespace {
@@ -153,7 +153,7 @@ class Adapter {
   }
 
   [[nodiscard]] static bool leaves_out_code(const File& file, const adapt::Settled& settled) {
-    return settled.leaves_out() && !adapt::is_supporting_path(file.path);
+    return settled.leaves_out() && policy::is_code(file.path);
   }
 
   void settle(const File& file) {
@@ -244,7 +244,7 @@ class Adapter {
     const Patch patch = make_patch(objects_, sides_.base, sides_.theirs);
     std::size_t code = 0;
     for (const auto& [path, lines] : patch.files) {
-      if (adapt::is_supporting_path(path)) continue;
+      if (!policy::is_code(path)) continue;
       for (const auto& [line, count] : lines) code += static_cast<std::size_t>(std::abs(count));
     }
     return 2 * code_left_out_ > code;

@@ -8,11 +8,13 @@ PathKind kind_of_path(std::string_view path) {
   static const RE2 kFragment(
       R"((?i)(^|/)((changelogs?|change?s|news)(\.d)?|newsfragments|release-?notes?|\.changeset)/)",
       RE2::Latin1);
-  static const RE2 kTest(
-      R"((?i)(^|/)(tests?|testing|testsuite|spec)/|(^|/)test[_-][^/]*$|[_-]tests?\.\w+$)",
+  // Not `testing/`, `spec/` or `test.c`, which some projects ship.
+  static const RE2 kTest(R"((?i)(^|/)(tests?|testsuite|selftests?|unittests)/|[_-]tests/)"
+                         R"(|(^|/)(test[_-]|tst-|tests\.)[^/]*$|[._-](tests?|unittest)\.\w+$)",
+                         RE2::Latin1);
+  static const RE2 kDocument(
+      R"((?i)(^|/)(docs?|man|documentation)/|\.(md|rst|adoc)$|(^|/)(changelog|news)$)",
       RE2::Latin1);
-  static const RE2 kDocument(R"((?i)(^|/)(docs?|man|documentation)/|\.(md|rst|adoc)$)",
-                             RE2::Latin1);
   if (RE2::PartialMatch(path, kFragment)) return PathKind::kFragment;
   if (RE2::PartialMatch(path, kTest)) return PathKind::kTest;
   if (RE2::PartialMatch(path, kDocument)) return PathKind::kDocument;

@@ -14,5 +14,8 @@ enum class PathKind {
 };
 
 [[nodiscard]] PathKind kind_of_path(std::string_view path);
+[[nodiscard]] inline bool is_code(std::string_view path) {
+  return kind_of_path(path) == PathKind::kCode;
+}
 
 }  // namespace regraft::policy

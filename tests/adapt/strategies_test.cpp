@@ -4,7 +4,6 @@
 
 #include "adapt/difference.hpp"
 #include "adapt/file.hpp"
-#include "adapt/paths.hpp"
 
 namespace regraft::adapt {
 namespace {
@@ -140,15 +139,6 @@ TEST(Strategies, NeverLoseAnAddedLineWithoutNamingTheLoss) {
 TEST(Difference, HoldsWhatOnlyOneDiffHas) {
   EXPECT_EQ(difference_of({"-old", "+new", "+lost"}, {"-older", "+new", "-same", "+same"}),
             (SignedLines{"--old", "-+lost", "+-older"}));
-}
-
-TEST(Paths, TellSupportingFilesFromCode) {
-  for (const char* path : {"tests/a.c", "a/b_test.cc", "docs/a.txt", "NEWS", "a/README.md"}) {
-    EXPECT_TRUE(is_supporting_path(path)) << path;
-  }
-  for (const char* path : {"src/latest.c", "src/docker.py", "a.mdx.c"}) {
-    EXPECT_FALSE(is_supporting_path(path)) << path;
-  }
 }
 
 }  // namespace

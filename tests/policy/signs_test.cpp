@@ -15,6 +15,21 @@ double score_alone(const CommitFacts& commit) {
   return score_of(signs_of_kind(commit)) + score_of(signs_of_place(commit));
 }
 
+TEST(Paths, TellSupportingFilesFromCode) {
+  for (const char* path : {"tests/a.c", "a/b_test.cc", "a/b_unittest.cc", "a/b.test.js",
+                           "a/tests.py", "libstore-tests/a.cc", "elf/tst-a.c"}) {
+    EXPECT_EQ(kind_of_path(path), PathKind::kTest) << path;
+  }
+  for (const char* path : {"docs/a.txt", "NEWS", "a/README.md"}) {
+    EXPECT_EQ(kind_of_path(path), PathKind::kDocument) << path;
+  }
+  EXPECT_EQ(kind_of_path(".github/workflows/ci.yml"), PathKind::kTooling);
+  for (const char* path : {"src/latest.c", "src/docker.py", "a.mdx.c", "src/news.c",
+                           "torch/testing/a.py", "src/test.c"}) {
+    EXPECT_TRUE(is_code(path)) << path;
+  }
+}
+
 TEST(Signs, AFixOutranksOtherWork) {
   const double plain = score_alone(commit_saying("Softmax tail"));
   for (const char* message : {"Fix the tail", "Tail\n\nIt crashed.", "Tail\n\nCVE-2026-1234",

@@ -105,8 +105,7 @@ class NeedJudge {
     const Entry* author = nullptr;
     std::string path;
     for (const FileChange& change : picker_.changes(commit)) {
-      if (!change.before.exists() || policy::kind_of_path(change.path) != policy::PathKind::kCode)
-        continue;
+      if (!change.before.exists() || !policy::is_code(change.path)) continue;
       author = author_of_absent_code(source, change);
       if (author == nullptr) return "";
       path = change.path;
