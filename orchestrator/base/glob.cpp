@@ -41,6 +41,7 @@ bool match_component(std::string_view pattern, std::string_view name) {
 }  // namespace
 
 bool glob_match(std::string_view pattern, std::string_view path) {
+  if (pattern == "./" || pattern == "/") return true;
   if (pattern.starts_with("./")) pattern.remove_prefix(1);
   if (pattern.starts_with('/')) pattern.remove_prefix(1);
   std::vector<std::string_view> components = split(pattern, '/');

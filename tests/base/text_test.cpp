@@ -81,6 +81,7 @@ TEST(Glob, StarsKeepToOneFolder) {
   EXPECT_TRUE(glob_match("**/*.md", "README.md"));
   EXPECT_TRUE(glob_match("a/**/b?.c", "a/x/y/b1.c"));
   EXPECT_TRUE(glob_match("./docs/", "docs/x/a.md"));
+  for (const char* root : {"./", "/"}) EXPECT_TRUE(glob_match(root, "a/b.c")) << root;
   EXPECT_FALSE(glob_match("docs/**", "docs2/a.md"));
   EXPECT_FALSE(
       glob_match(replace_all(std::string(40, '.'), ".", "a*") + "b", std::string(99, 'a')));
