@@ -133,7 +133,7 @@ Json Client::parse(const std::string& path, const HttpReply& reply) const {
     throw input_error("{} with a web page: check its address, and {}", describe(path, reply),
                       server_.credential_name);
   }
-  if (std::cmp_greater(std::ranges::count(reply.body, ','), results::kMaxJsonValues)) {
+  if (results::has_too_many_values(reply.body)) {
     throw input_error("{} with more than {} values", describe(path, reply),
                       results::kMaxJsonValues);
   }

@@ -18,6 +18,7 @@
 namespace regraft::results {
 namespace {
 
+constexpr std::size_t kMaxPathBytes = 4096;
 constexpr std::size_t kPackedBytesAtOnce = std::size_t{64} << 10U;
 constexpr std::int64_t kTarBlockBytes = 512;
 constexpr std::string_view kGzipMagic = "\x1f\x8b";
@@ -122,6 +123,9 @@ class ArchiveReader {
     if (status != ARCHIVE_WARN) check(status);  // A warning is of a name's encoding, or the like.
     const char* name = archive_entry_pathname(entry_);
     if (name == nullptr) throw damaged(source_, "a file's name cannot be read");
+    if (std::string_view(name).size() > kMaxPathBytes) {
+      throw input_error("{} has a path of more than {} bytes", source_, kMaxPathBytes);
+    }
     Member member{member_path(name)};
     if (const char* target = archive_entry_hardlink(entry_)) {
       member.link = member_path(target);

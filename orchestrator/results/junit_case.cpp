@@ -1,10 +1,13 @@
 #include "results/junit_case.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <initializer_list>
 #include <utility>
 #include <vector>
 
+#include "base/encoding.hpp"
 #include "base/text.hpp"
 #include "results/fields.hpp"
 
@@ -86,7 +89,7 @@ bool never_ran(const CaseParts& parts) {
           summary.starts_with("failed on setup with "));
 }
 
-Outcome outcome_of(pugi::xml_node record, const CaseParts& parts) {
+Outcome outcome_of(pugi::xml_node record, const CaseParts& parts, ReportBuilder& builder) {
   if (!parts.failures.empty() || !parts.later_failures.empty()) return Outcome::kFailed;
   if (parts.skip) return ctest_could_not_run(parts.skip) ? Outcome::kFailed : Outcome::kSkipped;
   for (const char* name : {"status", "result"}) {
@@ -94,12 +97,18 @@ Outcome outcome_of(pugi::xml_node record, const CaseParts& parts) {
     if (!attribute) continue;
     const std::string word = to_lower(trim(attribute.value()));
     if (is_one_of(word, {"fail", "failed", "failure", "error", "errored", "timeout", "timedout",
-                         "crashed", "aborted", "interrupted"})) {
+                         "crashed", "aborted", "interrupted", "broken"})) {
       return Outcome::kFailed;
     }
     if (is_one_of(word, {"notrun", "disabled", "skip", "skipped", "suppressed", "ignored",
                          "pending", "untested", "cancelled"})) {
       return Outcome::kSkipped;
+    }
+    if (!is_one_of(word, {"", "run", "completed", "pass", "passed", "ok", "success", "successful",
+                          "succeeded", "fixed", "xfail", "xfailed"})) {
+      builder.caveat(Caveat::Kind::kDoubt,
+                     fmt::format("has a test whose {} is \"{}\", which is not known to be a pass",
+                                 name, printable(truncate_utf8(word, 60))));
     }
   }
   return Outcome::kPassed;
@@ -144,7 +153,7 @@ std::string message_of(pugi::xml_node element) {
 
 void read_case(pugi::xml_node record, const CaseSetting& setting, ReportBuilder& builder) {
   const CaseParts parts = parts_of(record);
-  TestResult result{id_of(record), outcome_of(record, parts),
+  TestResult result{id_of(record), outcome_of(record, parts, builder),
                     parse_seconds(record.attribute("time").value())};
   if (result.id.empty()) {
     if (result.outcome != Outcome::kFailed) {

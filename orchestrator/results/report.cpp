@@ -59,9 +59,7 @@ std::optional<Records> read_utf8(Source& text, std::string_view source) {
                       printable(truncate_utf8(first_line(start), 60)));
   }
   const std::string json = take_all(text, source);
-  // This bounds the memory of the parsed tree before it is built.
-  if (std::cmp_greater(std::ranges::count(json, ',') + std::ranges::count(json, '['),
-                       kMaxJsonValues)) {
+  if (has_too_many_values(json)) {
     throw input_error("{} has more than {} values: split it", source, kMaxJsonValues);
   }
   return read_gtest_json(trim(json), source);
@@ -81,6 +79,12 @@ std::optional<Records> read_any_format(Source& bytes, std::string_view source) {
 }
 
 }  // namespace
+
+bool has_too_many_values(std::string_view json) {
+  using std::ranges::count;
+  return std::cmp_greater(std::max(count(json, ',') + count(json, '['), count(json, '{')),
+                          kMaxJsonValues);
+}
 
 Report read_report(std::string bytes, std::string_view source) {
   Source whole(std::move(bytes));

@@ -23,6 +23,9 @@ inline constexpr std::size_t kMaxBytesOfAllIds = std::size_t{256} << 20U;
 inline constexpr std::size_t kMaxMessageBytes = std::size_t{16} << 10U;  // The middle is dropped.
 inline constexpr int kMaxSuiteDepth = 64;
 
+// Bounds the memory of the parsed tree before it is built.
+[[nodiscard]] bool has_too_many_values(std::string_view json);
+
 // A way in which a report's records may not be the whole story.
 struct Caveat {
   enum class Kind {

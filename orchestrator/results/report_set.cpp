@@ -217,7 +217,7 @@ Part ReportSet::finish() && {
     SuiteResults& suite = part_.suites[entry->second];
     suite.results.append(std::move(records.results));
     const auto log = logs_.find(with_extension(paths[at], ".log"));
-    if (log != logs_.end()) suite.log += log->second.end;
+    if (log != logs_.end()) suite.log += std::exchange(log->second.end, {});
   }
   for (SuiteResults& suite : part_.suites) {
     places.tell_apart(suite.results);

@@ -85,6 +85,7 @@ def with_wrong_checksum(packed):
 
 LINK = tar_header("test.xml", type=tarfile.SYMTYPE, linkname="../cache/test.xml")
 BAD_ARCHIVES = {
+    "a path of more than 4096 bytes": tarred({"a/" * 2048 + "r.xml": junit("a")}),
     "no directory at its end": zipped(FILES)[:-30],
     "ends early": tarred(FILES)[:-30],
     "no mark at its end": tarred({"a.xml": junit("a")}, "")[:1024],

@@ -50,6 +50,12 @@ TEST(Junit, AFailureOutranksASkipAndASkipAFlake) {
             "C.a:failed b:skipped c:skipped d:failed e:passed");
 }
 
+TEST(Junit, AnUnknownStatusRaisesADoubt) {
+  EXPECT_EQ(kinds(read(suite("<testcase name='a' status='Inconclusive'/>"))),
+            std::vector{Caveat::Kind::kDoubt});
+  EXPECT_TRUE(read(suite("<testcase name='a' status='PASSED' result=''/>")).caveats.empty());
+}
+
 TEST(Junit, RetriesWithinARecordAreAttempts) {
   const Report report = read(suite(R"(<testcase name="a"><flakyFailure message="once"/></testcase>
       <testcase name="b"><failure/><rerunError/></testcase><testcase name="c"><rerun/></testcase>)",
@@ -200,6 +206,7 @@ TEST(Refusals, NameTheCause) {
       {R"({"testsuites": 3})", "list of objects"},
       {R"({"testsuites": [{"testsuite": [{"name": "a"}]}]})", "only lists"},
       {deep, "deep"},
+      {std::string(kMaxJsonValues + 1, '{'), "values"},
       {suite("<testcase name='" + std::string(kMaxIdBytes + 1, 'x') + "'/>"), "longer"}};
   for (const auto& [text, cause] : cases) EXPECT_TRUE(contains(refusal(text), cause)) << cause;
 }
