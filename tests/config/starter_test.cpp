@@ -5,6 +5,8 @@
 
 #include "base/text.hpp"
 #include "config/starter/advice.hpp"
+#include "config/starter/cmake_script.hpp"
+#include "config/starter/makefile.hpp"
 #include "config/starter/render.hpp"
 #include "config/starter/trunk.hpp"
 
@@ -333,6 +335,14 @@ TEST(Starter, WritesAValidFileFromAnyBuildFiles) {
           << text;
     }
   }
+}
+
+TEST(Starter, KeepsLittleOfAShortFileThatExpandsWithoutEnd) {
+  const std::string doubling = replace_all(std::string(15, '.'), ".", "A := $(A) $(A)\n");
+  const MakeRule rule = parse_makefile("A = a\n" + doubling + "$(A): $(A)\n\t$(A)\n").rules.at("a");
+  EXPECT_LT(rule.prerequisites.size() + rule.recipe.size(), 3'000'000);
+  const std::string unclosed = replace_all(std::string(1000, '.'), ".", "if(a)\n");
+  EXPECT_EQ(parse_cmake(unclosed).back().conditions.size(), 256);
 }
 
 TEST(Starter, FindsReleaseBranches) {

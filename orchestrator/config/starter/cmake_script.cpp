@@ -68,6 +68,7 @@ std::vector<CmakeCommand> parse_cmake(std::string_view text) {
       --depth;
     }
   }
+  constexpr std::size_t kMaxConditions = 256;  // Each command has a copy.
   std::vector<std::string> conditions;
   std::vector<std::size_t> starts;  // Of each open `if`, in `conditions`.
   for (CmakeCommand& command : commands) {
@@ -76,6 +77,7 @@ std::vector<CmakeCommand> parse_cmake(std::string_view text) {
     if (starts.empty()) continue;
     if (command.name == "if" || command.name == "elseif") {
       std::ranges::copy(command.arguments, std::back_inserter(conditions));
+      conditions.resize(std::min(conditions.size(), kMaxConditions));
     } else if (command.name == "endif") {
       conditions.resize(starts.back());
       starts.pop_back();

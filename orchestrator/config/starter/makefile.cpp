@@ -45,12 +45,16 @@ Makefile parse_makefile(std::string_view text) {
   Makefile makefile;
   MakeVariables variables;
   std::vector<std::string> targets;
+  // A few variables can multiply a short file into any number of words.
+  std::size_t room = 4'000'000;
+  const auto spend = [&](std::string_view used) { room -= std::min(room, used.size() + 1); };
   const auto add_command = [&](std::string_view command) {
     command.remove_prefix(std::min(command.size(), command.find_first_not_of(" \t@-+")));
     if (command.empty() || command.starts_with('#')) return;
     for (const std::string& target : targets) {
-      makefile.rules[target].recipe.push_back(
-          replace_all(expand_variables(command, variables), "$@", target));
+      if (room == 0) return;
+      spend(makefile.rules[target].recipe.emplace_back(
+          replace_all(expand_variables(command, variables), "$@", target)));
     }
   };
   const std::string joined = replace_all(replace_all(text, "\r\n", "\n"), "\\\n", " ");
@@ -67,9 +71,13 @@ Makefile parse_makefile(std::string_view text) {
       targets.clear();
     } else if (RE2::FullMatch(line, kRule, &left, &middle, &right)) {
       targets = expanded_words(left, variables);
+      const std::string needs = expand_variables(middle, variables);
       for (const std::string& target : targets) {
-        std::ranges::move(expanded_words(middle, variables),
-                          std::back_inserter(makefile.rules[target].prerequisites));
+        if (room == 0) break;
+        spend(target);
+        spend(needs);
+        std::vector<std::string>& prerequisites = makefile.rules[target].prerequisites;
+        for (const std::string_view word : split_words(needs)) prerequisites.emplace_back(word);
         if (makefile.default_goal.empty() && !target.starts_with('.') && !contains(target, "%")) {
           makefile.default_goal = target;
         }

@@ -18,7 +18,7 @@ struct Makefile {
   std::string default_goal;
 };
 
-// Never fails: what makes no sense is passed over.
+// Never fails: what makes no sense is passed over, as is whatever follows 4 MB of expanded rules.
 [[nodiscard]] Makefile parse_makefile(std::string_view text);
 
 }  // namespace regraft::config::starter
