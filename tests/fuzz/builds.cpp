@@ -25,6 +25,7 @@ void regraft::fuzz(std::string_view input) {
   ci::Client client({.kind = kind, .url = address.root, .api_url = address.root}, {}, answer);
   const auto build = address.is_jenkins ? ci::open_jenkins_build(std::move(client), address)
                                         : ci::open_actions_run(std::move(client), address);
+  if (build->summary().state == ci::State::kRunning) return;  // Nobody asks for its results.
   const std::vector<results::Part> parts = build->results({});
   bool has_result = false;
   bool has_trouble = false;

@@ -23,5 +23,7 @@ void regraft::fuzz(std::string_view input) {
             "a file's blocks hold all of it");
   }
   const std::string packed = runner::pack_manifest(manifest);
-  require(runner::pack_manifest(runner::unpack_manifest(packed)) == packed, "it reads back");
+  require_unrefused(
+      [&] { return runner::pack_manifest(runner::unpack_manifest(packed)) == packed; },
+      "it reads back");
 }

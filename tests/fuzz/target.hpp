@@ -24,6 +24,14 @@ void unless_refused(Read read) {
   }
 }
 
+// For reading what we wrote ourselves, where a refusal is a finding.
+template <class Holds>
+void require_unrefused(Holds holds, const char* property) {
+  bool held = false;
+  unless_refused([&] { held = holds(); });
+  require(held, property);
+}
+
 }  // namespace regraft
 
 // NOLINTNEXTLINE(misc-definitions-in-headers): each target is a program of one file.

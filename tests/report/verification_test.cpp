@@ -58,7 +58,8 @@ TEST(VerificationMarkdown, FoldsATracebackBelowItsError) {
   run.platforms.front().placement = "built on farm";
   std::string text = verification_markdown(run);
   EXPECT_TRUE(contains(text, "`ValueError: </details> @all`\n\n<details>")) << text;
-  EXPECT_LT(text.find("<details>"), text.find("Traceback"));
+  EXPECT_FALSE(contains(text.substr(0, text.find("<details>")), "Traceback"));
+  EXPECT_TRUE(contains(text, "Traceback"));
   EXPECT_TRUE(contains(text, "`cuda`: `built on farm`"));
   run.tests.front().message = "one line";
   run.platforms.front().placement = std::string(300, 'x');
