@@ -25,7 +25,7 @@ def test_a_sound_site_passes_and_nothing_is_written(hub, site):
     assert {request.method for request in hub.api.requests} == {"GET"}
 
 
-def test_every_mistake_is_named_in_one_go(hub, site):
+def test_every_mistake_is_named_in_one_go(site):
     del site.env["HOOK_SECRET"]
     site.env["FORGE_TOKEN"] = "wrong-token"
     site.settings["listen"] = "0.0.0.0:8080"

@@ -225,7 +225,6 @@ def test_sigkill_at_each_step(box, forge):
             if when == moment and method == "POST"
         }
         assert writes >= {"git-receive-pack", "pulls", "labels", "comments"}
-    print(len(proxy.kills), "kills")
     proxy.close()
 
 

@@ -198,7 +198,7 @@ def test_a_branch_is_not_healthy_while_one_of_its_builds_is_awaited(hub, team, a
     team.site.regraft("health", "rel", "--repo", hub.name).json(FINE)
 
 
-def test_doctor_and_a_laptop_know_that_another_ci_runs_it(box, team, jenkins):
+def test_doctor_and_a_laptop_know_that_another_ci_runs_it(team, jenkins):
     team.configure(JENKINS)
     assert "has no [[jenkins]]" in team.site.regraft("doctor").out
     team.trust(jenkins)

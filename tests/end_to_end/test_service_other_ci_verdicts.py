@@ -147,7 +147,7 @@ def test_a_backport_is_merged_only_once_their_ci_has_tested_it_on_the_tip(hub, t
     team.verdict(pull, "**Merged.**")
 
 
-def test_a_batchs_culprit_is_found_on_our_runner(box, hub, team):
+def test_a_batchs_culprit_is_found_on_our_runner(hub, team):
     files = {"run.sh": "! grep -q BROKEN *.txt || F='<failure>wrong</failure>'\n"}
     files["run.sh"] += """echo "<testsuite><testcase name='t'>$F</testcase></testsuite>" """
     files["run.sh"] += '>"$REGRAFT_REPORT"\n'

@@ -271,7 +271,7 @@ def released_database(file):
         yield database
 
 
-def test_jobs_that_the_released_version_queued_run_after_the_upgrade(box, hub, site):
+def test_jobs_that_the_released_version_queued_run_after_the_upgrade(hub, site):
     source = hub.propose("Fix", {"value.txt": "two\n"})
     hub.merge(source)
     waiting = hub.propose("Later", {"later.c": "x\n"})

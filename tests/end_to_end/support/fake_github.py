@@ -203,11 +203,11 @@ class FakeGithub:
             self._tell_app("merge_group", {"action": "checks_requested", "merge_group": group})
             return group
 
-    def dequeue(self, group, reason="dequeued"):
+    def dequeue(self, group):
         with self.lock:
             self.git("update-ref", "-d", group["head_ref"])
             self.notice_pushes()
-            payload = {"action": "destroyed", "reason": reason, "merge_group": group}
+            payload = {"action": "destroyed", "reason": "dequeued", "merge_group": group}
             self._tell_app("merge_group", payload)
 
     def rerun_all(self, sha, by="maintainer"):

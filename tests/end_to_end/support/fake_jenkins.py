@@ -105,12 +105,10 @@ class FakeJenkins(Server):
         super().__init__(self._answer)
         self.root = self.url + PREFIX
         self.private = True  # Else anybody may read.
-        self.may_build = True
         self.builds = {}  # By the job's path, then by number.
         self.queue = []  # The path and parameters of each build that was asked for.
         self.requests = []
         self.overrides = {}  # A Response for each path that ends so.
-        self.on_request = None  # Called with the job's path and the parameters of such a build.
 
     def add_build(self, job, commit, cases=None, result="", **fields):
         """`job` is a name, or those of its folders and branch. No `cases` is no test report."""
@@ -176,12 +174,8 @@ class FakeJenkins(Server):
     def _schedule(self, request, job, verb):
         if job not in self.builds or verb not in ("build", "buildWithParameters"):
             return Response(404)
-        if not self.may_build:
-            return Response(403, b"<html>regraft is missing the Job/Build permission</html>")
         has_parameters = any(build.parameters for build in self.builds[job].values())
         if has_parameters != (verb == "buildWithParameters"):
             return Response(400)
         self.queue.append((job, dict(parse_qsl(request.body.decode(), keep_blank_values=True))))
-        if self.on_request:
-            self.on_request(*self.queue[-1])
         return Response(201, headers={"location": f"{self.root}/queue/item/{len(self.queue)}/"})

@@ -62,7 +62,7 @@ class Scripted(Repo):
         lines = journal.read_text().splitlines() if journal.exists() else []
         return [json.loads(line) for line in lines]
 
-    def ingest(self, commit, results, *args, status=0):
+    def ingest(self, commit, results, *args):
         """`results` are pairs of a test and its failure's message, or None for a pass."""
         cases = "".join(
             f'<testcase name="{test}">{f"<failure>{text}</failure>" if text else ""}</testcase>'
@@ -70,7 +70,7 @@ class Scripted(Repo):
         )
         report = self.box.write("report.xml", f"<testsuite>{cases}</testsuite>")
         where = ("--commit", self.id(commit), "--platform", "host")
-        return self.regraft("ingest", report, *where, *args).json(status)
+        return self.regraft("ingest", report, *where, *args).json()
 
 
 def compare(box, base, head, *args, **setup):
