@@ -26,7 +26,6 @@ struct SimulatedSuite {
   std::function<History(int test)> history = [](int) { return History{}; };
   std::optional<Outcome> recorded{};  // Of every test. Without it, base's suite runs first.
   std::function<void()> on_process = [] {};
-  Budget budget{};
   int time = 0;  // For reruns, counted in processes. 0 is no limit.
 };
 
@@ -45,7 +44,7 @@ inline Attempt failing_if(bool failed, const char* message = "") {
 
 inline Simulated simulate(const SimulatedSuite& suite) {
   Simulated result;
-  Casebook casebook(suite.budget,
+  Casebook casebook(Budget{},
                     [&](const std::string& test) { return suite.history(std::stoi(test)); });
   std::vector<std::string> all;
   all.reserve(static_cast<std::size_t>(suite.size));
