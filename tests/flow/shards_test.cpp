@@ -265,7 +265,6 @@ TEST_F(Shards, NoticeAVanishedTestByTheRecordAndTellARemovedOne) {
 }
 
 TEST_F(Shards, AGpuSuiteMustRunSomeTestInSomeShard) {
-  configure(std::string(kApart) + kSplit);
   farm_.gpus = {{"amd", "MI300X", "gfx942", 64}};
   farm_.code[head_].skipping = farm_.code[base_].skipping = {"a", "b", "c", "d", "e", "f", "g"};
   EXPECT_EQ(run({.head = head_, .trusted = false}).conclusion, Conclusion::kPassed);
