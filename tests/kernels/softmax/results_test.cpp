@@ -15,6 +15,10 @@ class Softmax : public DeviceTest, public ::testing::WithParamInterface<DType> {
  protected:
   static std::int64_t element_bytes() { return static_cast<std::int64_t>(size_of(GetParam())); }
 
+  static MatrixLayout layout(std::int64_t offset, std::int64_t padding) {
+    return MatrixLayout{Placement::offset_by(offset * element_bytes()), padding};
+  }
+
   // One width for each kind of team: part of a warp, a warp, a block, a cluster if the device has
   // them, and a row too wide to hold.
   [[nodiscard]] std::vector<std::int64_t> team_widths() const {
@@ -78,9 +82,6 @@ TEST_P(Softmax, IsRightInTilesOfShortRowsAgainstEitherGuard) {
 }
 
 TEST_P(Softmax, TilesTakeAnyAlignmentButNoGapsBetweenRows) {
-  const auto layout = [](std::int64_t offset, std::int64_t padding) {
-    return MatrixLayout{Placement::offset_by(offset * element_bytes()), padding};
-  };
   const std::array layouts{layout(0, 0), layout(1, 0), layout(3, 0), layout(0, 1)};
   for (const std::int64_t columns : {5, 8}) {
     for (std::size_t i = 0; i < layouts.size(); ++i) {
@@ -133,9 +134,6 @@ TEST_P(Softmax, IsRightInEveryKindOfTeam) {
 
 // pytorch/pytorch#183484 judged alignment by strides alone.
 TEST_P(Softmax, TakesTensorsThatAreEachAlignedDifferently) {
-  const auto layout = [](std::int64_t offset, std::int64_t padding) {
-    return MatrixLayout{Placement::offset_by(offset * element_bytes()), padding};
-  };
   for (const std::int64_t columns : team_widths()) {
     for (const SoftmaxOp op : {SoftmaxOp::kForward, SoftmaxOp::kBackward}) {
       ASSERT_TRUE(softmax_is_right(
