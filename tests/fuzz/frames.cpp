@@ -10,16 +10,14 @@ namespace {
 std::string transcript(std::string_view stream, std::size_t step, bool waits_for_greeting) {
   protocol::FrameReader reader(waits_for_greeting);
   std::string messages;
-  try {
+  unless_refused([&] {
     for (std::size_t at = 0; at < stream.size(); at += step) {
       reader.feed(stream.substr(at, step));
       while (const auto message = reader.next()) {
         messages += protocol::to_frames(message->type, message->payload);
       }
     }
-  } catch (const Error&) {
-    return messages;
-  }
+  });
   return messages;
 }
 
