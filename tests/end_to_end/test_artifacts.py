@@ -5,7 +5,15 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.jobs import Project, lines_of, project, site, toml_table, verdicts
+from support.jobs import (
+    Project,
+    assert_certain_regression,
+    lines_of,
+    project,
+    site,
+    toml_table,
+    verdicts,
+)
 from support.sandbox import FINE, REGRESSION, UNDECIDED, need_program, skip_without, wait_until
 
 TRAVELS = {"needs": ["device"], "build_needs": ["compiler"]}
@@ -62,12 +70,6 @@ def counted(box, build=BAKED):
 
 def builds(box):
     return len(lines_of(box.dir / "built"))
-
-
-def assert_certain_regression(result):
-    (test,) = result["tests"]
-    assert test["verdict"] == "regression"
-    assert (test["head"]["failures"], test["base"]["failures"]) == (test["head"]["runs"], 0)
 
 
 def assert_undecided(repo, advice):

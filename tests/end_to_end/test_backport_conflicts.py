@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support.picking import FIX, START, backport, changes, subjects
+from support.picking import FIX, START, backport, changes, missing, subjects
 from support.repo import Repo, numbered
 from support.sandbox import CONFLICT, FINE, REGRESSION
 
@@ -32,10 +32,6 @@ def resolve(repo, *args, text=None):
 
 def go_on(repo, *flags, status=FINE):
     return repo.regraft("backport", *flags).json(status)["backports"][0]
-
-
-def missing(repo):
-    return [row["subject"] for row in repo.regraft("missing", "--onto", "rel").json()["missing"]]
 
 
 @pytest.mark.parametrize("batch", [(), ("--batch", "1")])

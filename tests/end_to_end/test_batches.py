@@ -12,6 +12,7 @@ from support.picking import (
     clone_of,
     copied,
     fixing,
+    missing,
     reverting,
     subjects,
     try_backport,
@@ -39,10 +40,6 @@ def batch(repo, *args, **options):
 
 def rows(result):
     return {row["subject"]: row["status"] for row in result["changes"]}
-
-
-def missing(repo):
-    return [row["subject"] for row in repo.regraft("missing", "--onto", "rel").json()["missing"]]
 
 
 def test_it_takes_what_applies_grows_and_keeps_resolutions(repo, box):

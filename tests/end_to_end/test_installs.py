@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.jobs import Project, lines_of, project, site, verdicts
+from support.jobs import Project, assert_certain_regression, lines_of, project, site, verdicts
 from support.sandbox import (
     FINE,
     REGRAFT,
@@ -38,12 +38,6 @@ def installing(box, installer, options=(), **platform):
     config = project(f"grep good {prefix}/bin/value", {"build": build} | platform)
     files = {"value": "good\n", "install.cmake": f"file(INSTALL value DESTINATION {prefix}/bin)"}
     return Project(box, config, files, options)
-
-
-def assert_certain_regression(result):
-    (test,) = result["tests"]
-    assert test["verdict"] == "regression"
-    assert (test["head"]["failures"], test["base"]["failures"]) == (test["head"]["runs"], 0)
 
 
 @pytest.mark.parametrize("installer", INSTALLERS)

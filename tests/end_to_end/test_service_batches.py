@@ -1,14 +1,9 @@
 """Batches, their tracker issues, and backports that wait for others, against the fake GitHub."""
 
+from support.fake_github import landed
 from support.loopback import send
 
 BATCH = "--onto rel --batch 1.0.1"
-
-
-def landed(hub, title, files):
-    pull = hub.propose(title, files)
-    hub.merge(pull)
-    return pull
 
 
 def test_a_batch_has_one_pull_request_and_one_tracker(hub, service):

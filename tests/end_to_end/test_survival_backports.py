@@ -4,6 +4,7 @@ import http.client
 import re
 
 from support.fake_actions import job
+from support.fake_github import landed
 from support.fake_github_reviews import Chat, Reviewing
 from support.jobs import toml_table
 from support.other_ci import FAILS
@@ -17,12 +18,6 @@ ci.upload = true
 ci.retries = 0
 """
 MANY = [f"Part.Test{number}" for number in range(1000)]  # So that a kill can fall into an upload.
-
-
-def landed(hub, title, files):
-    pull = hub.propose(title, files)
-    hub.merge(pull)
-    return pull
 
 
 def was_ever_green(hub, sha):

@@ -277,3 +277,9 @@ class FakeGithub:
     def states(self, sha):
         """The latest state of each context."""
         return {each["context"]: each["state"] for each in self.statuses if each["sha"] == sha}
+
+
+def landed(hub, title, files):
+    pull = hub.propose(title, files)
+    hub.merge(pull)
+    return pull

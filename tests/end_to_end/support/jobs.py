@@ -104,3 +104,9 @@ class Project(Repo):
     def execute(self, script):
         with contextlib.closing(sqlite3.connect(self.database, timeout=60)) as database:
             database.executescript(script)
+
+
+def assert_certain_regression(result):
+    (test,) = result["tests"]
+    assert test["verdict"] == "regression"
+    assert (test["head"]["failures"], test["base"]["failures"]) == (test["head"]["runs"], 0)

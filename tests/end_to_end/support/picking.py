@@ -65,3 +65,7 @@ def clone_of(repo, *options, name="clone"):
     clone.path = repo.box.dir / name
     repo.box.git("clone", "-q", *options, repo.path.as_uri(), clone.path)
     return clone
+
+
+def missing(repo):
+    return [row["subject"] for row in repo.regraft("missing", "--onto", "rel").json()["missing"]]
