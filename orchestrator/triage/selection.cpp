@@ -32,6 +32,14 @@ std::optional<std::string> unclaimed_path(const std::vector<SuiteFacts>& suites,
   return std::nullopt;
 }
 
+// A folder's name without its final `/` selects the suite too, but rules out no other.
+bool selects(const SuiteFacts& suite, const std::string& path) {
+  return std::ranges::any_of(suite.paths, [&](const std::string& pattern) {
+    return glob_match(pattern, path) ||
+           (!pattern.ends_with('*') && glob_match(pattern + "/", path));
+  });
+}
+
 Choice choose(const SuiteFacts& suite, const ChangeFacts& change,
               const std::optional<std::string>& unclaimed) {
   if (suite.regressed_with_these_paths) {
@@ -39,7 +47,7 @@ Choice choose(const SuiteFacts& suite, const ChangeFacts& change,
   }
   const std::string* claimed = nullptr;
   for (const std::string& path : change.paths) {
-    const bool is_claimed = glob_match_any(suite.paths, path);
+    const bool is_claimed = selects(suite, path);
     if ((is_claimed || contains(suite.command, path)) && glob_match_any(change.test_paths, path)) {
       return {Sign::kTestChanged, fmt::format("its test file {} changed", path)};
     }

@@ -28,6 +28,15 @@ TEST(Selection, RunsWhatMayBeAffectedLikeliestFirst) {
   EXPECT_EQ(suites_for({}), "always a b ");
 }
 
+TEST(Selection, TakesAFolderWithoutItsSlash) {
+  const auto runs = [](const std::string& pattern) {
+    const auto selected = select_suites({{"one", {pattern}}, {"all", {"**"}}}, {{"x/y/a.c"}});
+    return std::ranges::find(selected, "one", &Selected::suite)->runs;
+  };
+  for (const char* pattern : {"x", "x/y", "**/y", "."}) EXPECT_TRUE(runs(pattern)) << pattern;
+  for (const char* pattern : {"x/*", "y", "x/y/a"}) EXPECT_FALSE(runs(pattern)) << pattern;
+}
+
 struct Searched {
   SearchStep step;
   int runs = 0;
