@@ -15,16 +15,19 @@ build_with_address_checks() {
 }
 
 # without_findings COMMAND...: a finding in a worker or a service may never reach a test's exit
-# status, so every process reports to a file, and any file fails the trial.
+# status, so every process reports to a file, and any report fails the trial. A process that is
+# killed during its check for leaks leaves none: only an empty file, or a line on its lost threads.
 without_findings() {
-  local findings status=0
+  local findings file status=0
   findings=$(mktemp -d)
   ASAN_OPTIONS=${ASAN_OPTIONS:-}:log_path=$findings/address \
     UBSAN_OPTIONS=log_path=$findings/undefined TSAN_OPTIONS=log_path=$findings/thread "$@" || status=1
-  if [[ -n $(ls "$findings") ]]; then
-    head -n 60 "$findings"/*
-    status=1
-  fi
+  for file in "$findings"/*; do
+    if grep -qsv '^==[0-9]*==Unable to get registers from thread [0-9]*\.$' "$file"; then
+      head -v -n 60 "$file"
+      status=1
+    fi
+  done
   rm -rf "$findings"
   return "$status"
 }
