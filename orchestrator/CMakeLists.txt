@@ -1,8 +1,5 @@
 # One library a folder, lowest layer first. A folder uses only folders above it in this file.
 
-# The level that is tested and measured. At -O3, GCC 12 warns falsely inside std::string.
-string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
-
 add_library(regraft_options INTERFACE)
 target_include_directories(regraft_options INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(regraft_options INTERFACE -Wall -Wextra)
