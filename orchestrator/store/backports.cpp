@@ -138,9 +138,11 @@ std::int64_t save_backport(Database& database, const std::string& repository,
   return id;
 }
 
-void set_backport_run(Database& database, std::int64_t backport, RunId run) {
-  database.execute("UPDATE backports SET run_id = ?, updated_at = ? WHERE id = ?", run, now(),
-                   backport);
+void set_backport_run(Database& database, std::int64_t backport, const CommitId& commit,
+                      RunId run) {
+  database.execute(
+      "UPDATE backports SET run_id = ?, updated_at = ? WHERE id = ? AND head_commit = ?", run,
+      now(), backport, commit);
 }
 
 bool move_backport(Database& database, const Backport& backport, const CommitId& commit,
@@ -243,14 +245,16 @@ std::optional<StoredBackport> find_backport(Database& database, const std::strin
 
 std::vector<OpenBranches> open_branches(Database& database, const std::string& repository) {
   Query rows = database.query(R"(
-      SELECT c.key, b.onto, b.branch, b.head_commit
+      SELECT c.key, b.onto, b.branch, b.head_commit, ifnull(b.run_id, 0)
       FROM backports b JOIN changes c ON c.id = b.change_id
       WHERE c.repository_id = ? AND b.status IN (
           BackportStatus::kPicked, BackportStatus::kConflict, BackportStatus::kClosed)
       ORDER BY b.id)",
                               find_repository(database, repository));
   std::vector<OpenBranches> open;
-  while (rows.next()) open.push_back({rows.text(0), rows.text(1), rows.text(2), rows.commit(3)});
+  while (rows.next()) {
+    open.push_back({rows.text(0), rows.text(1), rows.text(2), rows.commit(3), rows.integer(4)});
+  }
   return open;
 }
 

@@ -19,7 +19,8 @@ enum class CommitRole { kSource = 0, kPrerequisite = 1, kFollowUp = 2, kRevert =
 // when the commits change; the pull request is not.
 std::int64_t save_backport(Database& database, const std::string& repository,
                            const Backport& backport, const std::string& requested_by);
-void set_backport_run(Database& database, std::int64_t backport, RunId run);
+// Nothing changes unless the record is still at `commit`, which the run is of.
+void set_backport_run(Database& database, std::int64_t backport, const CommitId& commit, RunId run);
 // The branch of a picked backport has another tip. The run is forgotten unless the commits are the
 // same. False, and nothing changes, if the record is no longer as `backport` has it.
 bool move_backport(Database& database, const Backport& backport, const CommitId& commit,
@@ -83,6 +84,7 @@ struct OpenBranches {
   std::string onto;
   std::string branch;  // These two are empty while it conflicts.
   CommitId commit;
+  std::int64_t run = 0;  // Zero if it has none.
 };
 
 // Of the backports that are picked, in conflict or closed. Far cheaper than loading them.

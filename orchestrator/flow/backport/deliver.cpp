@@ -66,7 +66,9 @@ void verify_backport(const Clone& shared, const std::string& database_file, cons
   request.base = backport.base;
   request.branch = backport.branch;
   request.target = backport.onto;
-  request.on_started = [&](RunId run) { store::set_backport_run(store.open(), backport.id, run); };
+  request.on_started = [&](RunId run) {
+    store::set_backport_run(store.open(), backport.id, backport.commit, run);
+  };
   const Clone clone{*repository, shared.name, progress, shared.config_file};
   try {
     if (!backport.tip.empty()) merge_into_tip(*repository, backport, request);

@@ -85,6 +85,37 @@ std::optional<CommitId> fork_of_mend(git::Repository& repository, const CommitId
   return base;
 }
 
+// The backport's id, if the run has become its verdict.
+std::optional<std::int64_t> attach(const Clone& clone, store::Database& database,
+                                   const store::OpenBranches& branches, RunId run,
+                                   const RunHeader& header) {
+  git::Repository& repository = clone.repository;
+  const auto target = git::find_branch(repository, branches.onto);
+  if (!target) return std::nullopt;
+  // Against the pick that it mends, a failure that the pick brought would count as old.
+  const auto base = fork_of_mend(repository, header.head, target->commit);
+  if (!base || (header.base != *base && header.base != target->commit)) return std::nullopt;
+  // Whoever follows the branch may move the record while git is asked. It is then read again, and
+  // the tip after it, so that the record never goes back to a commit that the branch has left.
+  for (CommitId tried;;) {
+    const auto stored = store::find_backport(database, clone.name, branches.change, branches.onto);
+    if (!stored) return std::nullopt;
+    const Backport& backport = stored->backport;
+    if (backport.status != BackportStatus::kPicked || backport.commit == tried ||
+        repository.find_commit("refs/heads/" + backport.branch) != header.head ||
+        !holds_each_pick(repository, backport, header.head, *base)) {
+      return std::nullopt;
+    }
+    store::Transaction transaction(database);
+    if (store::move_backport(database, backport, header.head, *base)) {
+      store::set_backport_run(database, backport.id, header.head, run);
+      transaction.commit();
+      return backport.id;
+    }
+    tried = backport.commit;
+  }
+}
+
 }  // namespace
 
 bool follow_local_branches(git::Repository& repository, store::Database& database,
@@ -117,25 +148,11 @@ std::vector<std::int64_t> attach_to_backports(const Clone& clone, store::Databas
   const std::vector<store::OpenBranches> open = store::open_branches(database, clone.name);
   if (open.empty()) return {};
   std::vector<std::int64_t> attached;
-  git::Repository& repository = clone.repository;
-  const auto tips = local_backport_branches(repository);
+  const auto tips = local_backport_branches(clone.repository);
   for (const store::OpenBranches& branches : open) {
     const auto tip = tips.find("refs/heads/" + branches.branch);
     if (tip == tips.end() || tip->second != header.head) continue;
-    const auto stored = store::find_backport(database, clone.name, branches.change, branches.onto);
-    const auto target = git::find_branch(repository, branches.onto);
-    if (!stored || !target || stored->backport.status != BackportStatus::kPicked) continue;
-    const Backport& backport = stored->backport;
-    // Against the pick that it mends, a failure that the pick brought would count as old.
-    const auto base = fork_of_mend(repository, header.head, target->commit);
-    if (!base || (header.base != *base && header.base != target->commit)) continue;
-    if (!holds_each_pick(repository, backport, header.head, *base)) continue;
-    store::Transaction transaction(database);
-    if (store::move_backport(database, backport, header.head, *base)) {
-      store::set_backport_run(database, backport.id, run);
-      attached.push_back(backport.id);
-    }
-    transaction.commit();
+    if (const auto id = attach(clone, database, branches, run, header)) attached.push_back(*id);
   }
   return attached;
 }

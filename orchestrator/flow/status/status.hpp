@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "flow/clone/clone.hpp"
+#include "git/branches.hpp"
 #include "store/backports.hpp"
 #include "store/open.hpp"
 
@@ -20,6 +21,10 @@ struct StatusRequest {
 [[nodiscard]] std::vector<store::StoredBackport> backport_status(const Clone& clone,
                                                                  store::LazyDatabase& store,
                                                                  const StatusRequest& request);
+
+// Looks for the open backports onto a branch, at the tip that `branch` has.
+void refresh_requests_at(const Clone& clone, store::LazyDatabase& store, const std::string& onto,
+                         const git::Branch& branch, const std::string& trunk_name);
 
 // After a mark of these commits has changed: a request that it had closed is open again, until it
 // is next looked for.

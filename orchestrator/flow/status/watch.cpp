@@ -1,6 +1,5 @@
 #include "flow/status/watch.hpp"
 
-#include <algorithm>
 #include <optional>
 #include <set>
 #include <utility>
@@ -13,23 +12,16 @@ namespace regraft::flow {
 
 void BackportWatch::look_for_open(const Clone& clone, store::LazyDatabase& store,
                                   const std::string& onto) {
-  const auto open = store::open_backports(store.open(), clone.name, onto);
   const std::optional<git::Branch> target = git::find_branch(clone.repository, onto);
-  const auto found = backport_status(clone, store, {{onto}});
-  const std::optional<git::Branch> after = git::find_branch(clone.repository, onto);
-  for (const store::StoredBackport& now : found) {
-    if (!target || now.backport.status != BackportStatus::kLanded) continue;
-    const auto was =
-        std::ranges::find(open, now.backport.id, [](const auto& it) { return it.backport.id; });
-    if (was == open.end() || was->backport.status == BackportStatus::kLanded) continue;
-    if (!after || after->commit != target->commit) {
-      // Which tip it landed at is not known, so the next look finds it again.
-      store::set_backport_status(store.open(), now.backport.id, was->backport.status);
-      seen_.erase(onto);
-      continue;
-    }
-    landings_.push_back({now.backport.id, was->backport.status, now.backport.change.key, onto,
-                         target->commit, target->commit});
+  if (!target) return;
+  const auto open = store::open_backports(store.open(), clone.name, onto);
+  refresh_requests_at(clone, store, onto, *target, {});
+  for (const store::StoredBackport& stored : open) {
+    const Backport& was = stored.backport;
+    if (was.status == BackportStatus::kLanded) continue;
+    const auto now = store::find_backport(store.open(), clone.name, was.change.key, onto);
+    if (!now || now->backport.status != BackportStatus::kLanded) continue;
+    landings_.push_back({was.id, was.status, was.change.key, onto, target->commit, target->commit});
   }
 }
 
@@ -68,8 +60,8 @@ void BackportWatch::look(const Clone& clone, store::LazyDatabase& store) {
   std::map<std::string, std::string> tips;
   for (const store::OpenBranches& branches : open) {
     const auto own = refs.find("refs/heads/" + branches.branch);
-    tips[branches.onto] += fmt::format("{} {} {} ", branches.change, branches.commit,
-                                       own == refs.end() ? CommitId() : own->second);
+    tips[branches.onto] += fmt::format("{} {} {} {} ", branches.change, branches.commit,
+                                       branches.run, own == refs.end() ? CommitId() : own->second);
   }
   for (auto& [onto, state] : tips) {
     for (const auto& [ref, tip] : refs) {

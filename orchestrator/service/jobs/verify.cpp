@@ -176,7 +176,9 @@ void run_verify(store::JobId id, const job::Verify& job, Mirror& mirror, store::
         job.subject, policy::RunStarted{job.ticket, started, required_platforms(*request.project)});
   };
   if (redo.verdict_stands) {
+    store::Transaction transaction(database);  // A new head must not come between check and write.
     tell_of_start(run->run);
+    transaction.commit();
   } else {
     request.unaffected_suites = redo.unaffected;
     request.on_started = [&](RunId started) {
