@@ -21,7 +21,7 @@ def repo(box):
 
 def interrupted(repo, words, step, action=":", once="true"):
     """Runs a command. Before its `step`th call of git since `once` held, runs `action` and then
-    `status`, which looks as the watch does, and returns what that said. None after fewer calls."""
+    `status`, which looks as the watch does, and returns its changes. None after fewer calls."""
     box = repo.box
     calls, status = box.write("calls", ""), box.write("status", "")
     script = f"""#!/bin/sh
@@ -33,7 +33,7 @@ def interrupted(repo, words, step, action=":", once="true"):
     """
     shim = box.write("bin/git", script, executable=True)
     repo.regraft(*words, env={"PATH": f"{shim.parent}:{box.env['PATH']}"}).expect()
-    return json.loads(status.read_text()) if len(calls.read_text()) >= step else None
+    return json.loads(status.read_text())["changes"] if len(calls.read_text()) >= step else None
 
 
 def latest_record(repo):
@@ -61,11 +61,11 @@ def test_a_picks_pass_does_not_stand_for_a_commit_that_is_added_meanwhile(repo):
         pattern = f"refs/heads/backport/rel/{fix[:7]}*"
         find = f"ref=$(git for-each-ref --format='%(refname)' '{pattern}') && [ -n \"$ref\" ]"
         add = f"{find} && git update-ref $ref $(git commit-tree -m More -p $ref $ref^{{tree}})"
-        status = interrupted(repo, ("backport", fix, "--onto", "rel"), step, add, once=find)
-        if not status:
+        changes = interrupted(repo, ("backport", fix, "--onto", "rel"), step, add, once=find)
+        if changes is None:
             break
         added = repo.git("for-each-ref", "--format=%(objectname)", pattern)
-        if any(change["backports"][0]["commit"] == added for change in status["changes"]):
+        if any(change["backports"][0]["commit"] == added for change in changes):
             followed += 1
             assert latest_record(repo) == (added, False), step
     assert followed > 0
@@ -74,7 +74,7 @@ def test_a_picks_pass_does_not_stand_for_a_commit_that_is_added_meanwhile(repo):
 def test_a_run_that_starts_after_the_pick_was_reverted_is_forgotten(box, repo):
     fix = repo.commit("Fix the value", {"value.txt": "two\n"})
     (picked,) = repo.regraft("backport", fix, "--onto", "rel").json()["backports"]
-    repo.regraft("verify", picked["branch"], "--base", "rel").expect()
+    repo.regraft("verify", picked["branch"], "--base", "rel").expect()  # Run 2 replaces run 1.
     repo.git("switch", "-q", picked["branch"])
     repo.git("revert", "--no-edit", "HEAD")
     repo.commit("Something else", {"other.c": "x\n"}, picked["branch"])

@@ -72,6 +72,33 @@ def test_a_batch_that_reverts_one_of_its_picks_neither_passes_nor_lands(box, rep
     assert record_of(site)["status"] == "picked"
 
 
+@pytest.mark.parametrize(
+    ("options", "cause"), [((), "lacks part of this backport"), (("--batch", "next"), "reverts")]
+)
+def test_asking_again_does_not_pass_a_branch_that_reverts_its_pick(repo, options, cause):
+    fix = repo.commit("Fix the value", {"value.txt": "two\n"})
+    words = ("backport", fix, "--onto", "rel", *options)
+    (picked,) = repo.regraft(*words).json()["backports"]
+    branch = picked["branch"]
+    repo.commit(f"Undo\n\nThis reverts commit {picked['commit']}.", {"value.txt": "one\n"}, branch)
+    undo = repo.id(branch)
+    tip = repo.commit("Something else", {"other.c": "x\n"}, branch)
+    assert cause in repo.regraft(*words).error()
+    assert repo.id(branch) == tip
+
+    repo.commit(f"Redo\n\nThis reverts commit {undo}.", {"value.txt": "two\n"}, branch)
+    repo.regraft(*words).expect()
+
+
+def test_a_change_that_was_reverted_by_hand_can_be_dropped_from_its_batch(repo):
+    fixes = [repo.commit(f"Add {name}", {name: "x\n"}) for name in ("a.c", "b.c")]
+    words = ("backport", "--onto", "rel", "--batch", "next")
+    (picked,) = repo.regraft(*words, *fixes).json()["backports"]
+    repo.commit(f"Undo\n\nThis reverts commit {picked['commit']}.", {"b.c": None}, picked["branch"])
+    repo.regraft(*words, "--drop", fixes[1]).expect()
+    assert repo.git("log", "--format=%s", f"rel..{picked['branch']}") == "Add a.c"
+
+
 def test_a_merge_that_is_undone_has_not_landed(box, repo):
     fix = repo.commit("Fix the value", {"value.txt": "two\n"})
     (picked,) = repo.regraft("backport", fix, "--onto", "rel", "--no-verify").json()["backports"]

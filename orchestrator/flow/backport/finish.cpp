@@ -1,6 +1,7 @@
 #include "flow/backport/finish.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.hpp"
 #include "flow/backport/branch.hpp"
@@ -10,13 +11,16 @@
 namespace regraft::flow {
 namespace {
 
-// The source that each commit of the branch was picked from; empty for a person's own.
+// The source that each commit of the branch was picked from; empty for a person's own, and for a
+// pick that the branch reverts.
 std::vector<CommitId> picked_sources(git::Repository& repository, const CommitId& tip,
                                      const CommitId& target) {
+  const std::vector<git::LoggedCommit> log = git::read_log(repository, {tip, "^" + target});
+  const std::set<CommitId> reverted = git::reverted_within(log);
   std::vector<CommitId> sources;
-  for (const git::LoggedCommit& commit : git::read_log(repository, {tip, "^" + target})) {
+  for (const git::LoggedCommit& commit : log) {
     const std::vector<std::string> origins = git::origins_of(commit.message);
-    sources.emplace_back(origins.empty() ? "" : origins.back());
+    sources.emplace_back(origins.empty() || reverted.contains(commit.id) ? "" : origins.back());
   }
   return sources;
 }
@@ -120,6 +124,21 @@ std::string finish_change(git::Repository& repository, BackportPlan& plan, bool 
   return move_branch(branch, backport, backport.commit);
 }
 
+// On top of a batch, a revert would let it pass with a change that it no longer holds.
+void require_no_pick_reverted(git::Repository& repository, const BranchState& branch,
+                              const BackportPlan& plan) {
+  const auto made = picked_sources(repository, branch.made, plan.result.base);
+  const auto standing = picked_sources(repository, branch.tip, plan.result.base);
+  for (const PlanStep& step : plan.steps) {
+    if (std::ranges::count(made, step.source) > 0 &&
+        std::ranges::count(standing, step.source) == 0) {
+      throw input_error(
+          "the branch {} reverts its pick of {} ({}): --drop that change, or take the revert off",
+          branch.name, short_id(step.source), repository.commit(step.source).subject());
+    }
+  }
+}
+
 // A batch's branch holds exactly its picks, and then what a person added, such as a version bump.
 std::string finish_batch(git::Repository& repository, BackportPlan& plan) {
   Backport& backport = plan.result;
@@ -141,6 +160,7 @@ std::string finish_batch(git::Repository& repository, BackportPlan& plan) {
     adopt_branch(repository, branch, backport);
     return "";
   }
+  if (!own->empty()) require_no_pick_reverted(repository, branch, plan);
   const CommitId made = write_new_steps(repository, branch, plan, plan.settings.sign_off);
   backport.branch = branch.name;
   backport.commit = made == branch.made ? branch.tip : made;

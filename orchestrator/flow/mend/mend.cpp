@@ -1,7 +1,6 @@
 #include "flow/mend/mend.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <set>
 
 #include "base/text.hpp"
@@ -25,24 +24,16 @@ bool continues(git::Repository& repository, const Backport& backport, const Comm
 // What a branch has beyond its base.
 struct OwnCommits {
   std::set<std::string> origins;  // Of those that are not reverted.
-  std::vector<CommitId> reverted;
+  std::set<CommitId> reverted;
 };
 
 OwnCommits read_own_commits(git::Repository& repository, const CommitId& tip,
                             const CommitId& base) {
-  std::vector<git::LoggedCommit> log = git::read_log(repository, {tip, "^" + base});
-  std::ranges::reverse(log);  // A revert that is itself reverted undoes nothing.
-  OwnCommits own;
-  std::vector<git::Mention> undone;
+  const std::vector<git::LoggedCommit> log = git::read_log(repository, {tip, "^" + base});
+  OwnCommits own{{}, git::reverted_within(log)};
   for (const git::LoggedCommit& commit : log) {
-    if (std::ranges::any_of(undone, [&](const git::Mention& it) {
-          return !it.commit.empty() && commit.id.hex().starts_with(it.commit);
-        })) {
-      own.reverted.push_back(commit.id);
-      continue;
-    }
+    if (own.reverted.contains(commit.id)) continue;
     for (const std::string& origin : git::origins_of(commit.message)) own.origins.insert(origin);
-    std::ranges::copy(git::reverts_of(commit.message), std::back_inserter(undone));
   }
   return own;
 }
