@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "git/history/message.hpp"
+#include "git/object_id.hpp"
 #include "target.hpp"
 
 void regraft::fuzz(std::string_view input) {
@@ -15,7 +16,8 @@ void regraft::fuzz(std::string_view input) {
   }
   for (const auto read : {git::reverts_of, git::relands_of, git::amends_of}) {
     for (const git::Mention& mention : read(input)) {
-      require(!mention.commit.starts_with('-'), "a commit is no option");
+      require(mention.commit.empty() || (mention.commit.size() >= 7 && git::is_hex(mention.commit)),
+              "a commit is named by its id");
     }
   }
   static_cast<void>(git::plain_subject(input));

@@ -44,6 +44,12 @@ TEST(Message, NamesWhatItReverts) {
   EXPECT_EQ(names_in(reverts_of("Fix\n\nWe could revert abcdef1 instead.")), "");
 }
 
+TEST(Message, NumberZeroNamesNeitherAPullRequestNorACommit) {
+  EXPECT_EQ(names_in(reverts_of("Reverts a/-b#0, #0 and #5")), "#5");
+  EXPECT_EQ(names_in(reverts_of("Reverts https://example.com/a/b/pull/0")), "");
+  EXPECT_EQ(names_in(reverts_of("Reverts https://example.com/a/b/commit/ABCDEF1")), "abcdef1");
+}
+
 TEST(Message, APartialRevertIsAFollowUp) {
   for (const char* message :
        {"Trim\n\nThis partially reverts commit abcdef1.",

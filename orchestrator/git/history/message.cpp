@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "base/encoding.hpp"
 #include "base/text.hpp"
@@ -55,9 +56,13 @@ std::string sentence_around(std::string_view prose, std::size_t start, std::size
          (cut_end ? " ..." : "");
 }
 
-Mention mention_named(const std::string& name, const std::string& evidence) {
-  if (const auto pull = parse_pull_name(name)) return {.pull = *pull, .evidence = evidence};
-  return {.commit = to_lower(name.substr(name.rfind('/') + 1)), .evidence = evidence};
+// Nothing for what only looks like a pull request, such as #0.
+std::optional<Mention> mention_named(const std::string& name, const std::string& evidence) {
+  static const Pattern kCommit("(?:.*/commit/)?([0-9a-f]{7,64})");
+  if (const auto pull = parse_pull_name(name)) return Mention{.pull = *pull, .evidence = evidence};
+  std::string id;
+  if (!RE2::FullMatch(name, kCommit, &id)) return std::nullopt;
+  return Mention{.commit = to_lower(id), .evidence = evidence};
 }
 
 // The cue's one group is a name. Names listed after it count too.
@@ -73,7 +78,7 @@ void add_mentions(std::vector<Mention>& mentions, std::string_view prose, const 
     std::string name(match[1]);
     re2::StringPiece rest = prose.substr(from);
     do {
-      mentions.push_back(mention_named(name, evidence));
+      if (auto mention = mention_named(name, evidence)) mentions.push_back(std::move(*mention));
     } while (mentions.size() < kMaxMentions && RE2::Consume(&rest, kListed, &name));
   }
 }
