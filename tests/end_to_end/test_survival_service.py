@@ -1,6 +1,8 @@
 """The service killed at random moments, cut off from its forge, and sharing its database."""
 
+import contextlib
 import random
+import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -109,11 +111,19 @@ def test_survival_of_a_kill_at_each_step_of_following_another_ci(box, hub, actio
     team.start()
     pull = team.backport()
 
-    # A retry that is lost before it is sent is not sent again, so that kill is left out.
-    proxy.kill, once = site.kill, at_each_new_step()
-    proxy.should_kill = lambda request, moment: (
-        not (moment == "before" and "rerun" in request.path) and once(request, moment)
-    )
+    def kill_unless_it_loses_the_retry():
+        """One that is marked as sent and has not arrived is not sent again, whichever job's request
+        brings the kill. The write lock keeps the mark from coming between the look and the kill."""
+        with contextlib.closing(sqlite3.connect(site.state / "regraft.db", timeout=60)) as database:
+            database.execute("BEGIN IMMEDIATE")
+            sent = database.execute("SELECT 1 FROM ci_results WHERE retry = 'sent'").fetchall()
+            if sent and not actions.reruns:
+                return False
+            site.kill()
+            return True
+
+    proxy.kill, once = lambda: None, at_each_new_step()
+    proxy.should_kill = lambda *step: once(*step) and kill_unless_it_loses_the_retry()
     run = actions.run(pull.sha, job("test", "Ring.Small", FAILS))
     site.wait_for(lambda: actions.reruns, "the retry", restarts=True)
     actions.finish(run, job("test", "Ring.Small", FAILS))
