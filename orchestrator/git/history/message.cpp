@@ -7,6 +7,7 @@
 
 #include "base/encoding.hpp"
 #include "base/text.hpp"
+#include "git/object_id.hpp"
 
 namespace regraft::git {
 namespace {
@@ -58,11 +59,10 @@ std::string sentence_around(std::string_view prose, std::size_t start, std::size
 
 // Nothing for what only looks like a pull request, such as #0.
 std::optional<Mention> mention_named(const std::string& name, const std::string& evidence) {
-  static const Pattern kCommit("(?:.*/commit/)?([0-9a-f]{7,64})");
   if (const auto pull = parse_pull_name(name)) return Mention{.pull = *pull, .evidence = evidence};
-  std::string id;
-  if (!RE2::FullMatch(name, kCommit, &id)) return std::nullopt;
-  return Mention{.commit = to_lower(id), .evidence = evidence};
+  const std::string id = revision_in_url(name).value_or(to_lower(name));
+  if (!is_hex(id)) return std::nullopt;
+  return Mention{.commit = id, .evidence = evidence};
 }
 
 // The cue's one group is a name. Names listed after it count too.
