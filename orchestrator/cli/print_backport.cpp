@@ -220,6 +220,9 @@ void print_culprits(Terminal& terminal, const BackportResult& result, bool will_
     terminal.line(fmt::format("  suspect: {}", short_id(id)));
   if (found.commits.empty()) return;
   if (will_drop) return terminal.line();
+  if (std::ranges::none_of(batch.items, [](const auto& item) { return item.blame.is_culprit; })) {
+    return terminal.line("Mend that on the branch or take it off, and ask again.");
+  }
   const report::BackportArguments again{report::names_of_change(batch.change, {})};
   terminal.line_of(
       {"To verify the rest: ",
@@ -291,7 +294,8 @@ std::string commit_line(const CommitSummary& commit) {
 }
 
 Colour colour_of(BackportStatus status) {
-  if (status == BackportStatus::kConflict || status == BackportStatus::kReverted)
+  if (status == BackportStatus::kConflict || status == BackportStatus::kReverted ||
+      status == BackportStatus::kUndone)
     return Colour::kRed;
   return status == BackportStatus::kWontFix || status == BackportStatus::kClosed ||
                  status == BackportStatus::kRetired

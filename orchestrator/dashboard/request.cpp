@@ -102,7 +102,7 @@ store::FailureFilter Request::failure_filter() const {
 }
 
 store::BackportFilter Request::backport_filter() const {
-  return {repository.id, url.get("onto"), search(), chosen(url, "status", BackportStatus::kRetired),
+  return {repository.id, url.get("onto"), search(), chosen(url, "status", BackportStatus::kUndone),
           cursor(store::kNewest)};
 }
 

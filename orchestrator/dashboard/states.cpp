@@ -61,6 +61,8 @@ State state_of(const store::BackportRow& backport) {
       return {"skipped", "closed"};
     case BackportStatus::kRetired:
       return {"skipped", "retired"};
+    case BackportStatus::kUndone:
+      return {"reverted", "undone"};
     default:
       return named(name_of(backport.status));
   }

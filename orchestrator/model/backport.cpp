@@ -16,8 +16,8 @@ constexpr std::array<std::string_view, 9> kItemStatusNames = {"picked",   "adapt
 }  // namespace
 
 std::string_view name_of(BackportStatus status) {
-  static constexpr std::array kNames = {"picked", "present",  "conflict", "reverted",
-                                        "landed", "wont_fix", "closed",   "retired"};
+  static constexpr std::array kNames = {"picked",   "present", "conflict", "reverted", "landed",
+                                        "wont_fix", "closed",  "retired",  "undone"};
   return kNames.at(static_cast<std::size_t>(status));
 }
 
@@ -58,6 +58,12 @@ std::string describe(const std::vector<BackportItem>& items) {
     if (count > 0) parts.push_back(fmt::format("{} {}", count, name));
   }
   return parts.empty() ? "no changes" : replace_all(join(parts, ", "), "wont_fix", "won't fix");
+}
+
+bool Backport::is_open() const {
+  return status == BackportStatus::kPicked || status == BackportStatus::kConflict ||
+         status == BackportStatus::kClosed || status == BackportStatus::kUndone ||
+         (status != BackportStatus::kRetired && left_out() > 0);
 }
 
 std::size_t Backport::left_out() const {

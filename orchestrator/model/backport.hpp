@@ -24,6 +24,7 @@ enum class BackportStatus {
   kWontFix = 5,
   kClosed = 6,   // Picked, but its pull request was closed unmerged.
   kRetired = 7,  // Nobody wants it any more.
+  kUndone = 8,   // It had landed or was present, and the branch has lost it.
 };
 
 // What became of one commit of a backport. Stored by name.
@@ -205,6 +206,12 @@ struct Backport {
   [[nodiscard]] bool is_adapted() const { return any_adapted(items); }
   // How many items are wanted, and are not among the sources.
   [[nodiscard]] std::size_t left_out() const;
+  // The target was last seen to lack something of it that is still wanted. Closing a pull request
+  // settles nothing: the fix may land another way, or be forgotten.
+  [[nodiscard]] bool is_open() const;
+  [[nodiscard]] bool has_arrived() const {
+    return status == BackportStatus::kLanded || status == BackportStatus::kPresent;
+  }
   [[nodiscard]] bool is_batch() const { return !batch_name(change.key).empty(); }
 };
 

@@ -47,7 +47,9 @@ std::string tracker_marker(const Backport& batch) {
 std::string tracker_state(const store::StoredBackport& stored, const std::string& public_url) {
   const BackportStatus status = stored.backport.status;
   if (status == BackportStatus::kRetired) return "It is retired.";
-  if (status == BackportStatus::kLanded || status == BackportStatus::kPresent) {
+  if (status == BackportStatus::kUndone)
+    return "It landed, but the branch has lost part or all of it.";
+  if (stored.backport.has_arrived()) {
     return stored.backport.left_out() == 0 ? "It has landed."
                                            : "It has landed, without what is set aside below.";
   }

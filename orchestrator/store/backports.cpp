@@ -120,7 +120,7 @@ std::int64_t save_backport(Database& database, const std::string& repository,
     ON CONFLICT (change_id, onto) DO UPDATE SET
       status = IIF(?3 = BackportStatus::kPresent AND status IN (
           BackportStatus::kPicked, BackportStatus::kConflict, BackportStatus::kLanded,
-          BackportStatus::kClosed), BackportStatus::kLanded, ?3),
+          BackportStatus::kClosed, BackportStatus::kUndone), BackportStatus::kLanded, ?3),
       base_commit = IIF(?3 = BackportStatus::kPresent, base_commit, ?4),
       branch = IIF(?3 = BackportStatus::kPresent, branch, excluded.branch),
       head_commit = IIF(?3 = BackportStatus::kPresent, head_commit, excluded.head_commit),
@@ -220,17 +220,10 @@ std::vector<StoredBackport> load_batches(Database& database, const std::string& 
   return load_backports(database, repository, std::string(kBatchKey) + "*");
 }
 
-std::vector<StoredBackport> open_backports(Database& database, const std::string& repository,
+std::vector<StoredBackport> backports_onto(Database& database, const std::string& repository,
                                            const std::string& onto) {
   std::vector<StoredBackport> all = load_backports(database, repository);
-  std::erase_if(all, [&](const StoredBackport& stored) {
-    const Backport& backport = stored.backport;
-    const bool is_open = backport.status == BackportStatus::kPicked ||
-                         backport.status == BackportStatus::kConflict ||
-                         backport.status == BackportStatus::kClosed ||
-                         (backport.status != BackportStatus::kRetired && backport.left_out() > 0);
-    return backport.onto != onto || !is_open;
-  });
+  std::erase_if(all, [&](const StoredBackport& stored) { return stored.backport.onto != onto; });
   return all;
 }
 
@@ -256,6 +249,16 @@ std::vector<OpenBranches> open_branches(Database& database, const std::string& r
     open.push_back({rows.text(0), rows.text(1), rows.text(2), rows.commit(3), rows.integer(4)});
   }
   return open;
+}
+
+std::vector<std::string> backport_targets(Database& database, const std::string& repository) {
+  Query rows = database.query(
+      "SELECT DISTINCT b.onto FROM backports b JOIN changes c ON c.id = b.change_id "
+      "WHERE c.repository_id = ?",
+      find_repository(database, repository));
+  std::vector<std::string> targets;
+  while (rows.next()) targets.push_back(rows.text(0));
+  return targets;
 }
 
 void save_mark(Database& database, const std::string& repository, const std::string& onto,

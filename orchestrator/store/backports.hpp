@@ -69,9 +69,7 @@ struct StoredBackport {
                                                          const std::string& keys);
 [[nodiscard]] std::vector<StoredBackport> load_batches(Database& database,
                                                        const std::string& repository);
-// Those of which the branch was last seen to lack something that is still wanted. Closing a pull
-// request settles nothing: the fix may land another way, or be forgotten.
-[[nodiscard]] std::vector<StoredBackport> open_backports(Database& database,
+[[nodiscard]] std::vector<StoredBackport> backports_onto(Database& database,
                                                          const std::string& repository,
                                                          const std::string& onto);
 [[nodiscard]] std::optional<StoredBackport> find_backport(Database& database,
@@ -84,12 +82,16 @@ struct OpenBranches {
   std::string onto;
   std::string branch;  // These two are empty while it conflicts.
   CommitId commit;
-  std::int64_t run = 0;  // Zero if it has none.
+  RunId run = 0;  // Zero if it has none.
 };
 
 // Of the backports that are picked, in conflict or closed. Far cheaper than loading them.
 [[nodiscard]] std::vector<OpenBranches> open_branches(Database& database,
                                                       const std::string& repository);
+
+// Each branch that a backport was ever asked for.
+[[nodiscard]] std::vector<std::string> backport_targets(Database& database,
+                                                        const std::string& repository);
 
 struct StoredMark {
   Mark mark = Mark::kPresent;

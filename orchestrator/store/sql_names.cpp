@@ -30,7 +30,7 @@ int number_of(std::string_view name) {
       NAMED(BackportStatus::kPicked), NAMED(BackportStatus::kPresent),
       NAMED(BackportStatus::kConflict), NAMED(BackportStatus::kReverted),
       NAMED(BackportStatus::kLanded), NAMED(BackportStatus::kWontFix),
-      NAMED(BackportStatus::kClosed), NAMED(BackportStatus::kRetired),
+      NAMED(BackportStatus::kClosed), NAMED(BackportStatus::kRetired), NAMED(BackportStatus::kUndone),
       NAMED(MissingReason::kFollowUp), NAMED(MissingReason::kRevert),
       NAMED(MissingReason::kRequested),
       NAMED(CommitRole::kSource), NAMED(CommitRole::kPrerequisite),

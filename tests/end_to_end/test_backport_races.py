@@ -47,6 +47,7 @@ def test_a_mends_run_is_kept_when_the_watch_sees_the_mend_first(repo):
     (picked,) = repo.regraft("backport", fix, "--onto", "rel").json(REGRESSION)["backports"]
     branch = picked["branch"]
     for step in itertools.count(1):
+        repo.git("branch", "-f", branch, picked["commit"])  # So that each round costs the same.
         mend = repo.commit("Mend it", {"value.txt": f"two {step}\n"}, branch)
         if not interrupted(repo, ("verify", branch, "--base", "rel"), step):
             break

@@ -239,13 +239,15 @@ def test_each_change_is_reverted_where_it_came_from(repo):
     assert rows(result) == {"First": "reverted", "Second": "reverted", "Third": "picked"}
 
 
-def test_a_forced_change_is_not_picked_again_after_it_has_landed(repo):
-    batch(repo, repo.commit("Forced", FIX), "--force")
+@pytest.mark.parametrize(("later", "status"), [({"l20": "b 20\nguard"}, "landed"), ({}, "picked")])
+def test_a_forced_change_that_has_landed_is_picked_again_only_if_it_is_gone(repo, later, status):
+    repo.git("branch", "-f", "rel", repo.commit("Before", {"b.c": numbered("b")}))
+    batch(repo, repo.commit("Forced", {"b.c": numbered("b", l7="b 7\nguard")}), "--force")
     repo.git("branch", "-f", "rel", BRANCH)
     repo.regraft("status").expect()
-    repo.commit("As it was", START, "rel")
+    repo.commit("Move it, or take it out", {"b.c": numbered("b", **later)}, "rel")
     result = batch(repo, repo.commit("More", {"1": "1\n"}))
-    assert rows(result) == {"Forced": "landed", "More": "picked"}
+    assert rows(result) == {"Forced": status, "More": "picked"}
 
 
 def test_an_authors_sign_off_does_not_stand_for_yours(repo):

@@ -72,33 +72,6 @@ def test_a_batch_that_reverts_one_of_its_picks_neither_passes_nor_lands(box, rep
     assert record_of(site)["status"] == "picked"
 
 
-@pytest.mark.parametrize(
-    ("options", "cause"), [((), "lacks part of this backport"), (("--batch", "next"), "reverts")]
-)
-def test_asking_again_does_not_pass_a_branch_that_reverts_its_pick(repo, options, cause):
-    fix = repo.commit("Fix the value", {"value.txt": "two\n"})
-    words = ("backport", fix, "--onto", "rel", *options)
-    (picked,) = repo.regraft(*words).json()["backports"]
-    branch = picked["branch"]
-    repo.commit(f"Undo\n\nThis reverts commit {picked['commit']}.", {"value.txt": "one\n"}, branch)
-    undo = repo.id(branch)
-    tip = repo.commit("Something else", {"other.c": "x\n"}, branch)
-    assert cause in repo.regraft(*words).error()
-    assert repo.id(branch) == tip
-
-    repo.commit(f"Redo\n\nThis reverts commit {undo}.", {"value.txt": "two\n"}, branch)
-    repo.regraft(*words).expect()
-
-
-def test_a_change_that_was_reverted_by_hand_can_be_dropped_from_its_batch(repo):
-    fixes = [repo.commit(f"Add {name}", {name: "x\n"}) for name in ("a.c", "b.c")]
-    words = ("backport", "--onto", "rel", "--batch", "next")
-    (picked,) = repo.regraft(*words, *fixes).json()["backports"]
-    repo.commit(f"Undo\n\nThis reverts commit {picked['commit']}.", {"b.c": None}, picked["branch"])
-    repo.regraft(*words, "--drop", fixes[1]).expect()
-    assert repo.git("log", "--format=%s", f"rel..{picked['branch']}") == "Add a.c"
-
-
 def test_a_merge_that_is_undone_has_not_landed(box, repo):
     fix = repo.commit("Fix the value", {"value.txt": "two\n"})
     (picked,) = repo.regraft("backport", fix, "--onto", "rel", "--no-verify").json()["backports"]
@@ -106,6 +79,20 @@ def test_a_merge_that_is_undone_has_not_landed(box, repo):
     for tip, status in [(picked["commit"], "landed"), (before, "picked")]:
         repo.git("branch", "-f", "rel", tip)
         wait_until(lambda it=status: record_of(site)["status"] == it, status)
+
+
+def test_a_merge_that_is_reverted_shows_as_undone(box, repo):
+    fix = repo.commit("Fix the value", {"value.txt": "two\n"})
+    (picked,) = repo.regraft("backport", fix, "--onto", "rel").json()["backports"]
+    repo.git("branch", "-f", "rel", picked["commit"])
+    repo.regraft("status").expect()
+    site = Dashboard(box, "-C", repo.path)
+    assert record_of(site)["status"] == "landed"
+    repo.commit("Take it out", {"value.txt": "one\n"}, "rel")
+    wait_until(lambda: record_of(site)["status"] == "undone", "the revert")
+    for path in ("/backports/1", "/backports?status=undone"):
+        assert "Fix the value" in site.page(path).text
+    assert "undone" in site.page("/backports/1").text
 
 
 def test_a_pass_on_some_platforms_is_not_shown_as_a_pass(box, repo):
@@ -184,6 +171,27 @@ def test_a_pass_is_not_shown_for_a_push_that_was_never_verified(hub, service):
     hub.push(pull.head)
     service.settle()
     assert re.search(f" passed Pull request .* Head {head[:10]}", page_of(service).text)
+
+
+def test_a_merged_pull_request_is_not_undone_by_a_clone_that_lags(box, hub, service):
+    ask_for_backport(hub, service)
+    clone = box.dir / "fresh"
+    box.git("clone", "-q", hub.bare, clone)
+    box.git("-C", clone, "remote", "set-url", "origin", hub.clone_url)
+    [pull] = hub.backports()
+    hub.work.git("fetch", "-q", hub.bare, f"{pull.head}:{pull.head}")
+    hub.merge(pull)
+    service.settle()
+
+    def status():
+        (change,) = service.regraft("-C", clone, "status").json()["changes"]
+        return change["backports"][0]["status"]
+
+    assert status() == "landed"
+    hub.work.git("fetch", "-q", hub.bare, "+rel:rel")
+    hub.work.commit("Take it out", {"value.txt": "one\n"}, "rel")
+    box.git("-C", clone, "fetch", "-q", hub.work.path, "+rel:refs/remotes/origin/rel")
+    assert status() == "undone"
 
 
 def test_a_pass_against_another_branch_is_not_the_backports(hub, service):

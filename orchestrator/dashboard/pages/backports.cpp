@@ -147,7 +147,7 @@ View backports_page(Request& request) {
   page.set("title", "Backports").set("filtered", !filter.text.empty()).set("live", kIdleSeconds);
   add_filter(page, request, "onto", "Branch",
              store::list_branches(request.database, request.repository.id));
-  add_filter(page, request, "status", "Status", names_up_to(BackportStatus::kRetired));
+  add_filter(page, request, "status", "Status", names_up_to(BackportStatus::kUndone));
   auto changes = store::list_changes(request.database, filter, kChangesShown + 1);
   const bool more = trim_to_page(changes, kChangesShown);
   add_pager(page, request, more ? std::to_string(changes.back().front().change) : "");

@@ -110,8 +110,8 @@ class ReleasePage {
       Url link;
     };
     std::vector<Unlanded> all;
-    for (const BackportStatus status :
-         {BackportStatus::kConflict, BackportStatus::kClosed, BackportStatus::kPicked}) {
+    for (const BackportStatus status : {BackportStatus::kConflict, BackportStatus::kUndone,
+                                        BackportStatus::kClosed, BackportStatus::kPicked}) {
       for (const store::BackportRow& row : store::list_backport_rows(
                database_, {.repository = request_.repository.id, .onto = branch_, .status = status},
                -1)) {

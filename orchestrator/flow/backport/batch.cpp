@@ -35,7 +35,7 @@ class BatchPlanner {
         decisions_(std::move(decisions)),
         search_time_(request.search_budget) {
     if (members_.before && has_landed(target, *members_.before)) {
-      for (const BackportItem& item : members_.before->items) {
+      for (const BackportItem& item : members_.before->backport.items) {
         if (item.is_taken()) landed_.insert(item.commit.id);
       }
     }

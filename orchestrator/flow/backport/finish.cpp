@@ -1,35 +1,51 @@
 #include "flow/backport/finish.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "base/text.hpp"
 #include "flow/backport/branch.hpp"
 #include "git/commit_writer.hpp"
+#include "git/history/standing.hpp"
 #include "git/trailers.hpp"
 
 namespace regraft::flow {
 namespace {
 
-// The source that each commit of the branch was picked from; empty for a person's own, and for a
-// pick that the branch reverts.
+// The source that each commit of the branch says it was picked from; empty for a person's own.
 std::vector<CommitId> picked_sources(git::Repository& repository, const CommitId& tip,
                                      const CommitId& target) {
-  const std::vector<git::LoggedCommit> log = git::read_log(repository, {tip, "^" + target});
-  const std::set<CommitId> reverted = git::reverted_within(log);
   std::vector<CommitId> sources;
-  for (const git::LoggedCommit& commit : log) {
+  for (const git::LoggedCommit& commit : git::read_log(repository, {tip, "^" + target})) {
     const std::vector<std::string> origins = git::origins_of(commit.message);
-    sources.emplace_back(origins.empty() || reverted.contains(commit.id) ? "" : origins.back());
+    sources.emplace_back(origins.empty() ? "" : origins.back());
   }
   return sources;
 }
 
-bool has_every_source(const Backport& backport, const std::vector<CommitId>& picked) {
-  return std::ranges::all_of(backport.sources, [&](const CommitSummary& source) {
-    return std::ranges::find(picked, source.id) != picked.end() ||
-           std::ranges::find(backport.present, source.id, &Match::source) != backport.present.end();
-  });
+std::string commit_name(git::Repository& repository, const CommitId& id) {
+  return fmt::format("{} ({})", short_id(id), repository.commit(id).subject());
+}
+
+git::MendedBranch as_mended(git::Picker& picker, const CommitId& tip, const CommitId& made,
+                            const CommitId& target) {
+  return {picker, tip, target, git::read_picks(picker.repository(), made, target)};
+}
+
+// The first source that neither the target nor the branch holds. If there is none, the backport is
+// warned of each pick that has lost a part.
+std::optional<CommitId> find_lacking(git::MendedBranch& mended, const std::string& name,
+                                     Backport& backport) {
+  std::vector<std::string> warnings;
+  for (const CommitSummary& source : backport.sources) {
+    if (std::ranges::count(backport.present, source.id, &Match::source) > 0) continue;
+    if (!mended.holds(source.id)) return source.id;
+    if (const std::string file = mended.file_cut_from(source.id); !file.empty()) {
+      warnings.push_back(fmt::format("{} takes back or replaces a part of {}, in {}", name,
+                                     short_id(source.id), file));
+    }
+  }
+  backport.warnings.insert(backport.warnings.end(), warnings.begin(), warnings.end());
+  return std::nullopt;
 }
 
 void adopt_branch(git::Repository& repository, const BranchState& branch, Backport& backport) {
@@ -76,15 +92,19 @@ bool keep_existing(git::Repository& repository, const BranchState& branch, Backp
   const bool has_own_work = !branch.untouched() && !picked.empty();
   if (!has_own_work && (!is_clean || !git::is_checked_out(repository, branch.name))) return false;
   const char* why = has_own_work ? "holds commits that Regraft did not make" : "is checked out";
-  if (has_every_source(backport, picked)) {
+  git::Picker picker(repository);
+  git::MendedBranch mended = as_mended(picker, branch.tip, branch.made, backport.base);
+  const std::optional<CommitId> lacking = find_lacking(mended, branch.name, backport);
+  if (!lacking) {
     backport.warnings.push_back(fmt::format("{} {}, so it is left as it is", branch.name, why));
     if (!is_clean) backport.prerequisites = {};
     adopt_branch(repository, branch, backport);
     return true;
   }
   if (!is_clean) return false;
-  throw input_error("the branch {} {}, and lacks part of this backport: rename it and ask again",
-                    branch.name, why);
+  throw input_error(
+      "the branch {} {}, and lacks part of this backport, {}: rename it and ask again", branch.name,
+      why, commit_name(repository, *lacking));
 }
 
 // Writes only the steps from the first that differs from the branch's, so that a batch which grows
@@ -124,19 +144,72 @@ std::string finish_change(git::Repository& repository, BackportPlan& plan, bool 
   return move_branch(branch, backport, backport.commit);
 }
 
-// On top of a batch, a revert would let it pass with a change that it no longer holds.
-void require_no_pick_reverted(git::Repository& repository, const BranchState& branch,
-                              const BackportPlan& plan) {
-  const auto made = picked_sources(repository, branch.made, plan.result.base);
-  const auto standing = picked_sources(repository, branch.tip, plan.result.base);
-  for (const PlanStep& step : plan.steps) {
-    if (std::ranges::count(made, step.source) > 0 &&
-        std::ranges::count(standing, step.source) == 0) {
-      throw input_error(
-          "the branch {} reverts its pick of {} ({}): --drop that change, or take the revert off",
-          branch.name, short_id(step.source), repository.commit(step.source).subject());
-    }
+// No pick can be added to such a branch, or taken off it.
+void adopt_rewritten(git::Picker& picker, const BranchState& branch, Backport& batch) {
+  git::Repository& repository = picker.repository();
+  git::MendedBranch mended = as_mended(picker, branch.tip, branch.made, batch.base);
+  const auto is_unwanted = [&](const CommitId& source) {
+    return !source.empty() && std::ranges::count(batch.sources, source, &CommitSummary::id) == 0 &&
+           mended.holds(source);
+  };
+  const std::optional<CommitId> lacking = find_lacking(mended, branch.name, batch);
+  if (lacking ||
+      std::ranges::any_of(picked_sources(repository, branch.tip, batch.base), is_unwanted)) {
+    throw input_error(
+        "the branch {} was rewritten by hand{}, so changes cannot be added or dropped: rename it "
+        "and ask again",
+        branch.name, lacking ? " and lacks " + commit_name(repository, *lacking) : "");
   }
+  batch.warnings.push_back(branch.name + " was rewritten by hand, so it is left as it is");
+  adopt_branch(repository, branch, batch);
+}
+
+// A person's commits must not bring back a pick that has left the batch, as the revert of its
+// revert would, nor take back one that the target has gained. `trees` are those of the picks, and
+// after each such commit.
+void require_old_picks_untouched(git::Picker& picker, const BranchState& branch,
+                                 const BackportPlan& plan,
+                                 const std::vector<git::ObjectId>& trees) {
+  git::Repository& repository = picker.repository();
+  for (const auto& [source, pick] :
+       git::read_picks(repository, branch.made, plan.result.base).by_source) {
+    if (std::ranges::count(plan.steps, source, &PlanStep::source) > 0) continue;
+    const bool is_meant = git::is_whole_in(picker, pick, trees.front());
+    bool stands = is_meant;
+    for (const git::ObjectId& tree : trees) {
+      stands =
+          stands ? !git::is_undone_in(picker, pick, tree) : git::is_whole_in(picker, pick, tree);
+    }
+    if (stands == is_meant) continue;
+    throw input_error(
+        "a commit that was added to {} by hand would {} {} ({}): take it off the branch and ask "
+        "again",
+        branch.name, stands ? "bring back" : "revert", short_id(source), pick.subject());
+  }
+}
+
+// Copies a person's commits onto `made`, the batch's new picks. Returns the last.
+CommitId move_own_commits(git::Picker& picker, const BranchState& branch,
+                          const std::vector<git::Commit>& own, CommitId made, BackportPlan& plan) {
+  git::Repository& repository = picker.repository();
+  git::CommitWriter writer(repository, false);
+  std::vector<git::ObjectId> trees = {repository.commit(made).tree};
+  for (const git::Commit& commit : own) {
+    const git::Merged merged = picker.apply(commit, trees.back());
+    if (!merged.clean()) {
+      throw input_error(
+          "{}, which was added to {} by hand, would conflict in {}: take it off the branch "
+          "and ask again",
+          commit_name(repository, commit.id), branch.name, merged.conflicts.front().path);
+    }
+    if (merged.tree == trees.back()) continue;
+    trees.push_back(merged.tree);
+    made = writer.write_copy(commit, merged.tree, made);
+    plan.result.warnings.push_back(commit_name(repository, commit.id) +
+                                   ", which was added by hand, stays on top");
+  }
+  if (trees.size() > 1) require_old_picks_untouched(picker, branch, plan, trees);
+  return made;
 }
 
 // A batch's branch holds exactly its picks, and then what a person added, such as a version bump.
@@ -147,38 +220,22 @@ std::string finish_batch(git::Repository& repository, BackportPlan& plan) {
   const bool is_merged = !branch.tip.empty() && repository.is_ancestor(branch.tip, backport.base);
   if (is_merged) branch.made = branch.tip;
   const auto own = own_commits(repository, branch);
+  git::Picker picker(repository);
   if (!own) {
-    std::vector<CommitId> picked = picked_sources(repository, branch.tip, backport.base);
-    std::erase(picked, CommitId());
-    if (!std::ranges::is_permutation(picked, plan.steps, {}, {}, &PlanStep::source)) {
-      throw input_error(
-          "the branch {} was rewritten by hand, so changes cannot be added or dropped: rename it "
-          "and ask again",
-          branch.name);
-    }
-    backport.warnings.push_back(branch.name + " was rewritten by hand, so it is left as it is");
-    adopt_branch(repository, branch, backport);
+    adopt_rewritten(picker, branch, backport);
     return "";
   }
-  if (!own->empty()) require_no_pick_reverted(repository, branch, plan);
   const CommitId made = write_new_steps(repository, branch, plan, plan.settings.sign_off);
   backport.branch = branch.name;
-  backport.commit = made == branch.made ? branch.tip : made;
-  git::Picker picker(repository);
-  git::CommitWriter writer(repository, false);
-  for (const git::Commit& commit : made == branch.made ? std::vector<git::Commit>() : *own) {
-    const git::ObjectId onto = repository.commit(backport.commit).tree;
-    const git::Merged merged = picker.apply(commit, onto);
-    if (!merged.clean()) {
+  backport.commit =
+      made == branch.made ? branch.tip : move_own_commits(picker, branch, *own, made, plan);
+  if (backport.commit != made) {
+    git::MendedBranch mended = as_mended(picker, backport.commit, made, backport.base);
+    if (const auto lacking = find_lacking(mended, branch.name, backport)) {
       throw input_error(
-          "{} ({}), which was added to {} by hand, would conflict in {}: take it off the branch "
-          "and ask again",
-          short_id(commit.id), commit.subject(), branch.name, merged.conflicts.front().path);
+          "the branch {} reverts its pick of {}: --drop that change, or take the revert off",
+          branch.name, commit_name(repository, *lacking));
     }
-    if (merged.tree == onto) continue;
-    backport.commit = writer.write_copy(commit, merged.tree, backport.commit);
-    backport.warnings.push_back(fmt::format("{} ({}), which was added by hand, stays on top",
-                                            short_id(commit.id), commit.subject()));
   }
   backport.tree = repository.commit(backport.commit).tree;
   if (backport.commit == branch.tip) return "";

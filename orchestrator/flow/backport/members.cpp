@@ -131,8 +131,8 @@ Members members_of_batch(const Clone& clone, store::LazyDatabase& store, const N
   for (store::StoredBackport& batch : batches_named(clone, store, request.batch)) {
     if (batch.backport.onto != target.name) continue;
     members.items = batch.backport.items;
-    members.before = std::move(batch.backport);
-    members.settings = std::move(batch.batch);
+    members.settings = batch.batch;
+    members.before = std::move(batch);
   }
   members.settings.sign_off |= request.sign_off;
   std::erase(members.settings.trunks, request.trunk);

@@ -14,7 +14,7 @@ struct Members {
   std::vector<BackportItem> items{};  // The dropped ones too.
   std::set<CommitId> chosen{};        // Those that the request's switches concern.
   store::BatchSettings settings{};
-  std::optional<Backport> before{};  // The batch as it was recorded.
+  std::optional<store::StoredBackport> before{};  // The batch as it was recorded.
 };
 
 // How the request names this target: "origin/release/1" for "release/1", say. Its own name if the

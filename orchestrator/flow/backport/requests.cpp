@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "flow/backport/undone.hpp"
 #include "git/history/lineage.hpp"
+#include "git/history/standing.hpp"
 #include "git/tree_diff.hpp"
 
 namespace regraft::flow {
@@ -24,15 +26,13 @@ class RequestCheck {
 
   // A forge's squash keeps neither ids nor origin lines, and a resolved conflict no patch id.
   bool branch_has_landed() {
-    if (picked_tree_.empty()) return false;
+    if (picked_tree_.empty() || picked_tree_ == base_tree_) return false;
     const auto files = git::diff_trees(repository_.objects(), base_tree_, picked_tree_);
     if (!std::ranges::all_of(files, [&](const auto& file) { return has_moved(file.path); })) {
       return false;
     }
     const git::Commit change = git::change_between(request_.base, picked_tree_);
-    if (lacks_a_line_of(change)) return false;
-    const git::Merged merged = target_.picker().apply(change, target_.tree());
-    return merged.clean() && merged.tree == target_.tree();
+    return !lacks_a_line_of(change) && git::is_whole_in(target_.picker(), change, target_.tree());
   }
 
   // kConflict stands for one that is still lacking, and is added to `state`.
@@ -94,7 +94,25 @@ bool is_source(const Backport& request, const CommitId& id) {
   return std::ranges::count(request.sources, id, &CommitSummary::id) > 0;
 }
 
+// The status of one that had arrived, given that the target lacks some of it. A merge that was
+// reset away can be made again.
+BackportStatus status_after_loss(Target& target, const store::StoredBackport& stored) {
+  const bool was_reset =
+      stored.backport.status == BackportStatus::kLanded && !stored.backport.commit.empty() &&
+      !has_left_a_trace(target.picker().repository(), stored, target.branch().commit);
+  return was_reset ? BackportStatus::kPicked : BackportStatus::kUndone;
+}
+
 }  // namespace
+
+std::vector<store::StoredBackport> unsettled_requests(git::Picker& picker,
+                                                      std::vector<store::StoredBackport> requests,
+                                                      const CommitId& tip) {
+  std::erase_if(requests, [&](const store::StoredBackport& stored) {
+    return !stored.backport.is_open() && lost_sources(picker, stored, tip).empty();
+  });
+  return requests;
+}
 
 std::vector<CommitId> known_sources(git::Repository& repository,
                                     const std::vector<store::StoredBackport>& requests) {
@@ -112,12 +130,14 @@ std::vector<CommitId> known_sources(git::Repository& repository,
   return commits;
 }
 
-bool has_landed(Target& target, const Backport& request) {
-  return request.status == BackportStatus::kLanded ||
-         RequestCheck(target, request).branch_has_landed();
+bool has_landed(Target& target, const store::StoredBackport& stored) {
+  return stored.backport.status == BackportStatus::kLanded
+             ? state_of_request(target, stored).status == BackportStatus::kLanded
+             : RequestCheck(target, stored.backport).branch_has_landed();
 }
 
-RequestState state_of_request(Target& target, const Backport& request) {
+RequestState state_of_request(Target& target, const store::StoredBackport& stored) {
+  const Backport& request = stored.backport;
   RequestCheck check(target, request);
   RequestState state{.status = BackportStatus::kLanded, .items = request.items};
   const auto was_present = [&](const CommitId& id) {
@@ -133,7 +153,13 @@ RequestState state_of_request(Target& target, const Backport& request) {
     if (found == ItemStatus::kWontFix) state.status = BackportStatus::kWontFix;
     if (found == ItemStatus::kReverted) state.status = BackportStatus::kReverted;
   };
-  if (!has_landed(target, request)) {
+  if (request.has_arrived()) {
+    for (const CommitId& id : lost_sources(target.picker(), stored, target.branch().commit)) {
+      if (const git::Entry* commit = target.history().find(id))
+        check.look_for(*commit, true, state);
+    }
+    state.status = state.lacking.empty() ? request.status : status_after_loss(target, stored);
+  } else if (!check.branch_has_landed()) {
     for (const CommitSummary& source : request.sources) {
       const git::Entry* commit = target.history().find(source.id);
       note(commit == nullptr ? ItemStatus::kConflict

@@ -7,12 +7,16 @@
 
 namespace regraft::flow {
 
+// Those that are open, and those of which `tip`, the target's, may have lost something.
+[[nodiscard]] std::vector<store::StoredBackport> unsettled_requests(
+    git::Picker& picker, std::vector<store::StoredBackport> requests, const CommitId& tip);
+
 // The sources of these that the repository has, for a Target's history.
 [[nodiscard]] std::vector<CommitId> known_sources(
     git::Repository& repository, const std::vector<store::StoredBackport>& requests);
 
 // Whether the target has all that the request's branch changes, however it was merged.
-[[nodiscard]] bool has_landed(Target& target, const Backport& request);
+[[nodiscard]] bool has_landed(Target& target, const store::StoredBackport& stored);
 
 struct RequestState {
   BackportStatus status;
@@ -20,8 +24,8 @@ struct RequestState {
   std::vector<BackportItem> items{};  // Those that were left out may have arrived another way.
 };
 
-// An open request as the branch, trunk and the marks now stand.
-[[nodiscard]] RequestState state_of_request(Target& target, const Backport& request);
+// An unsettled request as the branch, trunk and the marks now stand.
+[[nodiscard]] RequestState state_of_request(Target& target, const store::StoredBackport& stored);
 
 void record_state(store::Database& database, const Backport& request, const RequestState& state);
 

@@ -52,9 +52,9 @@ const store::StoredMark* Target::mark_of(const git::Entry& commit) const {
   return found == marks_.end() ? nullptr : &found->second;
 }
 
-std::vector<store::StoredBackport> Target::open_backports() const {
+std::vector<store::StoredBackport> Target::backports() const {
   if (store_.find() == nullptr) return {};
-  return store::open_backports(store_.open(), clone_.name, branch_.name);
+  return store::backports_onto(store_.open(), clone_.name, branch_.name);
 }
 
 Target::Trial Target::attempt(const git::Entry& commit, const git::ObjectId& onto) {

@@ -33,8 +33,8 @@ class Target {
   [[nodiscard]] bool has_whole_history() const { return has_whole_history_; }
   [[nodiscard]] const store::StoredMark* mark_of(const git::Entry& commit) const;
 
-  // The backports to it that have yet to land, the newest first.
-  [[nodiscard]] std::vector<store::StoredBackport> open_backports() const;
+  // The backports to it that were asked for, the newest first.
+  [[nodiscard]] std::vector<store::StoredBackport> backports() const;
 
   struct Trial {
     git::Merged merged;

@@ -71,9 +71,9 @@ StoredList bases_for(git::Picker& picker, const git::ObjectId& tree, const Backp
 
 std::vector<OpenBackport> awaited_backports(Target& target, const git::ObjectId& tree,
                                             const Backport& backport) {
-  const std::vector<store::StoredBackport> open = target.open_backports();
+  const std::vector<store::StoredBackport> all = target.backports();
   StoredList others;  // Oldest first.
-  for (const store::StoredBackport& other : open | std::views::reverse) {
+  for (const store::StoredBackport& other : all | std::views::reverse) {
     const BackportStatus status = other.backport.status;
     const bool holds_this =
         std::ranges::count(other.backport.sources, backport.conflicting.value().id,

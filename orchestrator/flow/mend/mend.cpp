@@ -1,11 +1,9 @@
 #include "flow/mend/mend.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "base/text.hpp"
-#include "git/history/log.hpp"
-#include "git/history/message.hpp"
+#include "git/history/standing.hpp"
 #include "git/object_store.hpp"
 #include "store/backport_runs.hpp"
 
@@ -21,43 +19,32 @@ bool continues(git::Repository& repository, const Backport& backport, const Comm
          repository.is_ancestor(backport.commit, tip);
 }
 
-// What a branch has beyond its base.
-struct OwnCommits {
-  std::set<std::string> origins;  // Of those that are not reverted.
-  std::set<CommitId> reverted;
-};
-
-OwnCommits read_own_commits(git::Repository& repository, const CommitId& tip,
-                            const CommitId& base) {
-  const std::vector<git::LoggedCommit> log = git::read_log(repository, {tip, "^" + base});
-  OwnCommits own{{}, git::reverted_within(log)};
-  for (const git::LoggedCommit& commit : log) {
-    if (own.reverted.contains(commit.id)) continue;
-    for (const std::string& origin : git::origins_of(commit.message)) own.origins.insert(origin);
-  }
-  return own;
-}
-
-// Whether `tip` is still this backport: it builds on the recorded commits and reverts none of them,
-// or, as after an amend or a rebase, it has each pick's origin line.
-bool holds_each_pick(git::Repository& repository, const Backport& backport, const CommitId& tip,
-                     const CommitId& base) {
-  const OwnCommits own = read_own_commits(repository, tip, base);
-  const auto is_recorded = [&](const CommitId& id) {
-    return repository.is_ancestor(id, backport.commit);
-  };
-  if (tip == backport.commit ||
-      (continues(repository, backport, tip) && std::ranges::none_of(own.reverted, is_recorded))) {
-    return true;
-  }
+// Whether `tip` is still this backport. `fork` is where it leaves the target.
+bool holds_each_pick(git::Picker& picker, const Backport& backport, const CommitId& tip,
+                     const CommitId& fork) {
+  git::Repository& repository = picker.repository();
   std::vector<CommitId> picks;
   if (backport.items.empty()) picks = ids_of(backport.sources);  // An older record.
   for (const BackportItem& item : backport.items) {
     if (item.is_taken()) picks.push_back(item.source());
   }
-  return !picks.empty() && std::ranges::all_of(picks, [&](const CommitId& id) {
-    return own.origins.contains(id.hex());
-  });
+  git::Picks recorded = git::read_picks(repository, backport.commit, backport.base);
+  const bool builds_on_it = continues(repository, backport, tip);
+  // An older record does not say which of its sources the target had already.
+  if (builds_on_it) {
+    std::erase_if(picks, [&](const CommitId& id) { return !recorded.by_source.contains(id); });
+  }
+  git::MendedBranch mended(picker, tip, builds_on_it ? backport.base : fork, std::move(recorded));
+  return (builds_on_it || !picks.empty()) &&
+         std::ranges::all_of(picks, [&](const CommitId& id) { return mended.holds(id); });
+}
+
+// For a branch that was merged or emptied before anybody looked.
+bool has_recorded_change(git::Picker& picker, const Backport& backport, const CommitId& tip) {
+  git::Repository& repository = picker.repository();
+  return git::is_whole_in(
+      picker, git::change_between(backport.base, repository.commit(backport.commit).tree),
+      repository.commit(tip).tree);
 }
 
 // Tells a branch that was rewritten here from one that lags behind its record.
@@ -86,6 +73,7 @@ std::optional<std::int64_t> attach(const Clone& clone, store::Database& database
   // Against the pick that it mends, a failure that the pick brought would count as old.
   const auto base = fork_of_mend(repository, header.head, target->commit);
   if (!base || (header.base != *base && header.base != target->commit)) return std::nullopt;
+  git::Picker picker(repository);
   // Whoever follows the branch may move the record while git is asked. It is then read again, and
   // the tip after it, so that the record never goes back to a commit that the branch has left.
   for (CommitId tried;;) {
@@ -94,7 +82,7 @@ std::optional<std::int64_t> attach(const Clone& clone, store::Database& database
     const Backport& backport = stored->backport;
     if (backport.status != BackportStatus::kPicked || backport.commit == tried ||
         repository.find_commit("refs/heads/" + backport.branch) != header.head ||
-        !holds_each_pick(repository, backport, header.head, *base)) {
+        !holds_each_pick(picker, backport, header.head, *base)) {
       return std::nullopt;
     }
     store::Transaction transaction(database);
@@ -113,6 +101,7 @@ bool follow_local_branches(git::Repository& repository, store::Database& databas
                            const std::vector<store::StoredBackport>& backports,
                            const CommitId& target) {
   const auto tips = local_backport_branches(repository);
+  git::Picker picker(repository);
   bool changed = false;
   for (const store::StoredBackport& stored : backports) {
     const Backport& backport = stored.backport;
@@ -121,14 +110,13 @@ bool follow_local_branches(git::Repository& repository, store::Database& databas
         tip->second == backport.commit) {
       continue;
     }
+    if (!continues(repository, backport, tip->second) && !once_held(repository, backport)) continue;
     const auto base = fork_of_mend(repository, tip->second, target);
-    if (!base ||
-        !(continues(repository, backport, tip->second) || once_held(repository, backport))) {
-      continue;
+    if (base && holds_each_pick(picker, backport, tip->second, *base)) {
+      changed |= store::move_backport(database, backport, tip->second, *base);
+    } else if (stored.run && (base || !has_recorded_change(picker, backport, tip->second))) {
+      changed |= store::forget_backport_run(database, backport);
     }
-    changed |= holds_each_pick(repository, backport, tip->second, *base)
-                   ? store::move_backport(database, backport, tip->second, *base)
-                   : store::forget_backport_run(database, backport);
   }
   return changed;
 }

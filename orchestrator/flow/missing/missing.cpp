@@ -65,6 +65,8 @@ class BranchAudit {
       state_text =
           where + (backport.is_batch() ? " was closed without it" : " was closed unmerged");
     }
+    if (backport.status == BackportStatus::kUndone)
+      state_text = "the branch had it, and has lost it";
     const auto item = std::ranges::find(backport.items, commit.id, &BackportItem::source);
     if (item != backport.items.end() && item->is_left_out() &&
         (backport.is_batch() || item->status == ItemStatus::kSkipped)) {
@@ -136,14 +138,17 @@ MissingReport find_missing(const Clone& clone, store::LazyDatabase& store,
   const bool whole = request.about.empty();
   const bool has_record = request.record && store.find() != nullptr;
   std::vector<store::StoredBackport> requests;
-  if (whole && has_record) requests = store::open_backports(store.open(), clone.name, branch.name);
+  git::Picker picker(clone.repository);
+  if (whole && has_record) {
+    requests = unsettled_requests(
+        picker, store::backports_onto(store.open(), clone.name, branch.name), branch.commit);
+  }
 
   std::vector<CommitId> tips = whole ? known_sources(clone.repository, requests) : request.about;
   if (request.trunk.empty()) {
     if (const auto tip = upstream_tip(clone, trunk)) tips.push_back(*tip);
   }
   clone.progress.step("Reading the history of " + branch.name);
-  git::Picker picker(clone.repository);
   Target target(clone, store, picker, branch, trunk, tips,
                 whole ? Target::Reach::kWhole : Target::Reach::kSinceFork);
   if (whole && clone.repository.is_shallow()) {
@@ -159,9 +164,10 @@ MissingReport find_missing(const Clone& clone, store::LazyDatabase& store,
       audit.find_later_fixes(commit);
     }
   }
-  for (const store::StoredBackport& asked : requests) {
-    const RequestState state = state_of_request(target, asked.backport);
+  for (store::StoredBackport& asked : requests) {
+    const RequestState state = state_of_request(target, asked);
     record_state(store.open(), asked.backport, state);
+    asked.backport.status = state.status;
     for (const git::Entry* commit : state.lacking) audit.add_request(*commit, asked);
   }
 

@@ -7,20 +7,13 @@
 #include "flow/backport/requests.hpp"
 #include "flow/clone/clone.hpp"
 #include "flow/mend/mend.hpp"
+#include "git/branches.hpp"
 #include "git/commit_writer.hpp"
 
 namespace regraft::flow {
 namespace {
 
 constexpr std::size_t kMaxNoteBytes = 10'000;
-
-void refresh_requests(const Clone& clone, store::LazyDatabase& store, const std::string& onto,
-                      const std::string& trunk_name) {
-  // The record outlives the branch.
-  if (const std::optional<git::Branch> branch = git::find_branch(clone.repository, onto)) {
-    refresh_requests_at(clone, store, onto, *branch, trunk_name);
-  }
-}
 
 // What a backport went without, and a mark had settled, is open again until it is looked for.
 void reopen_items(store::Database& database, const Backport& backport,
@@ -46,24 +39,25 @@ void reopen_items(store::Database& database, const Backport& backport,
 
 }  // namespace
 
-void refresh_requests_at(const Clone& clone, store::LazyDatabase& store, const std::string& onto,
-                         const git::Branch& branch, const std::string& trunk_name) {
+void refresh_requests(const Clone& clone, store::LazyDatabase& store, const std::string& onto,
+                      const std::string& trunk_name) {
   git::Repository& repository = clone.repository;
-  std::vector<store::StoredBackport> requests =
-      store::open_backports(store.open(), clone.name, onto);
+  const std::optional<git::Branch> branch = git::find_branch(repository, onto);
+  if (!branch) return;  // The record outlives the branch.
+  const auto load = [&] { return store::backports_onto(store.open(), clone.name, onto); };
+  std::vector<store::StoredBackport> requests = load();
+  if (follow_local_branches(repository, store.open(), requests, branch->commit)) requests = load();
+  git::Picker picker(repository);
+  requests = unsettled_requests(picker, std::move(requests), branch->commit);
   if (requests.empty()) return;
-  if (follow_local_branches(repository, store.open(), requests, branch.commit)) {
-    requests = store::open_backports(store.open(), clone.name, onto);
-  }
   clone.progress.step("Reading the history of " + onto);
   const std::vector<CommitId> sources = known_sources(repository, requests);
   if (sources.empty()) return;
-  git::Picker picker(repository);
-  Target target(clone, store, picker, branch,
+  Target target(clone, store, picker, *branch,
                 find_trunk(clone, trunk_name).value_or(git::Branch{"trunk", sources.front()}),
                 sources);
   for (const store::StoredBackport& request : requests) {
-    record_state(store.open(), request.backport, state_of_request(target, request.backport));
+    record_state(store.open(), request.backport, state_of_request(target, request));
   }
 }
 

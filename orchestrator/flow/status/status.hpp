@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "flow/clone/clone.hpp"
-#include "git/branches.hpp"
 #include "store/backports.hpp"
 #include "store/open.hpp"
 
@@ -17,14 +16,14 @@ struct StatusRequest {
   std::string trunk{};
 };
 
-// The newest change first. Those that were still open are looked for on their branches again.
+// The newest change first. They are looked for on their branches again.
 [[nodiscard]] std::vector<store::StoredBackport> backport_status(const Clone& clone,
                                                                  store::LazyDatabase& store,
                                                                  const StatusRequest& request);
 
-// Looks for the open backports onto a branch, at the tip that `branch` has.
-void refresh_requests_at(const Clone& clone, store::LazyDatabase& store, const std::string& onto,
-                         const git::Branch& branch, const std::string& trunk_name);
+// Looks whether the open backports onto a branch have landed, and whether it has lost any other.
+void refresh_requests(const Clone& clone, store::LazyDatabase& store, const std::string& onto,
+                      const std::string& trunk_name);
 
 // After a mark of these commits has changed: a request that it had closed is open again, until it
 // is next looked for.

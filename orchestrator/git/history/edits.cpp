@@ -123,6 +123,26 @@ bool Edits::are_all_in(const ObjectId& tree) const {
   });
 }
 
+bool Edits::are_old_lines_back(const ObjectId& tree) const {
+  bool removed_any = false;
+  for (const File& file : files_) {
+    const Node node = objects_.lookup(tree, file.change.path);
+    if (file.hunks.empty() && node != file.change.before) return false;
+    const LineBalance before = telling_lines(file.before.bytes);
+    const LineBalance after = telling_lines(file.after.bytes);
+    const LineBalance now = telling_lines(text_at_node(objects_, node).bytes);
+    for (const auto& [line, count] : after) {
+      if (std::min(count, count_in(now, line)) > count_in(before, line)) return false;
+    }
+    for (const auto& [line, count] : before) {
+      if (count <= count_in(after, line)) continue;
+      if (count_in(now, line) < count) return false;
+      removed_any = true;
+    }
+  }
+  return removed_any;
+}
+
 std::string Edits::first_taken_back(const ObjectId& earlier, const ObjectId& had,
                                     const ObjectId& tree) const {
   for (const File& file : files_) {

@@ -24,6 +24,8 @@ class Edits {
 
   // False where there is none.
   [[nodiscard]] bool are_all_in(const ObjectId& tree) const;
+  // The edits removed lines, which are all back, and every line that they added is gone.
+  [[nodiscard]] bool are_old_lines_back(const ObjectId& tree) const;
   // A commit led from `earlier` to `had`, which had the edits in some form. A file in which `tree`
   // lacks one of them, or has lost it rather than built on it, or empty.
   [[nodiscard]] std::string first_taken_back(const ObjectId& earlier, const ObjectId& had,

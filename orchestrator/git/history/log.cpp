@@ -1,10 +1,8 @@
 #include "git/history/log.hpp"
 
 #include <algorithm>
-#include <iterator>
 
 #include "base/text.hpp"
-#include "git/history/message.hpp"
 
 namespace regraft::git {
 
@@ -27,21 +25,6 @@ std::vector<LoggedCommit> read_log(Repository& repository,
         {CommitId(ids.at(0)), {ids.begin() + 1, ids.end()}, std::string(record.substr(end + 1))});
   }
   return commits;
-}
-
-std::set<CommitId> reverted_within(const std::vector<LoggedCommit>& log) {
-  std::set<CommitId> reverted;
-  std::vector<Mention> undone;
-  for (auto commit = log.rbegin(); commit != log.rend(); ++commit) {
-    if (std::ranges::any_of(undone, [&](const Mention& it) {
-          return !it.commit.empty() && commit->id.hex().starts_with(it.commit);
-        })) {
-      reverted.insert(commit->id);
-    } else {
-      std::ranges::copy(reverts_of(commit->message), std::back_inserter(undone));
-    }
-  }
-  return reverted;
 }
 
 std::map<CommitId, std::vector<std::string>> read_changed_paths(

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -20,9 +19,6 @@ struct LoggedCommit {
 [[nodiscard]] std::vector<LoggedCommit> read_log(Repository& repository,
                                                  const std::vector<std::string>& revisions,
                                                  const Args& options = {});
-// Those of a log's commits that a later one reverts. A revert that is itself reverted undoes
-// nothing.
-[[nodiscard]] std::set<CommitId> reverted_within(const std::vector<LoggedCommit>& log);
 // The paths that each commit changes against its first parent, sorted.
 [[nodiscard]] std::map<CommitId, std::vector<std::string>> read_changed_paths(
     Repository& repository, const std::vector<CommitId>& commits);

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "git/history/lineage.hpp"
+#include "git/history/standing.hpp"
 
 namespace regraft::git {
 namespace {
@@ -82,8 +83,7 @@ Presence PresenceJudge::judge_clean(const Match& match, const ObjectId& onto,
 Presence PresenceJudge::judge_conflict(const Match& match, const ObjectId& onto) {
   Repository& repository = picker_.repository();
   const Commit copy = repository.commit(match.copy);
-  const Merged undone = picker_.apply(change_between(copy.id, picker_.base_tree(copy)), onto);
-  if (undone.clean() && undone.tree == onto) {
+  if (is_whole_in(picker_, change_between(copy.id, picker_.base_tree(copy)), onto)) {
     return {.warning = describe_copy(match) + ", but nothing of that commit is left"};
   }
   if (match.copy == match.source) return {match};

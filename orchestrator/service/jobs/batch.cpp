@@ -39,10 +39,8 @@ void show_batches(store::Database& database, const std::string& repo,
   store::Outbox outbox(database, repo);
   for (const store::StoredBackport& stored : store::load_batches(database, repo)) {
     const Backport& batch = stored.backport;
-    const bool has_landed =
-        batch.status == BackportStatus::kLanded || batch.status == BackportStatus::kPresent;
     const bool is_over =
-        batch.status == BackportStatus::kRetired || (has_landed && batch.left_out() == 0);
+        batch.status == BackportStatus::kRetired || (batch.has_arrived() && batch.left_out() == 0);
     outbox.set_tracker(batch.id, {report::tracker_title(batch),
                                   report::tracker_body(stored, public_url), !is_over});
     // A pull request lists only what has been pushed to it.

@@ -1,0 +1,262 @@
+"""Whether a branch or its target still holds a pick is read from the files, not from messages."""
+
+import pytest
+from support.repo import Repo, numbered
+from support.sandbox import CONFLICT, REGRESSION
+from support.service import PROJECT
+
+BATCH = ("--batch", "next")
+ALONE_OR_IN_A_BATCH = pytest.mark.parametrize("options", [(), BATCH], ids=["alone", "batch"])
+OLD = {"a.c": numbered("a")}
+FIXES = {
+    "edit": {"a.c": numbered("a", l7="fixed")},
+    "addition": {"a.c": numbered("a", l7="a 7\nguard")},
+    "removal": {"a.c": numbered("a").replace("a 7\n", "")},
+    "file": {"new.c": "new\n"},
+    "binary": {"data.bin": b"\0new"},
+}
+
+
+@pytest.fixture
+def repo(box):
+    return Repo(box, PROJECT | OLD | {"data.bin": b"\0old"})
+
+
+class Backport:
+    def __init__(self, repo, *fixes, options=(), status=0):
+        self.repo = repo
+        self.fixes = [repo.commit(f"Fix {n}", files) for n, files in enumerate(fixes)]
+        self.words = ("backport", *self.fixes, "--onto", "rel", *options)
+        self.branch = self.ask().json(status)["backports"][0]["branch"]
+
+    def ask(self):
+        return self.repo.regraft(*self.words)
+
+    def change_batch(self, *words):
+        return self.repo.regraft("backport", *BATCH, *words)
+
+    def git(self, *commands, on=None):
+        self.repo.git("switch", "-q", on or self.branch)
+        for command in commands:
+            self.repo.git(*command.split(), env={"GIT_EDITOR": "true"})
+        self.repo.git("switch", "-q", "main")
+
+    def amend(self, files):
+        self.repo.commit("More", files, self.branch)
+        self.git("reset -q --soft HEAD~", "commit -q --amend --allow-empty")
+
+    def merge(self):
+        self.git(f"merge -q --no-ff {self.branch}", on="rel")
+
+    def record(self):
+        (record,) = self.repo.regraft("status").json()["changes"][0]["backports"]
+        return record["status"], record["conclusion"]
+
+    def missing(self):
+        rows = self.repo.regraft("missing", "--onto", "rel").json()["missing"]
+        return [row["commit"] for row in rows]
+
+    def assert_lost(self, fix):
+        tip = self.repo.id(self.branch)
+        assert fix[:10] in self.ask().error()
+        assert self.repo.id(self.branch) == tip
+        self.repo.regraft("verify", self.branch, "--base", "rel").expect()
+        assert self.record() == ("picked", None)
+        assert fix in self.missing()
+
+
+@ALONE_OR_IN_A_BATCH
+@pytest.mark.parametrize("kind", FIXES)
+def test_a_revert_under_any_message_loses_the_pick(repo, options, kind):
+    backport = Backport(repo, FIXES[kind], options=options)
+    backport.git("revert -n HEAD", "commit -qm Tidy")
+    backport.assert_lost(backport.fixes[0])
+    backport.git("revert -n HEAD", "commit -qm Untidy")
+    backport.ask().expect()
+    assert backport.record() == ("picked", "passed")
+
+
+@ALONE_OR_IN_A_BATCH
+@pytest.mark.parametrize("rest", [{}, {"other.c": "x\n"}], ids=["emptied", "replaced"])
+def test_a_pick_that_is_amended_away_is_lost(repo, options, rest):
+    backport = Backport(repo, FIXES["addition"], options=options)
+    backport.amend(OLD | rest)
+    backport.assert_lost(backport.fixes[0])
+
+
+def test_a_branch_that_regraft_never_made_is_compared_with_the_source(repo):
+    backport = Backport(repo, FIXES["addition"])
+    repo.git("update-ref", "-d", f"refs/regraft/made/{backport.branch}")
+    backport.amend(OLD | {"other.c": "x\n"})
+    backport.assert_lost(backport.fixes[0])
+
+
+@pytest.mark.parametrize(("kind", "steps"), [("edit", [{}]), ("addition", [None, {}])])
+def test_an_edit_beside_the_reverted_lines_is_no_mend(repo, kind, steps):
+    backport = Backport(repo, FIXES[kind])
+    for step in steps:
+        files = OLD if step is None else {"a.c": numbered("a", l8="other")}
+        repo.commit("Tidy", files, backport.branch)
+    backport.assert_lost(backport.fixes[0])
+
+
+def test_picks_that_build_on_each_other_are_lost_together(repo):
+    backport = Backport(repo, FIXES["addition"], {"a.c": numbered("a", l7="a 7\nbetter guard")})
+    repo.commit("Tidy", OLD | {"other.c": "x\n"}, backport.branch)
+    backport.assert_lost(backport.fixes[0])
+
+
+def test_the_same_line_in_another_pick_does_not_stand_for_a_lost_one(repo):
+    backport = Backport(repo, FIXES["addition"], {"b.c": "guard\n"}, options=BATCH)
+    repo.commit("Tidy", OLD, backport.branch)
+    backport.assert_lost(backport.fixes[0])
+
+
+@ALONE_OR_IN_A_BATCH
+@pytest.mark.parametrize("by_amending", [False, True])
+@pytest.mark.parametrize(
+    ("kind", "mend"),
+    [
+        ("edit", {"a.c": numbered("a", l7="mended")}),
+        ("addition", {"a.c": numbered("a", l7="a 7\nmended guard")}),
+        ("addition", {"a.c": numbered("a", l20="a 20\nguard")}),
+        ("file", {"new.c": None, "src/new.c": "new\n"}),
+    ],
+)
+def test_a_mend_keeps_the_pick_and_lands(repo, options, by_amending, kind, mend):
+    backport = Backport(repo, FIXES[kind], options=options)
+    if by_amending:
+        backport.amend(mend)
+    else:
+        repo.commit("Mend it", mend, backport.branch)
+    repo.regraft("verify", backport.branch, "--base", "rel").expect()
+    assert backport.record() == ("picked", "passed")
+    backport.ask().expect()
+    backport.git(f"merge -q --squash {backport.branch}", "commit -qm Squashed", on="rel")
+    assert [backport.record()[0] for _ in range(2)] == ["landed", "landed"]
+
+
+def test_a_pick_that_a_later_one_undoes_is_not_lost(repo):
+    backport = Backport(repo, FIXES["addition"], OLD | {"b.c": "instead\n"})
+    repo.commit("Bump", {"VERSION": "2\n"}, backport.branch)
+    backport.ask().expect()
+    backport.merge()
+    assert [backport.record()[0] for _ in range(2)] == ["landed", "landed"]
+
+
+@ALONE_OR_IN_A_BATCH
+def test_taking_back_a_part_of_a_pick_is_warned_of(repo, options):
+    backport = Backport(repo, FIXES["edit"] | {"NEWS": "Fixed.\n"}, options=options)
+    for files, warnings in [({"VERSION": "2\n"}, 0), (OLD, 1)]:
+        repo.commit("Tidy", files, backport.branch)
+        said = backport.ask().json()["backports"][0]["warnings"]
+        assert sum(f"a part of {backport.fixes[0][:10]}, in a.c" in it for it in said) == warnings
+
+
+def test_a_change_that_was_reverted_by_hand_can_be_dropped(repo):
+    backport = Backport(repo, FIXES["edit"], FIXES["file"], options=BATCH)
+    backport.git("revert HEAD")
+    backport.change_batch("--drop", backport.fixes[1]).expect()
+    assert repo.git("log", "--format=%s", f"rel..{backport.branch}") == "Fix 0"
+
+
+def test_the_revert_of_a_revert_does_not_bring_back_what_is_dropped(repo):
+    backport = Backport(repo, FIXES["edit"], FIXES["file"], options=BATCH)
+    backport.git("revert HEAD", "revert HEAD")
+    tip = repo.id(backport.branch)
+    assert "would bring back" in backport.change_batch("--drop", backport.fixes[1]).error()
+    assert repo.id(backport.branch) == tip
+
+
+def test_a_revert_that_was_moved_still_takes_back_a_change_that_is_named_again(repo):
+    backport = Backport(repo, FIXES["edit"], FIXES["file"], options=BATCH)
+    backport.git("revert HEAD", "revert HEAD", "revert HEAD")
+    backport.change_batch("--drop", backport.fixes[1]).expect()
+    assert "reverts its pick" in backport.change_batch(backport.fixes[1]).error()
+
+
+def test_a_revert_of_a_pick_does_not_take_it_from_a_target_that_has_gained_it(repo):
+    backport = Backport(repo, FIXES["edit"], FIXES["file"], options=BATCH)
+    backport.git("revert HEAD")
+    repo.commit("The same", FIXES["file"], "rel")
+    assert "would revert" in backport.ask().error()
+
+
+def test_dropping_is_not_advised_for_a_culprit_that_was_added_by_hand(repo):
+    backport = Backport(repo, FIXES["edit"], options=BATCH)
+    repo.commit("Break it", {"value.txt": "BROKEN\n"}, backport.branch)
+    said = repo.regraft_text(*backport.words).expect(REGRESSION).out
+    assert "added to the branch by hand" in said and "--drop-culprits" not in said
+
+
+def test_a_pass_is_forgotten_when_a_revert_is_merged_unseen(repo):
+    backport = Backport(repo, FIXES["edit"], FIXES["file"], options=BATCH)
+    backport.git("revert HEAD")
+    backport.merge()
+    assert backport.record() == ("picked", None)
+    assert backport.missing() == backport.fixes[1:]
+
+
+def test_a_pass_is_forgotten_when_the_branch_is_emptied(repo):
+    backport = Backport(repo, FIXES["edit"])
+    repo.git("branch", "-f", backport.branch, "rel")
+    assert backport.record() == ("picked", None)
+
+
+def test_a_pass_is_kept_when_the_branch_catches_up_with_its_merge(repo):
+    backport = Backport(repo, FIXES["edit"])
+    backport.merge()
+    repo.git("branch", "-f", backport.branch, "rel")
+    assert backport.record() == ("landed", "passed")
+
+
+@pytest.mark.parametrize("kind", FIXES)
+@pytest.mark.parametrize("undo", [["revert -m1 HEAD"], ["revert -n -m1 HEAD", "commit -qm Tidy"]])
+def test_a_merge_that_is_reverted_is_undone_until_it_lands_again(repo, kind, undo):
+    backport = Backport(repo, FIXES[kind])
+    backport.merge()
+    assert backport.record()[0] == "landed"
+    backport.git(*undo, on="rel")
+    assert backport.missing() == backport.fixes
+    assert backport.record()[0] == "undone"
+    assert backport.ask().json()["backports"][0]["status"] == "picked"
+    backport.merge()
+    assert (backport.record()[0], backport.missing()) == ("landed", [])
+
+
+def test_one_pick_of_a_batch_can_be_undone_and_marked(repo):
+    backport = Backport(repo, FIXES["edit"], FIXES["file"], options=BATCH)
+    backport.merge()
+    assert backport.record()[0] == "landed"
+    repo.commit("Tidy", OLD, "rel")
+    assert (backport.record()[0], backport.missing()) == ("undone", backport.fixes[:1])
+    repo.regraft("mark", backport.fixes[0], "--onto", "rel", "--wont-fix").expect()
+    assert backport.missing() == []
+
+
+def test_a_change_that_was_present_or_landed_another_way_can_be_undone(repo):
+    for status, files in [(0, FIXES["file"]), (CONFLICT, {"new.c": "theirs\n"})]:
+        repo.git("branch", "-f", "rel", repo.root)
+        repo.commit("Tidy", {"new.c": None} if status else {})
+        repo.commit("Theirs", files, "rel")
+        backport = Backport(repo, FIXES["file"], status=status)
+        repo.commit("The same", FIXES["file"], "rel")
+        assert backport.record()[0] == ("landed" if status else "present")
+        repo.commit("Tidy", {"new.c": None}, "rel")
+        assert backport.record()[0] == "undone"
+
+
+def test_a_merge_that_is_reset_away_is_open_again(repo):
+    backport = Backport(repo, FIXES["edit"])
+    backport.merge()
+    assert backport.record()[0] == "landed"
+    repo.git("branch", "-f", "rel", repo.root)
+    assert (backport.record(), backport.missing()) == (("picked", "passed"), backport.fixes)
+
+
+def test_later_work_on_its_lines_does_not_undo_a_landing(repo):
+    backport = Backport(repo, FIXES["addition"])
+    backport.merge()
+    assert backport.record()[0] == "landed"
+    repo.commit("Build on it", {"a.c": numbered("a", l7="a 7\nbetter guard")}, "rel")
+    assert (backport.record()[0], backport.missing()) == ("landed", [])
