@@ -77,6 +77,8 @@ class Repository {
   [[nodiscard]] std::optional<CommitId> find_commit(const std::string& revision);
   // The same, but none is an input error that names the revision.
   [[nodiscard]] CommitId resolve(const std::string& revision);
+  // Without fetching it. False for an empty id.
+  [[nodiscard]] bool has_commit(const CommitId& id);
   [[nodiscard]] Commit commit(const CommitId& id);
   // Nothing unless the commit holds a regular file there.
   [[nodiscard]] std::optional<std::string> read_file(const CommitId& commit, std::string_view path);

@@ -63,6 +63,8 @@ std::vector<CommitId> Repository::rev_list(const Args& options,
   return {lines.begin(), lines.end()};
 }
 
+bool Repository::has_commit(const CommitId& id) { return objects().find_at_hand(id).has_value(); }
+
 std::vector<CommitId> Repository::ancestors(const CommitId& commit, std::size_t limit) {
   return rev_list({"--first-parent", fmt::format("--max-count={}", limit)}, {commit});
 }

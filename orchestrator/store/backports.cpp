@@ -18,6 +18,14 @@ std::int64_t save_change(Database& database, const std::string& repository, cons
       .value();
 }
 
+void forget_undone_pull(Database& database, std::int64_t change, const std::string& onto) {
+  const auto id = database.integer(R"(
+      UPDATE backports SET pull_request_url = NULL
+      WHERE change_id = ? AND onto = ? AND status = BackportStatus::kUndone RETURNING id)",
+                                   change, onto);
+  if (id) database.execute("DELETE FROM publications WHERE backport_id = ?", *id);
+}
+
 void save_backport_details(Database& database, std::int64_t id, const Backport& backport) {
   database.execute("DELETE FROM backport_commits WHERE backport_id = ?", id);
   const auto save = [&](CommitRole role, const std::vector<CommitSummary>& commits) {
@@ -111,6 +119,10 @@ void save_batch_settings(Database& database, std::int64_t id, const BatchSetting
 std::int64_t save_backport(Database& database, const std::string& repository,
                            const Backport& backport, const std::string& requested_by) {
   Transaction transaction(database);
+  const std::int64_t change = save_change(database, repository, backport.change);
+  // The pull request that landed what was undone says nothing of a new try.
+  if (backport.status != BackportStatus::kPresent)
+    forget_undone_pull(database, change, backport.onto);
   // A request that was open and is present now has landed, and keeps its evidence.
   const std::int64_t id = database
                               .integer(R"(
@@ -128,8 +140,7 @@ std::int64_t save_backport(Database& database, const std::string& repository,
                    run_id, NULL),
       updated_at = ?8
     RETURNING id)",
-                                       save_change(database, repository, backport.change),
-                                       backport.onto, backport.status, backport.base,
+                                       change, backport.onto, backport.status, backport.base,
                                        backport.branch, backport.commit, requested_by, now())
                               .value();
   save_backport_details(database, id, backport);

@@ -16,7 +16,7 @@ namespace regraft::store {
 enum class CommitRole { kSource = 0, kPrerequisite = 1, kFollowUp = 2, kRevert = 3 };  // Stored.
 
 // Replaces what was known of this change on this branch, and returns its id. The run is forgotten
-// when the commits change; the pull request is not.
+// when the commits change; the pull request only when it was undone.
 std::int64_t save_backport(Database& database, const std::string& repository,
                            const Backport& backport, const std::string& requested_by);
 // Nothing changes unless the record is still at `commit`, which the run is of.

@@ -179,8 +179,9 @@ def test_a_merged_pull_request_is_not_undone_by_a_clone_that_lags(box, hub, serv
     box.git("clone", "-q", hub.bare, clone)
     box.git("-C", clone, "remote", "set-url", "origin", hub.clone_url)
     [pull] = hub.backports()
-    hub.work.git("fetch", "-q", hub.bare, f"{pull.head}:{pull.head}")
-    hub.merge(pull)
+    pull.merge_commit = hub.work.commit(f"Fix (#{pull.number})", {"value.txt": "two\n"}, "rel")
+    hub.push("rel")
+    hub.close(pull)
     service.settle()
 
     def status():
@@ -188,10 +189,12 @@ def test_a_merged_pull_request_is_not_undone_by_a_clone_that_lags(box, hub, serv
         return change["backports"][0]["status"]
 
     assert status() == "landed"
-    hub.work.git("fetch", "-q", hub.bare, "+rel:rel")
     hub.work.commit("Take it out", {"value.txt": "one\n"}, "rel")
     box.git("-C", clone, "fetch", "-q", hub.work.path, "+rel:refs/remotes/origin/rel")
     assert status() == "undone"
+
+    service.regraft("-C", clone, "backport", "#1", "--onto", "rel", "--no-verify").expect()
+    assert service.query("SELECT * FROM publications") == []
 
 
 def test_a_pass_against_another_branch_is_not_the_backports(hub, service):

@@ -1,5 +1,8 @@
 """Whether a branch or its target still holds a pick is read from the files, not from messages."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 from support.repo import Repo, numbered
 from support.sandbox import CONFLICT, REGRESSION
@@ -15,6 +18,9 @@ FIXES = {
     "file": {"new.c": "new\n"},
     "binary": {"data.bin": b"\0new"},
 }
+DATABASE = ".git/regraft/regraft.db"
+BETTER = {"a.c": numbered("a", l7="a 7\nbetter guard")}
+BESIDE = {"a.c": numbered("a", l7="a 7\ncomment")}
 
 
 @pytest.fixture
@@ -101,7 +107,7 @@ def test_an_edit_beside_the_reverted_lines_is_no_mend(repo, kind, steps):
 
 
 def test_picks_that_build_on_each_other_are_lost_together(repo):
-    backport = Backport(repo, FIXES["addition"], {"a.c": numbered("a", l7="a 7\nbetter guard")})
+    backport = Backport(repo, FIXES["addition"], BETTER)
     repo.commit("Tidy", OLD | {"other.c": "x\n"}, backport.branch)
     backport.assert_lost(backport.fixes[0])
 
@@ -189,11 +195,11 @@ def test_dropping_is_not_advised_for_a_culprit_that_was_added_by_hand(repo):
     assert "added to the branch by hand" in said and "--drop-culprits" not in said
 
 
-def test_a_pass_is_forgotten_when_a_revert_is_merged_unseen(repo):
+def test_a_revert_that_is_merged_unseen_undoes_the_backport(repo):
     backport = Backport(repo, FIXES["edit"], FIXES["file"], options=BATCH)
     backport.git("revert HEAD")
     backport.merge()
-    assert backport.record() == ("picked", None)
+    assert backport.record() == ("undone", None)
     assert backport.missing() == backport.fixes[1:]
 
 
@@ -254,9 +260,133 @@ def test_a_merge_that_is_reset_away_is_open_again(repo):
     assert (backport.record(), backport.missing()) == (("picked", "passed"), backport.fixes)
 
 
-def test_later_work_on_its_lines_does_not_undo_a_landing(repo):
+@pytest.mark.parametrize(
+    "later",
+    [BETTER, OLD | {"b.c": "  guard\n"}, {"a.c": None, "b.c": "Rewritten\n"}],
+    ids=["edited", "moved", "rewritten"],
+)
+def test_later_work_on_its_lines_does_not_undo_a_landing(repo, later):
     backport = Backport(repo, FIXES["addition"])
     backport.merge()
     assert backport.record()[0] == "landed"
-    repo.commit("Build on it", {"a.c": numbered("a", l7="a 7\nbetter guard")}, "rel")
+    repo.commit("Build on it", later, "rel")
     assert (backport.record()[0], backport.missing()) == ("landed", [])
+
+
+def test_an_edit_of_the_same_place_does_not_hide_a_revert_on_the_target(repo):
+    backport = Backport(repo, FIXES["addition"])
+    backport.merge()
+    assert backport.record()[0] == "landed"
+    repo.commit("Tidy", OLD, "rel")
+    repo.commit("Other", BESIDE, "rel")
+    assert [backport.record()[0] for _ in range(2)] == ["undone", "undone"]
+    backport.ask().expect(CONFLICT)
+
+
+def test_a_squash_that_is_reverted_is_no_reset(repo):
+    backport = Backport(repo, FIXES["edit"])
+    repo.commit("Squashed", FIXES["edit"], "rel")
+    assert backport.record()[0] == "landed"
+    backport.git("revert HEAD", on="rel")
+    assert backport.record()[0] == "undone"
+
+
+def test_a_landing_that_both_trunk_and_the_target_took_back_is_reverted(repo):
+    backport = Backport(repo, FIXES["edit"])
+    backport.merge()
+    assert backport.record()[0] == "landed"
+    backport.git("revert -m1 HEAD", on="rel")
+    backport.git("revert HEAD", on="main")
+    assert (backport.record()[0], backport.missing()) == ("reverted", [])
+
+
+class TestASquashedBatchWhosePicksOverlap:
+    @pytest.fixture
+    def backport(self, repo):
+        better = {"a.c": numbered("a", l7="better")}
+        backport = Backport(repo, FIXES["edit"], better, FIXES["file"], options=BATCH)
+        repo.commit("Squashed", better | FIXES["file"], "rel")
+        assert backport.record()[0] == "landed"
+        return backport
+
+    def test_it_loses_only_what_was_taken_out(self, repo, backport):
+        repo.commit("Tidy", {"new.c": None}, "rel")
+        assert [backport.missing() for _ in range(2)] == [backport.fixes[2:]] * 2
+        (batch,) = backport.change_batch().json()["backports"]
+        assert [item["status"] for item in batch["changes"]] == ["landed", "present", "picked"]
+
+    def test_it_can_lose_an_earlier_round(self, repo, backport):
+        backport.change_batch(repo.commit("More", {"more.c": "x\n"})).expect()
+        backport.merge()
+        assert backport.record()[0] == "landed"
+        repo.commit("Tidy", OLD, "rel")
+        assert backport.record()[0] == "undone"
+        assert backport.fixes[0] in backport.missing()
+
+
+def test_a_record_without_items_loses_its_pick_too(repo):
+    backport = Backport(repo, FIXES["edit"])
+    with closing(sqlite3.connect(repo.path / DATABASE)) as database, database:
+        database.execute("DELETE FROM backport_items")  # As schema 5 has it.
+    repo.commit("Bump", {"VERSION": "2\n"}, backport.branch)
+    repo.regraft("verify", backport.branch, "--base", "rel").expect()
+    assert backport.record() == ("picked", "passed")
+    repo.commit("Tidy", OLD, backport.branch)
+    backport.assert_lost(backport.fixes[0])
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("edit", {"a.c": numbered("a", l7="better")}), ("addition", BETTER)]
+)
+def test_a_fix_goes_with_the_one_that_it_builds_on(repo, first, second):
+    backport = Backport(repo, FIXES[first], second, options=BATCH)
+    backport.merge()
+    backport.git("revert -m1 HEAD", on="rel")
+    assert (backport.record()[0], backport.missing()) == ("undone", backport.fixes)
+    repo.regraft("backport", backport.fixes[1], "--onto", "rel").expect(CONFLICT)
+
+
+def test_a_pick_that_deletes_a_landed_fixs_lines_does_not_undo_it(repo):
+    backport = Backport(repo, FIXES["addition"])
+    backport.merge()
+    Backport(repo, {"a.c": numbered("a").replace("a 7\na 8\n", "")}).merge()
+    changes = repo.regraft("status").json()["changes"]
+    assert [change["backports"][0]["status"] for change in changes] == ["landed", "landed"]
+    assert backport.ask().json()["backports"][0]["status"] == "present"
+
+
+def test_a_merge_into_the_target_that_leaves_the_fix_out_is_no_landing(repo):
+    backport = Backport(repo, FIXES["addition"])
+    repo.commit("Other", BESIDE, "rel")
+    backport.git(f"merge -q -X ours {backport.branch}", on="rel")
+    assert (backport.record()[0], backport.missing()) == ("undone", backport.fixes)
+    backport.ask().expect(CONFLICT)
+
+
+def test_a_merge_from_the_target_that_leaves_the_fix_out_loses_the_pick(repo):
+    backport = Backport(repo, FIXES["addition"])
+    repo.commit("Other", BESIDE, "rel")
+    backport.git("merge -q -X theirs rel")
+    backport.ask().expect(CONFLICT)
+
+
+def test_a_batch_is_undone_for_good_if_what_was_present_went_before_it_landed(repo):
+    repo.commit("Theirs", FIXES["file"], "rel")
+    backport = Backport(repo, FIXES["edit"], FIXES["file"], options=BATCH)
+    backport.git("revert HEAD", on="rel")
+    backport.merge()
+    assert [backport.record()[0] for _ in range(3)] == ["undone"] * 3
+
+
+def test_a_rebase_may_drop_a_pick_that_the_target_has_gained(repo):
+    backport = Backport(repo, FIXES["edit"], FIXES["file"])
+    repo.commit("The same", FIXES["file"], "rel")
+    backport.git("rebase -q rel")
+    repo.regraft("verify", backport.branch, "--base", "rel").expect()
+    assert backport.record() == ("picked", "passed")
+
+
+def test_a_refusal_says_when_the_origin_line_is_missing(repo):
+    backport = Backport(repo, FIXES["edit"])
+    backport.git("commit -q --amend -m Reworded")
+    assert "or its origin line" in backport.ask().error()

@@ -34,13 +34,8 @@ class BatchPlanner {
         request_(request),
         decisions_(std::move(decisions)),
         search_time_(request.search_budget) {
-    if (members_.before && has_landed(target, *members_.before)) {
-      for (const BackportItem& item : members_.before->backport.items) {
-        if (item.is_taken()) landed_.insert(item.commit.id);
-      }
-    }
+    if (members_.before) landed_ = landed_items(target, *members_.before);
     for (const BackportItem& item : members_.items) {
-      if (item.status == ItemStatus::kLanded) landed_.insert(item.commit.id);
       if (item.status != ItemStatus::kSkipped) continue;
       // It may since have arrived another way.
       if (!target.holds(target.history().at(item.commit.id)))

@@ -62,7 +62,7 @@ std::string remove_branch(git::Repository& repository, const Backport& backport)
   const BranchState branch = state_of_branch(repository, backport);
   if (branch.tip.empty()) return "";
   if (!branch.untouched())
-    return branch.name + " holds commits that Regraft did not make, so it stays";
+    return branch.name + " holds commits that Regraft did not make, so it stays, with its picks";
   if (git::is_checked_out(repository, branch.name))
     return branch.name + " is checked out, so it stays";
   git::delete_refs(repository, {"refs/heads/" + branch.name, std::string(kMadeRefs) + branch.name,

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "flow/backport/branch.hpp"
 #include "git/commit_writer.hpp"
+#include "git/history/picks.hpp"
 #include "git/history/standing.hpp"
 #include "git/trailers.hpp"
 
@@ -31,14 +32,17 @@ git::MendedBranch as_mended(git::Picker& picker, const CommitId& tip, const Comm
   return {picker, tip, target, git::read_picks(picker.repository(), made, target)};
 }
 
-// The first source that neither the target nor the branch holds. If there is none, the backport is
-// warned of each pick that has lost a part.
-std::optional<CommitId> find_lacking(git::MendedBranch& mended, const std::string& name,
-                                     Backport& backport) {
+// Names the first source that neither the target nor the branch holds. If there is none, the
+// backport is warned of each pick that has lost a part.
+std::optional<std::string> find_lacking(git::MendedBranch& mended, const std::string& name,
+                                        Backport& backport) {
   std::vector<std::string> warnings;
   for (const CommitSummary& source : backport.sources) {
     if (std::ranges::count(backport.present, source.id, &Match::source) > 0) continue;
-    if (!mended.holds(source.id)) return source.id;
+    if (!mended.holds(source.id)) {
+      return fmt::format("{} ({}){}", short_id(source.id), source.subject,
+                         mended.has_origin_line(source.id) ? "" : " or its origin line");
+    }
     if (const std::string file = mended.file_cut_from(source.id); !file.empty()) {
       warnings.push_back(fmt::format("{} takes back or replaces a part of {}, in {}", name,
                                      short_id(source.id), file));
@@ -94,7 +98,7 @@ bool keep_existing(git::Repository& repository, const BranchState& branch, Backp
   const char* why = has_own_work ? "holds commits that Regraft did not make" : "is checked out";
   git::Picker picker(repository);
   git::MendedBranch mended = as_mended(picker, branch.tip, branch.made, backport.base);
-  const std::optional<CommitId> lacking = find_lacking(mended, branch.name, backport);
+  const std::optional<std::string> lacking = find_lacking(mended, branch.name, backport);
   if (!lacking) {
     backport.warnings.push_back(fmt::format("{} {}, so it is left as it is", branch.name, why));
     if (!is_clean) backport.prerequisites = {};
@@ -104,7 +108,7 @@ bool keep_existing(git::Repository& repository, const BranchState& branch, Backp
   if (!is_clean) return false;
   throw input_error(
       "the branch {} {}, and lacks part of this backport, {}: rename it and ask again", branch.name,
-      why, commit_name(repository, *lacking));
+      why, *lacking);
 }
 
 // Writes only the steps from the first that differs from the branch's, so that a batch which grows
@@ -152,13 +156,13 @@ void adopt_rewritten(git::Picker& picker, const BranchState& branch, Backport& b
     return !source.empty() && std::ranges::count(batch.sources, source, &CommitSummary::id) == 0 &&
            mended.holds(source);
   };
-  const std::optional<CommitId> lacking = find_lacking(mended, branch.name, batch);
+  const std::optional<std::string> lacking = find_lacking(mended, branch.name, batch);
   if (lacking ||
       std::ranges::any_of(picked_sources(repository, branch.tip, batch.base), is_unwanted)) {
     throw input_error(
         "the branch {} was rewritten by hand{}, so changes cannot be added or dropped: rename it "
         "and ask again",
-        branch.name, lacking ? " and lacks " + commit_name(repository, *lacking) : "");
+        branch.name, lacking ? " and lacks " + *lacking : "");
   }
   batch.warnings.push_back(branch.name + " was rewritten by hand, so it is left as it is");
   adopt_branch(repository, branch, batch);
@@ -234,7 +238,7 @@ std::string finish_batch(git::Repository& repository, BackportPlan& plan) {
     if (const auto lacking = find_lacking(mended, branch.name, backport)) {
       throw input_error(
           "the branch {} reverts its pick of {}: --drop that change, or take the revert off",
-          branch.name, commit_name(repository, *lacking));
+          branch.name, *lacking);
     }
   }
   backport.tree = repository.commit(backport.commit).tree;

@@ -49,6 +49,12 @@ class RequestCheck {
     return ItemStatus::kConflict;
   }
 
+  bool is_reverted_on_trunk(const CommitId& id) {
+    const git::Entry* commit = target_.history().find(id);
+    return commit != nullptr &&
+           git::fate_of(target_.history(), target_.picker(), *commit).current == nullptr;
+  }
+
  private:
   bool has_moved(const std::string& path) {
     git::ObjectStore& objects = repository_.objects();
@@ -94,22 +100,26 @@ bool is_source(const Backport& request, const CommitId& id) {
   return std::ranges::count(request.sources, id, &CommitSummary::id) > 0;
 }
 
-// The status of one that had arrived, given that the target lacks some of it. A merge that was
-// reset away can be made again.
-BackportStatus status_after_loss(Target& target, const store::StoredBackport& stored) {
-  const bool was_reset =
-      stored.backport.status == BackportStatus::kLanded && !stored.backport.commit.empty() &&
-      !has_left_a_trace(target.picker().repository(), stored, target.branch().commit);
-  return was_reset ? BackportStatus::kPicked : BackportStatus::kUndone;
+bool had_arrived(const Backport& request) {
+  return request.has_arrived() || request.status == BackportStatus::kUndone;
 }
 
 }  // namespace
 
-std::vector<store::StoredBackport> unsettled_requests(git::Picker& picker,
+std::vector<store::StoredBackport> unsettled_requests(Progress& progress, git::Picker& picker,
                                                       std::vector<store::StoredBackport> requests,
                                                       const CommitId& tip) {
   std::erase_if(requests, [&](const store::StoredBackport& stored) {
-    return !stored.backport.is_open() && lost_sources(picker, stored, tip).empty();
+    const Backport& request = stored.backport;
+    if (request.is_open()) return false;
+    try {
+      return !request.has_arrived() || lost_sources(picker, stored, tip).commits.empty();
+    } catch (const Error& error) {  // A partial clone that cannot fetch the files.
+      if (error.kind() == Error::Kind::kCancelled) throw;
+      progress.warn(fmt::format("cannot tell whether {} still holds {}: {}", request.onto,
+                                request.change.key, error.what()));
+      return true;
+    }
   });
   return requests;
 }
@@ -120,7 +130,8 @@ std::vector<CommitId> known_sources(git::Repository& repository,
   for (const store::StoredBackport& request : requests) {
     std::ranges::copy(ids_of(request.backport.sources), std::back_inserter(commits));
     for (const BackportItem& item : request.backport.items) {
-      if (item.is_left_out()) commits.push_back(item.source());
+      if (item.is_left_out() || item.status == ItemStatus::kLanded)
+        commits.push_back(item.source());
     }
   }
   std::ranges::sort(commits);
@@ -130,10 +141,20 @@ std::vector<CommitId> known_sources(git::Repository& repository,
   return commits;
 }
 
-bool has_landed(Target& target, const store::StoredBackport& stored) {
-  return stored.backport.status == BackportStatus::kLanded
-             ? state_of_request(target, stored).status == BackportStatus::kLanded
-             : RequestCheck(target, stored.backport).branch_has_landed();
+std::set<CommitId> landed_items(Target& target, const store::StoredBackport& stored) {
+  const Backport& request = stored.backport;
+  const bool is_in = had_arrived(request) || RequestCheck(target, request).branch_has_landed();
+  std::vector<CommitId> lost;
+  if (had_arrived(request))
+    lost = lost_sources(target.picker(), stored, target.branch().commit).commits;
+  std::set<CommitId> landed;
+  for (const BackportItem& item : request.items) {
+    if ((item.status == ItemStatus::kLanded || (is_in && item.is_taken())) &&
+        std::ranges::count(lost, item.source()) == 0) {
+      landed.insert(item.commit.id);
+    }
+  }
+  return landed;
 }
 
 RequestState state_of_request(Target& target, const store::StoredBackport& stored) {
@@ -153,17 +174,32 @@ RequestState state_of_request(Target& target, const store::StoredBackport& store
     if (found == ItemStatus::kWontFix) state.status = BackportStatus::kWontFix;
     if (found == ItemStatus::kReverted) state.status = BackportStatus::kReverted;
   };
-  if (request.has_arrived()) {
-    for (const CommitId& id : lost_sources(target.picker(), stored, target.branch().commit)) {
-      if (const git::Entry* commit = target.history().find(id))
-        check.look_for(*commit, true, state);
+  const auto find_lost = [&] {
+    return lost_sources(target.picker(), stored, target.branch().commit);
+  };
+  const auto look_for = [&](const CommitId& id, bool was_there) {
+    const git::Entry* commit = target.history().find(id);
+    note(commit == nullptr ? ItemStatus::kConflict : check.look_for(*commit, was_there, state));
+  };
+  BackportStatus while_open = request.status;
+  if (had_arrived(request) || check.branch_has_landed()) {
+    if (request.has_arrived()) state.status = request.status;
+    const LostSources lost = find_lost();
+    for (const CommitId& id : lost.commits) {
+      look_for(id, true);  // This takes what went from trunk too for present.
+      if (check.is_reverted_on_trunk(id)) note(ItemStatus::kReverted);
     }
-    state.status = state.lacking.empty() ? request.status : status_after_loss(target, stored);
-  } else if (!check.branch_has_landed()) {
-    for (const CommitSummary& source : request.sources) {
-      const git::Entry* commit = target.history().find(source.id);
-      note(commit == nullptr ? ItemStatus::kConflict
-                             : check.look_for(*commit, was_present(source.id), state));
+    // A merge that was reset away can be made again.
+    const bool was_reset =
+        !lost.was_reverted && request.status == BackportStatus::kLanded && !request.commit.empty();
+    if (is_open) while_open = was_reset ? BackportStatus::kPicked : BackportStatus::kUndone;
+  } else {
+    for (const CommitSummary& source : request.sources) look_for(source.id, was_present(source.id));
+    // Merging its branch again would bring nothing.
+    const git::Entry* head =
+        request.commit.empty() ? nullptr : target.history().find(request.commit);
+    if (is_open && head != nullptr && head->on_branch && find_lost().was_reverted) {
+      while_open = BackportStatus::kUndone;
     }
   }
   // What a branch went without is looked for even after the branch has landed.
@@ -177,7 +213,7 @@ RequestState state_of_request(Target& target, const store::StoredBackport& store
     item.status = found;
     item.reason.clear();
   }
-  if (is_open) state.status = request.status;
+  if (is_open) state.status = while_open;
   return state;
 }
 

@@ -1,6 +1,7 @@
 // Checking whether the backports that were asked for have landed.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "flow/backport/target.hpp"
@@ -9,14 +10,16 @@ namespace regraft::flow {
 
 // Those that are open, and those of which `tip`, the target's, may have lost something.
 [[nodiscard]] std::vector<store::StoredBackport> unsettled_requests(
-    git::Picker& picker, std::vector<store::StoredBackport> requests, const CommitId& tip);
+    Progress& progress, git::Picker& picker, std::vector<store::StoredBackport> requests,
+    const CommitId& tip);
 
 // The sources of these that the repository has, for a Target's history.
 [[nodiscard]] std::vector<CommitId> known_sources(
     git::Repository& repository, const std::vector<store::StoredBackport>& requests);
 
-// Whether the target has all that the request's branch changes, however it was merged.
-[[nodiscard]] bool has_landed(Target& target, const store::StoredBackport& stored);
+// Of a batch's commits, those that reached the target with its branch, however that was merged,
+// and have not been undone.
+[[nodiscard]] std::set<CommitId> landed_items(Target& target, const store::StoredBackport& stored);
 
 struct RequestState {
   BackportStatus status;

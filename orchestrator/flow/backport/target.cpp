@@ -37,7 +37,7 @@ Target::Target(const Clone& clone, store::LazyDatabase& store, git::Picker& pick
       history_(log_of_both(clone.repository, trunk_tips(trunk, commits), branch_.commit, reach),
                {trunk_tips(trunk, commits), branch_.commit, hosted_names(clone),
                 project_wordings(clone)}),
-      judge_(history_, picker, trunk.commit) {
+      judge_(history_, picker, trunk.commit, branch_.commit) {
   if (store.find() != nullptr) {
     marks_ = store::load_marks(store.open(), clone.name, branch_.name);
   }

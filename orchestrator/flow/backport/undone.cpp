@@ -1,69 +1,77 @@
 #include "flow/backport/undone.hpp"
 
-#include "git/history/edits.hpp"
+#include <algorithm>
+
+#include "git/history/picks.hpp"
 #include "git/history/standing.hpp"
-#include "git/object_store.hpp"
 
 namespace regraft::flow {
 namespace {
 
-std::vector<CommitId> sources_undone_in(git::Picker& picker, const Backport& backport,
-                                        const git::ObjectId& tree) {
-  git::Repository& repository = picker.repository();
-  git::ObjectStore& objects = repository.objects();
-  const auto is_at_hand = [&](const CommitId& id) {
-    return !id.empty() && objects.find_at_hand(id);
-  };
-  // This settles most, with no run of git.
-  std::vector<CommitId> sources = ids_of(backport.sources);
-  std::erase_if(sources, [&](const CommitId& id) {
-    return !is_at_hand(id) ||
-           git::Edits(objects, picker.changes(repository.commit(id))).are_all_in(tree);
-  });
-  if (sources.empty()) return sources;
+class LossCheck {
+ public:
+  LossCheck(git::Picker& picker, const Backport& backport, const CommitId& tip)
+      : picker_(picker), repository_(picker.repository()), backport_(backport), tip_(tip) {}
 
-  git::Commit whole;
-  if (is_at_hand(backport.commit) && is_at_hand(backport.base)) {
-    whole = repository.commit(backport.commit);
-    whole.parents = {backport.base};
-    if (git::is_undone_in(picker, whole, tree)) return sources;
+  git::Loss loss_of(const CommitId& source) {
+    if (!repository_.has_commit(source) || !repository_.has_commit(backport_.base)) {
+      return git::Loss::kNone;
+    }
+    const git::Commit original = repository_.commit(source);
+    if (git::is_plainly_in(picker_, original, repository_.commit(tip_).tree))
+      return git::Loss::kNone;
+    const std::optional<git::Commit> change = as_it_arrived(original);
+    return change ? git::loss_since(picker_, *change, backport_.base, tip_) : git::Loss::kNone;
   }
-  const git::Picks picks = git::read_picks(repository, backport.commit, backport.base);
-  std::erase_if(sources, [&](const CommitId& id) {
-    const auto pick = picks.by_source.find(id);
-    if (pick == picks.by_source.end())
-      return !git::is_undone_in(picker, repository.commit(id), tree);
-    // A later pick, or a mend, may have replaced it before it landed.
-    return !git::is_undone_in(picker, pick->second, tree) ||
-           git::is_undone_in(picker, pick->second, whole.tree);
-  });
-  return sources;
-}
+
+ private:
+  // Nothing for one that counted as present although none of its lines were.
+  std::optional<git::Commit> as_it_arrived(const git::Commit& source) {
+    if (!picks_) picks_ = git::read_picks(repository_, backport_.commit, backport_.base);
+    const auto pick = picks_->by_source.find(source.id);
+    if (pick == picks_->by_source.end()) {
+      const auto item = std::ranges::find(backport_.items, source.id, &BackportItem::source);
+      const bool was_there =
+          item != backport_.items.end() &&
+          (item->status == ItemStatus::kPresent || item->status == ItemStatus::kLanded);
+      if (was_there &&
+          git::is_undone_in(picker_, source, repository_.commit(backport_.base).tree)) {
+        return std::nullopt;
+      }
+      return source;
+    }
+    git::Commit whole = repository_.commit(backport_.commit);
+    whole.parents = {backport_.base};
+    // A later pick, or a mend, may have replaced it. It then stands or falls with the whole branch.
+    return git::is_plainly_in(picker_, pick->second, whole.tree) ? pick->second : whole;
+  }
+
+  git::Picker& picker_;
+  git::Repository& repository_;
+  const Backport& backport_;
+  const CommitId& tip_;
+  std::optional<git::Picks> picks_;  // Reading them costs a run of git.
+};
 
 }  // namespace
 
-std::vector<CommitId> lost_sources(git::Picker& picker, const store::StoredBackport& request,
-                                   const CommitId& tip) {
-  if (!request.backport.has_arrived()) return {};
-  git::Repository& repository = picker.repository();
-  std::vector<CommitId> lost =
-      sources_undone_in(picker, request.backport, repository.commit(tip).tree);
-  if (!lost.empty() && request.pull_request != 0 && !has_left_a_trace(repository, request, tip)) {
-    return {};
+LostSources lost_sources(git::Picker& picker, const store::StoredBackport& request,
+                         const CommitId& tip) {
+  const Backport& backport = request.backport;
+  std::vector<CommitId> sources = ids_of(backport.sources);
+  for (const BackportItem& item : backport.items) {  // A batch's earlier rounds.
+    if (item.status == ItemStatus::kLanded) sources.push_back(item.source());
+  }
+  const bool may_lag = request.pull_request != 0 && backport.has_arrived();
+  LossCheck check(picker, backport, tip);
+  LostSources lost;
+  for (const CommitId& source : sources) {
+    const git::Loss loss = check.loss_of(source);
+    if (loss == git::Loss::kNone || (loss == git::Loss::kAbsent && may_lag)) continue;
+    lost.commits.push_back(source);
+    lost.was_reverted |= loss == git::Loss::kReverted;
   }
   return lost;
-}
-
-bool has_left_a_trace(git::Repository& repository, const store::StoredBackport& request,
-                      const CommitId& tip) {
-  const Backport& backport = request.backport;
-  if (!repository.objects().find_at_hand(backport.base)) return false;
-  git::Args names = {"--max-count=1", "--extended-regexp"};
-  if (request.pull_request != 0) {
-    names.push_back(fmt::format("--grep=#{}([^0-9]|$)", request.pull_request));
-  }
-  for (const CommitSummary& source : backport.sources) names.push_back("--grep=" + source.id);
-  return !repository.rev_list(names, {tip, "^" + backport.base}).empty();
 }
 
 }  // namespace regraft::flow

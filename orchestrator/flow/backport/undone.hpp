@@ -8,14 +8,14 @@
 
 namespace regraft::flow {
 
-// The sources of which nothing is left at `tip`, for a request that has landed or was present. A
-// clone that has yet to fetch the merge of its pull request has lost none.
-[[nodiscard]] std::vector<CommitId> lost_sources(git::Picker& picker,
-                                                 const store::StoredBackport& request,
-                                                 const CommitId& tip);
+struct LostSources {
+  std::vector<CommitId> commits{};
+  bool was_reverted = false;  // A commit took one out. Otherwise the target's history lacks them.
+};
 
-// Whether the target's history since the request names one of its sources, or its pull request.
-[[nodiscard]] bool has_left_a_trace(git::Repository& repository,
-                                    const store::StoredBackport& request, const CommitId& tip);
+// Of a request that the target once had: the sources of which nothing is left at
+// `tip`. A clone that has yet to fetch the merge of its pull request has lost none.
+[[nodiscard]] LostSources lost_sources(git::Picker& picker, const store::StoredBackport& request,
+                                       const CommitId& tip);
 
 }  // namespace regraft::flow

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "git/history/picks.hpp"
 #include "git/history/standing.hpp"
 #include "git/object_store.hpp"
 #include "store/backport_runs.hpp"
@@ -30,13 +31,18 @@ bool holds_each_pick(git::Picker& picker, const Backport& backport, const Commit
   }
   git::Picks recorded = git::read_picks(repository, backport.commit, backport.base);
   const bool builds_on_it = continues(repository, backport, tip);
-  // An older record does not say which of its sources the target had already.
-  if (builds_on_it) {
-    std::erase_if(picks, [&](const CommitId& id) { return !recorded.by_source.contains(id); });
-  }
+  if (picks.empty()) return builds_on_it;
+  // A rebase drops what the target has gained, and an older record lists what it had all along.
+  std::erase_if(picks, [&](const CommitId& id) {
+    const auto pick = recorded.by_source.find(id);
+    return pick == recorded.by_source.end()
+               ? builds_on_it
+               : !builds_on_it &&
+                     git::is_plainly_in(picker, pick->second, repository.commit(fork).tree) &&
+                     git::is_plainly_in(picker, pick->second, repository.commit(tip).tree);
+  });
   git::MendedBranch mended(picker, tip, builds_on_it ? backport.base : fork, std::move(recorded));
-  return (builds_on_it || !picks.empty()) &&
-         std::ranges::all_of(picks, [&](const CommitId& id) { return mended.holds(id); });
+  return std::ranges::all_of(picks, [&](const CommitId& id) { return mended.holds(id); });
 }
 
 // For a branch that was merged or emptied before anybody looked.

@@ -140,8 +140,9 @@ MissingReport find_missing(const Clone& clone, store::LazyDatabase& store,
   std::vector<store::StoredBackport> requests;
   git::Picker picker(clone.repository);
   if (whole && has_record) {
-    requests = unsettled_requests(
-        picker, store::backports_onto(store.open(), clone.name, branch.name), branch.commit);
+    requests = unsettled_requests(clone.progress, picker,
+                                  store::backports_onto(store.open(), clone.name, branch.name),
+                                  branch.commit);
   }
 
   std::vector<CommitId> tips = whole ? known_sources(clone.repository, requests) : request.about;

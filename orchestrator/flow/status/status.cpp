@@ -48,7 +48,7 @@ void refresh_requests(const Clone& clone, store::LazyDatabase& store, const std:
   std::vector<store::StoredBackport> requests = load();
   if (follow_local_branches(repository, store.open(), requests, branch->commit)) requests = load();
   git::Picker picker(repository);
-  requests = unsettled_requests(picker, std::move(requests), branch->commit);
+  requests = unsettled_requests(clone.progress, picker, std::move(requests), branch->commit);
   if (requests.empty()) return;
   clone.progress.step("Reading the history of " + onto);
   const std::vector<CommitId> sources = known_sources(repository, requests);

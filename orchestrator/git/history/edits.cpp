@@ -123,24 +123,71 @@ bool Edits::are_all_in(const ObjectId& tree) const {
   });
 }
 
+bool Edits::is_any_in(const ObjectId& tree) const {
+  return std::ranges::any_of(files_, [&](const File& file) {
+    const Object text = text_at_node(objects_, objects_.lookup(tree, file.change.path));
+    return std::ranges::any_of(file.hunks, [&](const Hunk& hunk) {
+      return has_edit(text.bytes, file.before.bytes, file.after.bytes, hunk);
+    });
+  });
+}
+
+bool Edits::are_new_lines_gone(const ObjectId& tree) const {
+  return std::ranges::all_of(files_, [&](const File& file) {
+    const Node node = objects_.lookup(tree, file.change.path);
+    if (file.hunks.empty()) return node == file.change.before;
+    const LineBalance before = telling_lines(file.before.bytes);
+    const LineBalance now = telling_lines(text_at_node(objects_, node).bytes);
+    return std::ranges::none_of(telling_lines(file.after.bytes), [&](const auto& line) {
+      return std::min(line.second, count_in(now, line.first)) > count_in(before, line.first);
+    });
+  });
+}
+
+bool Edits::are_replaced(const ObjectId& before, const ObjectId& after,
+                         const std::vector<ObjectId>& older) const {
+  return std::ranges::any_of(files_, [&](const File& file) {
+    const auto text_in = [&](const ObjectId& tree) {
+      return text_at_node(objects_, objects_.lookup(tree, file.change.path));
+    };
+    if (file.change.before.exists() && !objects_.lookup(after, file.change.path).exists())
+      return true;
+    const Object old_text = text_in(before);
+    const Object new_text = text_in(after);
+    if (!is_diffable(old_text.bytes) || !is_diffable(new_text.bytes)) return false;
+    std::vector<LineBalance> known = {telling_lines(file.before.bytes)};
+    for (const ObjectId& tree : older) known.push_back(telling_lines(text_in(tree).bytes));
+    const LineBalance edited = telling_lines(file.after.bytes);
+    const LineBalance now = telling_lines(new_text.bytes);
+    const auto was_added = [&](const auto& line) {
+      return count_in(edited, line.first) > count_in(known.front(), line.first);
+    };
+    const auto is_new = [&](const auto& line) {
+      return std::ranges::all_of(known, [&](const LineBalance& lines) {
+        return count_in(now, line.first) > count_in(lines, line.first);
+      });
+    };
+    return std::ranges::any_of(diff_lines(old_text.bytes, new_text.bytes), [&](const Hunk& hunk) {
+      return std::ranges::any_of(telling_lines(hunk.before), was_added) &&
+             std::ranges::any_of(telling_lines(hunk.after), is_new);
+    });
+  });
+}
+
 bool Edits::are_old_lines_back(const ObjectId& tree) const {
   bool removed_any = false;
   for (const File& file : files_) {
-    const Node node = objects_.lookup(tree, file.change.path);
-    if (file.hunks.empty() && node != file.change.before) return false;
-    const LineBalance before = telling_lines(file.before.bytes);
+    if (file.hunks.empty()) continue;
+    const Object text = text_at_node(objects_, objects_.lookup(tree, file.change.path));
     const LineBalance after = telling_lines(file.after.bytes);
-    const LineBalance now = telling_lines(text_at_node(objects_, node).bytes);
-    for (const auto& [line, count] : after) {
-      if (std::min(count, count_in(now, line)) > count_in(before, line)) return false;
-    }
-    for (const auto& [line, count] : before) {
+    const LineBalance now = telling_lines(text.bytes);
+    for (const auto& [line, count] : telling_lines(file.before.bytes)) {
       if (count <= count_in(after, line)) continue;
       if (count_in(now, line) < count) return false;
       removed_any = true;
     }
   }
-  return removed_any;
+  return removed_any && are_new_lines_gone(tree);
 }
 
 std::string Edits::first_taken_back(const ObjectId& earlier, const ObjectId& had,

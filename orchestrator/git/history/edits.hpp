@@ -24,6 +24,14 @@ class Edits {
 
   // False where there is none.
   [[nodiscard]] bool are_all_in(const ObjectId& tree) const;
+  [[nodiscard]] bool is_any_in(const ObjectId& tree) const;
+  // True also where they added none.
+  [[nodiscard]] bool are_new_lines_gone(const ObjectId& tree) const;
+  // Whether going from `before` to `after` puts a line of its own where one that they added stood:
+  // one that neither the `older` trees had as often, nor the file before the edits. A file that
+  // goes as a whole has been replaced too, unless they made it.
+  [[nodiscard]] bool are_replaced(const ObjectId& before, const ObjectId& after,
+                                  const std::vector<ObjectId>& older) const;
   // The edits removed lines, which are all back, and every line that they added is gone.
   [[nodiscard]] bool are_old_lines_back(const ObjectId& tree) const;
   // A commit led from `earlier` to `had`, which had the edits in some form. A file in which `tree`

@@ -83,7 +83,8 @@ Presence PresenceJudge::judge_clean(const Match& match, const ObjectId& onto,
 Presence PresenceJudge::judge_conflict(const Match& match, const ObjectId& onto) {
   Repository& repository = picker_.repository();
   const Commit copy = repository.commit(match.copy);
-  if (is_whole_in(picker_, change_between(copy.id, picker_.base_tree(copy)), onto)) {
+  if (is_whole_in(picker_, change_between(copy.id, picker_.base_tree(copy)), onto) ||
+      was_taken_out(copy)) {
     return {.warning = describe_copy(match) + ", but nothing of that commit is left"};
   }
   if (match.copy == match.source) return {match};
@@ -97,6 +98,11 @@ Presence PresenceJudge::judge_conflict(const Match& match, const ObjectId& onto)
     return {match};
   return {.match = match,
           .warning = describe_copy(match) + ", whose diff is quite another: compare them"};
+}
+
+bool PresenceJudge::was_taken_out(const Commit& copy) {
+  if (!fork_) fork_ = picker_.repository().merge_base(trunk_, branch_).value_or(branch_);
+  return loss_since(picker_, copy, *fork_, branch_) == Loss::kReverted;
 }
 
 // Whether the pick, on top of what is left of the copy, makes most of its edits more often than

@@ -16,8 +16,11 @@ struct Presence {
 
 class PresenceJudge {
  public:
-  PresenceJudge(const History& history, Picker& picker, CommitId trunk)
-      : picker_(picker), copies_(history, picker), trunk_(std::move(trunk)) {}
+  PresenceJudge(const History& history, Picker& picker, CommitId trunk, CommitId branch)
+      : picker_(picker),
+        copies_(history, picker),
+        trunk_(std::move(trunk)),
+        branch_(std::move(branch)) {}
 
   [[nodiscard]] CopyFinder& copies() { return copies_; }
   // `merged` is the result of applying the source to the tree `onto`.
@@ -27,11 +30,14 @@ class PresenceJudge {
   [[nodiscard]] Presence judge_clean(const Match& match, const ObjectId& onto,
                                      const ObjectId& tree);
   [[nodiscard]] Presence judge_conflict(const Match& match, const ObjectId& onto);
+  [[nodiscard]] bool was_taken_out(const Commit& copy);
   [[nodiscard]] bool would_repeat(const Match& match, const ObjectId& onto, const ObjectId& tree);
 
   Picker& picker_;
   CopyFinder copies_;
   CommitId trunk_;
+  CommitId branch_;
+  std::optional<CommitId> fork_;  // Of these two, once it is needed.
 };
 
 }  // namespace regraft::git

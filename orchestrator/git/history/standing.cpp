@@ -1,117 +1,150 @@
 #include "git/history/standing.hpp"
 
 #include <algorithm>
-#include <utility>
 
+#include "base/text.hpp"
 #include "git/history/edits.hpp"
 #include "git/history/lineage.hpp"
-#include "git/history/log.hpp"
-#include "git/history/provenance.hpp"
+#include "git/history/message.hpp"
 
 namespace regraft::git {
+namespace {
+
+bool is_as_left(ObjectStore& objects, const FileChange& file, const ObjectId& tree) {
+  return objects.lookup(tree, file.path) == file.after;
+}
+
+// Lines that move are often indented anew.
+LineBalance unspaced(const Patch& patch) {
+  LineBalance lines;
+  for (const auto& [line, count] : patch.balance()) lines[std::string(trim(line))] += count;
+  return lines;
+}
+
+// Follows one change through the commits that touch its files.
+class LossSearch {
+ public:
+  LossSearch(Picker& picker, const Commit& change, const CommitId& base)
+      : picker_(picker),
+        repository_(picker.repository()),
+        change_(change),
+        base_(base),
+        files_(picker.changes(change)),
+        edits_(repository_.objects(), files_) {}
+
+  Loss at(const CommitId& tip) {
+    const ObjectId tree = tree_of(tip);
+    const bool is_undone = is_undone_in(picker_, change_, tree);
+    // Other edits of the same place may hide a revert.
+    if (!is_undone && !has_no_line(tree)) return Loss::kNone;
+    std::vector<std::string> paths;
+    paths.reserve(files_.size());
+    for (const FileChange& file : files_) paths.push_back(file.path);
+    for (const CommitId& id :
+         repository_.rev_list({"--date-order", "--full-history"}, {tip, "^" + base_}, paths)) {
+      const Commit commit = repository_.commit(id);
+      if (!is_undone && is_plainly_in(picker_, change_, commit.tree)) break;
+      if (const std::optional<Loss> loss = done_by(commit)) return *loss;
+    }
+    return is_undone ? Loss::kAbsent : Loss::kNone;
+  }
+
+ private:
+  ObjectId tree_of(const CommitId& id) { return repository_.commit(id).tree; }
+  bool has_no_line(const ObjectId& tree) {
+    return edits_.are_new_lines_gone(tree) && !edits_.is_any_in(tree);
+  }
+
+  // Nothing unless this commit is where the change goes.
+  std::optional<Loss> done_by(const Commit& commit) {
+    for (const CommitId& parent : commit.parents) {
+      if (!repository_.has_commit(parent)) continue;
+      const ObjectId before = tree_of(parent);
+      const auto is_untouched = [&](const FileChange& file) {
+        return repository_.objects().lookup(before, file.path) ==
+               repository_.objects().lookup(commit.tree, file.path);
+      };
+      if (std::ranges::all_of(files_, is_untouched)) continue;
+      const bool had_lines = !has_no_line(before);
+      if (!(had_lines && deletes_lines(commit, before)) && !undoes(commit, before)) continue;
+      if (commit.parents.size() > 1 && only_passes_it_on(commit)) return std::nullopt;
+      const bool was_moved = had_lines && !takes_out(picker_, change_, before, commit.tree);
+      return was_moved ? Loss::kNone : Loss::kReverted;
+    }
+    return std::nullopt;
+  }
+
+  bool undoes(const Commit& commit, const ObjectId& before) {
+    return is_undone_in(picker_, change_, commit.tree) && !is_undone_in(picker_, change_, before);
+  }
+
+  // As when a fix goes with the one that it builds on. A pick that deletes them does as trunk did.
+  bool deletes_lines(const Commit& commit, const ObjectId& before) {
+    if (!has_no_line(commit.tree)) return false;
+    if (!origins_of(commit.message).empty() && reverts_of(commit.message).empty()) return false;
+    std::vector<ObjectId> older = {tree_of(base_)};
+    for (const CommitId& parent : commit.parents) {
+      if (repository_.has_commit(parent)) older.push_back(tree_of(parent));
+    }
+    return !edits_.are_replaced(before, commit.tree, older);
+  }
+
+  // Both sides had the change, so one of their commits is to blame.
+  bool only_passes_it_on(const Commit& merge) {
+    const auto fork = repository_.merge_base(merge.parents[0], merge.parents[1]);
+    return fork && !has_no_line(tree_of(*fork));
+  }
+
+  Picker& picker_;
+  Repository& repository_;
+  const Commit& change_;
+  const CommitId& base_;
+  std::vector<FileChange> files_;
+  Edits edits_;
+};
+
+}  // namespace
+
 bool is_whole_in(Picker& picker, const Commit& change, const ObjectId& tree) {
   const Merged merged = picker.apply(change, tree);
   return merged.clean() && merged.tree == tree;
 }
 
+bool is_plainly_in(Picker& picker, const Commit& change, const ObjectId& tree) {
+  ObjectStore& objects = picker.repository().objects();
+  std::vector<FileChange> files = picker.changes(change);
+  std::erase_if(files, [&](const FileChange& file) { return is_as_left(objects, file, tree); });
+  return files.empty() || Edits(objects, files).are_all_in(tree);
+}
+
 bool is_undone_in(Picker& picker, const Commit& change, const ObjectId& tree) {
   ObjectStore& objects = picker.repository().objects();
   const std::vector<FileChange> files = picker.changes(change);
-  const auto is_as_left = [&](const FileChange& file) {
-    return objects.lookup(tree, file.path) == file.after;
-  };
-  if (std::ranges::any_of(files, is_as_left)) return false;
+  if (std::ranges::any_of(files,
+                          [&](const FileChange& file) { return is_as_left(objects, file, tree); }))
+    return false;
   const Edits edits(objects, files);
-  if (edits.are_all_in(tree)) return false;
+  if (edits.is_any_in(tree)) return false;
   // The merge follows renames, but conflicts with an edit that only touches the old lines.
   return edits.are_old_lines_back(tree) ||
          is_whole_in(picker, change_between(change.id, picker.base_tree(change)), tree);
 }
 
-Picks read_picks(Repository& repository, const CommitId& tip, const CommitId& base) {
-  Picks picks;
-  const auto is_at_hand = [&](const CommitId& id) {
-    return !id.empty() && repository.objects().find_at_hand(id);
-  };
-  if (!is_at_hand(tip) || !is_at_hand(base)) return picks;
-  for (const LoggedCommit& logged : read_log(repository, {tip, "^" + base})) {
-    for (const std::string& origin : origins_of(logged.message)) {
-      const Commit& commit = picks.by_source[CommitId(origin)] = repository.commit(logged.id);
-      picks.tree = commit.tree;
-    }
+bool takes_out(Picker& picker, const Commit& change, const ObjectId& before,
+               const ObjectId& after) {
+  const LineBalance done = unspaced(make_patch(picker.repository().objects(), before, after));
+  int removed_less_kept = 0;
+  for (const auto& [line, count] : unspaced(picker.patch(change))) {
+    if (count <= 0 || !is_telling(line)) continue;
+    const auto found = done.find(line);
+    removed_less_kept += found != done.end() && found->second < 0 ? 1 : -1;
   }
-  return picks;
+  return removed_less_kept >= 0;
 }
 
-MendedBranch::MendedBranch(Picker& picker, CommitId tip, CommitId base, Picks made)
-    : picker_(picker),
-      tip_(std::move(tip)),
-      base_(std::move(base)),
-      made_(std::move(made)),
-      own_(read_picks(picker.repository(), tip_, base_)) {
-  if (own_.by_source.empty()) return;
-  for (CommitId id = tip_;;) {
-    const Commit commit = picker.repository().commit(id);
-    trees_.push_back(commit.tree);
-    const auto is_it = [&](const auto& pick) { return pick.second.id == id; };
-    if (commit.parents.size() != 1 || std::ranges::any_of(own_.by_source, is_it)) break;
-    id = commit.parents.front();
-  }
-}
-
-bool MendedBranch::holds(const CommitId& source) {
-  const auto own = own_.by_source.find(source);
-  if (own == own_.by_source.end() || has_lost(own->second, own_.tree)) return false;
-  // A commit keeps its origin line when its change is amended away.
-  if (const auto made = made_.by_source.find(source); made != made_.by_source.end()) {
-    return made->second.id == own->second.id || !has_lost(made->second, made_.tree);
-  }
-  Repository& repository = picker_.repository();
-  if (!repository.objects().find_at_hand(source)) return true;
-  const Commit original = repository.commit(source);
-  return !has_lost(original, original.tree);
-}
-
-std::string MendedBranch::file_cut_from(const CommitId& source) {
-  const Picks& picks = made_.by_source.contains(source) ? made_ : own_;
-  const auto pick = picks.by_source.find(source);
-  if (pick == picks.by_source.end() || trees_.empty()) return "";
-  const Edits edits(picker_.repository().objects(), picker_.changes(pick->second));
-  const ObjectId earlier = picker_.base_tree(pick->second);
-  const std::string file = edits.first_taken_back(earlier, picks.tree, trees_.front());
-  return file == edits.first_taken_back(earlier, picks.tree, picks.tree) ? "" : file;
-}
-
-// The newest tree that has all of the change or none of it decides, so that an edit after a revert
-// does not pass for a mend. What `had` lacked already was undone by a later pick.
-bool MendedBranch::has_lost(const Commit& change, const ObjectId& had) {
-  ObjectStore& objects = picker_.repository().objects();
-  const std::vector<FileChange> files = picker_.changes(change);
-  const auto agree = [&](const ObjectId& left, const ObjectId& right) {
-    return std::ranges::all_of(files, [&](const FileChange& file) {
-      return objects.lookup(left, file.path) == objects.lookup(right, file.path);
-    });
-  };
-  const ObjectId* judged = nullptr;
-  for (const ObjectId& tree : trees_) {
-    if (tree == had) return false;
-    if (judged != nullptr && agree(*judged, tree)) continue;
-    judged = &tree;
-    if (is_undone_in(picker_, change, tree)) {
-      return !is_undone_in(picker_, change, had) && !was_moved(change, had);
-    }
-    if (is_whole_in(picker_, change, tree)) return false;
-  }
-  return false;
-}
-
-// The branch still has most of its lines, and not just because another pick has the same.
-bool MendedBranch::was_moved(const Commit& change, const ObjectId& had) {
-  Repository& repository = picker_.repository();
-  const ObjectId fork = repository.commit(repository.merge_base(tip_, base_).value_or(base_)).tree;
-  const Patch patch = picker_.patch(change);
-  return likeness(patch, make_patch(repository.objects(), fork, trees_.front())) > kHalfAlike &&
-         likeness(patch, make_patch(repository.objects(), trees_.front(), had)) < kHalfAlike;
+Loss loss_since(Picker& picker, const Commit& change, const CommitId& base, const CommitId& tip) {
+  if (is_plainly_in(picker, change, picker.repository().commit(tip).tree)) return Loss::kNone;
+  return LossSearch(picker, change, base).at(tip);
 }
 
 }  // namespace regraft::git

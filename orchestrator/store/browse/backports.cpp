@@ -23,7 +23,8 @@ void read_backport_details(Database& database, BackportRow& backport) {
   }
   backport.items = load_backport_items(database, backport.id);
   // The files in which it once conflicted are no news after it has been settled.
-  if (backport.status == BackportStatus::kLanded) return;
+  if (backport.status == BackportStatus::kLanded || backport.status == BackportStatus::kUndone)
+    return;
   Query conflicts = database.query(
       "SELECT path, kind FROM backport_conflicts WHERE backport_id = ? ORDER BY path", backport.id);
   while (conflicts.next()) backport.conflicts.push_back({conflicts.text(0), conflicts.text(1)});
