@@ -20,6 +20,7 @@ FIXES = {
 }
 DATABASE = ".git/regraft/regraft.db"
 BETTER = {"a.c": numbered("a", l7="a 7\nbetter guard")}
+AFTER_REMOVAL = {"a.c": numbered("a", l8="other").replace("a 7\n", "")}
 BESIDE = {"a.c": numbered("a", l7="a 7\ncomment")}
 
 
@@ -126,6 +127,7 @@ def test_the_same_line_in_another_pick_does_not_stand_for_a_lost_one(repo):
         ("edit", {"a.c": numbered("a", l7="mended")}),
         ("addition", {"a.c": numbered("a", l7="a 7\nmended guard")}),
         ("addition", {"a.c": numbered("a", l20="a 20\nguard")}),
+        ("removal", AFTER_REMOVAL),
         ("file", {"new.c": None, "src/new.c": "new\n"}),
     ],
 )
@@ -390,3 +392,44 @@ def test_a_refusal_says_when_the_origin_line_is_missing(repo):
     backport = Backport(repo, FIXES["edit"])
     backport.git("commit -q --amend -m Reworded")
     assert "or its origin line" in backport.ask().error()
+
+
+def test_an_edit_beside_a_removal_does_not_undo_it(repo):
+    backport = Backport(repo, FIXES["removal"])
+    backport.merge()
+    assert backport.record()[0] == "landed"
+    repo.commit("Other", AFTER_REMOVAL, "rel")
+    assert backport.record()[0] == "landed"
+    assert backport.ask().json()["backports"][0]["status"] == "present"
+
+
+LOSSES = {
+    "with the same line elsewhere": [
+        {"a.c": numbered("a", l7="a 7\nguard", l20="a 20\nguard")},
+        {"a.c": numbered("a", l20="a 20\nguard")},
+        {"a.c": numbered("a", l7="a 7\ncomment", l20="a 20\nguard")},
+    ],
+    "after indenting": [
+        {"a.c": numbered("a", l7="  a 7\n  guard")},
+        {"a.c": numbered("a", l7="  a 7")},
+    ],
+    "after renaming": [{"a.c": None, "b.c": FIXES["addition"]["a.c"]}, {"b.c": OLD["a.c"]}],
+}
+
+
+@pytest.mark.parametrize("how", LOSSES)
+def test_other_work_does_not_hide_a_loss_on_the_branch(repo, how):
+    backport = Backport(repo, FIXES["addition"])
+    for files in LOSSES[how]:
+        repo.commit("Tidy", files, backport.branch)
+    backport.assert_lost(backport.fixes[0])
+
+
+@pytest.mark.parametrize("how", LOSSES)
+def test_other_work_does_not_hide_a_loss_on_the_target(repo, how):
+    backport = Backport(repo, FIXES["addition"])
+    backport.merge()
+    assert backport.record()[0] == "landed"
+    for files in LOSSES[how]:
+        repo.commit("Tidy", files, "rel")
+    assert (backport.record()[0], backport.missing()) == ("undone", backport.fixes)

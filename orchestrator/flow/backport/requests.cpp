@@ -17,9 +17,9 @@ class RequestCheck {
  public:
   RequestCheck(Target& target, const Backport& request)
       : target_(target), repository_(target.picker().repository()), request_(request) {
-    if (!repository_.objects().find_at_hand(request.base)) return;
+    if (!repository_.has_commit(request.base)) return;
     base_tree_ = repository_.commit(request.base).tree;
-    if (!request.commit.empty() && repository_.objects().find_at_hand(request.commit)) {
+    if (repository_.has_commit(request.commit)) {
       picked_tree_ = repository_.commit(request.commit).tree;
     }
   }
@@ -136,8 +136,7 @@ std::vector<CommitId> known_sources(git::Repository& repository,
   }
   std::ranges::sort(commits);
   commits.erase(std::ranges::unique(commits).begin(), commits.end());
-  std::erase_if(commits,
-                [&](const CommitId& id) { return !repository.objects().find_at_hand(id); });
+  std::erase_if(commits, [&](const CommitId& id) { return !repository.has_commit(id); });
   return commits;
 }
 

@@ -26,8 +26,8 @@ StoredList holders_of(const std::vector<CommitSummary>& commits, StoredList open
 
 bool touches_conflict(git::Repository& repository, const Backport& other, const Backport& stuck) {
   git::ObjectStore& objects = repository.objects();
-  if (other.status != BackportStatus::kPicked || !objects.find_at_hand(other.commit) ||
-      !objects.find_at_hand(other.base)) {
+  if (other.status != BackportStatus::kPicked || !repository.has_commit(other.commit) ||
+      !repository.has_commit(other.base)) {
     return false;
   }
   return std::ranges::any_of(stuck.conflicts, [&](const Conflict& conflict) {

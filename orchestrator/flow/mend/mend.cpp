@@ -5,7 +5,6 @@
 #include "base/text.hpp"
 #include "git/history/picks.hpp"
 #include "git/history/standing.hpp"
-#include "git/object_store.hpp"
 #include "store/backport_runs.hpp"
 
 namespace regraft::flow {
@@ -16,8 +15,7 @@ std::map<std::string, CommitId> local_backport_branches(git::Repository& reposit
 }
 
 bool continues(git::Repository& repository, const Backport& backport, const CommitId& tip) {
-  return repository.objects().find_at_hand(backport.commit) &&
-         repository.is_ancestor(backport.commit, tip);
+  return repository.has_commit(backport.commit) && repository.is_ancestor(backport.commit, tip);
 }
 
 // Whether `tip` is still this backport. `fork` is where it leaves the target.

@@ -30,6 +30,13 @@ LineBalance telling_lines(std::string_view text) {
   return lines;
 }
 
+// The same, whatever their indentation.
+LineBalance bare_lines(std::string_view text) {
+  LineBalance lines;
+  for (const auto& [line, count] : telling_lines(text)) lines[std::string(trim(line))] += count;
+  return lines;
+}
+
 int count_in(const LineBalance& lines, std::string_view line) {
   const auto found = lines.find(line);
   return found == lines.end() ? 0 : found->second;
@@ -132,13 +139,48 @@ bool Edits::is_any_in(const ObjectId& tree) const {
   });
 }
 
+bool Edits::add_lines() const {
+  return std::ranges::any_of(files_, [](const File& file) {
+    const LineBalance before = bare_lines(file.before.bytes);
+    return !file.hunks.empty() &&
+           std::ranges::any_of(bare_lines(file.after.bytes), [&](const auto& line) {
+             return line.second > count_in(before, line.first);
+           });
+  });
+}
+
+bool Edits::are_touched(const ObjectId& before, const ObjectId& after) const {
+  return std::ranges::any_of(files_, [&](const File& file) {
+    const Node old_node = objects_.lookup(before, file.change.path);
+    const Node new_node = objects_.lookup(after, file.change.path);
+    if (old_node == new_node) return false;
+    const Object old_text = text_at_node(objects_, old_node);
+    const Object new_text = text_at_node(objects_, new_node);
+    if (file.hunks.empty() || !is_diffable(old_text.bytes) || !is_diffable(new_text.bytes))
+      return true;
+    LineBalance ours;
+    for (const Hunk& hunk : file.hunks) {
+      ours.merge(bare_lines(hunk.before));
+      ours.merge(bare_lines(hunk.after));
+    }
+    const auto has_ours = [&](std::string_view text) {
+      return std::ranges::any_of(bare_lines(text),
+                                 [&](const auto& line) { return ours.contains(line.first); });
+    };
+    return ours.empty() ||
+           std::ranges::any_of(diff_lines(old_text.bytes, new_text.bytes), [&](const Hunk& hunk) {
+             return has_ours(hunk.before) || has_ours(hunk.after);
+           });
+  });
+}
+
 bool Edits::are_new_lines_gone(const ObjectId& tree) const {
   return std::ranges::all_of(files_, [&](const File& file) {
     const Node node = objects_.lookup(tree, file.change.path);
     if (file.hunks.empty()) return node == file.change.before;
-    const LineBalance before = telling_lines(file.before.bytes);
-    const LineBalance now = telling_lines(text_at_node(objects_, node).bytes);
-    return std::ranges::none_of(telling_lines(file.after.bytes), [&](const auto& line) {
+    const LineBalance before = bare_lines(file.before.bytes);
+    const LineBalance now = bare_lines(text_at_node(objects_, node).bytes);
+    return std::ranges::none_of(bare_lines(file.after.bytes), [&](const auto& line) {
       return std::min(line.second, count_in(now, line.first)) > count_in(before, line.first);
     });
   });
@@ -155,10 +197,10 @@ bool Edits::are_replaced(const ObjectId& before, const ObjectId& after,
     const Object old_text = text_in(before);
     const Object new_text = text_in(after);
     if (!is_diffable(old_text.bytes) || !is_diffable(new_text.bytes)) return false;
-    std::vector<LineBalance> known = {telling_lines(file.before.bytes)};
-    for (const ObjectId& tree : older) known.push_back(telling_lines(text_in(tree).bytes));
-    const LineBalance edited = telling_lines(file.after.bytes);
-    const LineBalance now = telling_lines(new_text.bytes);
+    std::vector<LineBalance> known = {bare_lines(file.before.bytes)};
+    for (const ObjectId& tree : older) known.push_back(bare_lines(text_in(tree).bytes));
+    const LineBalance edited = bare_lines(file.after.bytes);
+    const LineBalance now = bare_lines(new_text.bytes);
     const auto was_added = [&](const auto& line) {
       return count_in(edited, line.first) > count_in(known.front(), line.first);
     };
@@ -168,8 +210,8 @@ bool Edits::are_replaced(const ObjectId& before, const ObjectId& after,
       });
     };
     return std::ranges::any_of(diff_lines(old_text.bytes, new_text.bytes), [&](const Hunk& hunk) {
-      return std::ranges::any_of(telling_lines(hunk.before), was_added) &&
-             std::ranges::any_of(telling_lines(hunk.after), is_new);
+      return std::ranges::any_of(bare_lines(hunk.before), was_added) &&
+             std::ranges::any_of(bare_lines(hunk.after), is_new);
     });
   });
 }

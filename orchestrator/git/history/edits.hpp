@@ -25,6 +25,10 @@ class Edits {
   // False where there is none.
   [[nodiscard]] bool are_all_in(const ObjectId& tree) const;
   [[nodiscard]] bool is_any_in(const ObjectId& tree) const;
+  // On balance, and apart from punctuation and indentation.
+  [[nodiscard]] bool add_lines() const;
+  // Whether going from `before` to `after` adds or removes a line that they add or remove.
+  [[nodiscard]] bool are_touched(const ObjectId& before, const ObjectId& after) const;
   // True also where they added none.
   [[nodiscard]] bool are_new_lines_gone(const ObjectId& tree) const;
   // Whether going from `before` to `after` puts a line of its own where one that they added stood:

@@ -34,19 +34,23 @@ class LossSearch {
 
   Loss at(const CommitId& tip) {
     const ObjectId tree = tree_of(tip);
+    if (edits_.is_any_in(tree)) return Loss::kNone;
+    // Where it is not, other edits of the same place may still hide a revert.
     const bool is_undone = is_undone_in(picker_, change_, tree);
-    // Other edits of the same place may hide a revert.
-    if (!is_undone && !has_no_line(tree)) return Loss::kNone;
     std::vector<std::string> paths;
     paths.reserve(files_.size());
     for (const FileChange& file : files_) paths.push_back(file.path);
+    bool once_had = false;
     for (const CommitId& id :
          repository_.rev_list({"--date-order", "--full-history"}, {tip, "^" + base_}, paths)) {
       const Commit commit = repository_.commit(id);
-      if (!is_undone && is_plainly_in(picker_, change_, commit.tree)) break;
+      const bool has_it = is_plainly_in(picker_, change_, commit.tree);
+      if (has_it && !is_undone) break;
+      once_had |= has_it;
       if (const std::optional<Loss> loss = done_by(commit)) return *loss;
     }
-    return is_undone ? Loss::kAbsent : Loss::kNone;
+    if (!is_undone) return Loss::kNone;
+    return once_had ? Loss::kReverted : Loss::kAbsent;  // The revert may be in a renamed file.
   }
 
  private:
@@ -60,11 +64,7 @@ class LossSearch {
     for (const CommitId& parent : commit.parents) {
       if (!repository_.has_commit(parent)) continue;
       const ObjectId before = tree_of(parent);
-      const auto is_untouched = [&](const FileChange& file) {
-        return repository_.objects().lookup(before, file.path) ==
-               repository_.objects().lookup(commit.tree, file.path);
-      };
-      if (std::ranges::all_of(files_, is_untouched)) continue;
+      if (!edits_.are_touched(before, commit.tree)) continue;
       const bool had_lines = !has_no_line(before);
       if (!(had_lines && deletes_lines(commit, before)) && !undoes(commit, before)) continue;
       if (commit.parents.size() > 1 && only_passes_it_on(commit)) return std::nullopt;
@@ -80,7 +80,7 @@ class LossSearch {
 
   // As when a fix goes with the one that it builds on. A pick that deletes them does as trunk did.
   bool deletes_lines(const Commit& commit, const ObjectId& before) {
-    if (!has_no_line(commit.tree)) return false;
+    if (!edits_.add_lines() || !has_no_line(commit.tree)) return false;
     if (!origins_of(commit.message).empty() && reverts_of(commit.message).empty()) return false;
     std::vector<ObjectId> older = {tree_of(base_)};
     for (const CommitId& parent : commit.parents) {

@@ -12,7 +12,8 @@ namespace regraft::git {
 // Nothing is left of the change. One whose lines were edited is neither whole nor undone.
 [[nodiscard]] bool is_undone_in(Picker& picker, const Commit& change, const ObjectId& tree);
 
-// Whether going from `before` to `after` removes the change's lines, and does not just move them.
+// Whether going from `before` to `after` removes the lines that the change added, if any, and does
+// not just move them.
 [[nodiscard]] bool takes_out(Picker& picker, const Commit& change, const ObjectId& before,
                              const ObjectId& after);
 
