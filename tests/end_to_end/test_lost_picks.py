@@ -1,5 +1,6 @@
 """Whether a branch or its target still holds a pick is read from the files, not from messages."""
 
+import json
 import sqlite3
 from contextlib import closing
 
@@ -433,3 +434,34 @@ def test_other_work_does_not_hide_a_loss_on_the_target(repo, how):
     for files in LOSSES[how]:
         repo.commit("Tidy", files, "rel")
     assert (backport.record()[0], backport.missing()) == ("undone", backport.fixes)
+
+
+STACKS = {
+    "a line comes back": [{"l7": "fixed"}, {"l7": "a 7\nguard"}],
+    "a line goes again": [{"l7": "a 7\nguard"}, {"l20": "fixed"}],
+    "a version rises": [{"l7": "version 2"}, {"l7": "version 3"}, {"l7": "version 4"}],
+}
+
+
+@pytest.mark.parametrize(
+    ("how", "kept"),
+    [(how, {}) for how in STACKS] + [("a line comes back", {"l28": "kept"})],
+)
+def test_backports_that_build_on_each_other_are_backed_out_together(repo, how, kept):
+    backports = []
+    for edits in STACKS[how]:
+        backports.append(Backport(repo, {"a.c": numbered("a", **edits)}))
+        backports[-1].merge()
+    repo.regraft("status").expect()
+    repo.commit("Other", {"a.c": numbered("a", **STACKS[how][-1], **kept)}, "rel")
+    repo.commit("Back out", {"a.c": numbered("a", **kept)}, "rel")
+    assert backports[-1].record()[0] == "undone"
+    assert backports[-1].fixes[0] in backports[-1].missing()
+    assert json.loads(backports[-1].ask().out)["backports"][0]["status"] != "present"
+
+
+def test_a_pick_that_deletes_the_file_does_not_undo_a_fix_to_it(repo):
+    for content in ("new\n", "fixed\n", None):
+        Backport(repo, {"new.c": content}).merge()
+    changes = repo.regraft("status").json()["changes"]
+    assert [change["backports"][0]["status"] for change in changes] == ["landed"] * 3

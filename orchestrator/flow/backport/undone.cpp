@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "git/history/loss.hpp"
 #include "git/history/picks.hpp"
 #include "git/history/standing.hpp"
 
@@ -21,7 +22,8 @@ class LossCheck {
     if (git::is_plainly_in(picker_, original, repository_.commit(tip_).tree))
       return git::Loss::kNone;
     const std::optional<git::Commit> change = as_it_arrived(original);
-    return change ? git::loss_since(picker_, *change, backport_.base, tip_) : git::Loss::kNone;
+    if (!change) return git::Loss::kNone;
+    return git::find_loss(picker_, *change, {.tip = tip_, .base = backport_.base, .trunk = source});
   }
 
  private:

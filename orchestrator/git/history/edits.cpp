@@ -186,6 +186,44 @@ bool Edits::are_new_lines_gone(const ObjectId& tree) const {
   });
 }
 
+LineBalance Edits::tally(const ObjectId& tree) const {
+  LineBalance counts;
+  for (const File& file : files_) {
+    const Object text = text_at_node(objects_, objects_.lookup(tree, file.change.path));
+    const LineBalance before = bare_lines(file.before.bytes);
+    const LineBalance after = bare_lines(file.after.bytes);
+    for (const auto& [line, count] : bare_lines(text.bytes)) {
+      if (count_in(before, line) != count_in(after, line))
+        counts[file.change.path + '\n' + line] = count;
+    }
+  }
+  return counts;
+}
+
+bool Edits::are_moved(const ObjectId& before, const ObjectId& after) const {
+  Patch elsewhere = make_patch(objects_, before, after);
+  for (const File& file : files_) elsewhere.files.erase(file.change.path);
+  LineBalance gained;
+  for (const auto& [line, count] : elsewhere.balance()) gained[std::string(trim(line))] += count;
+  int kept_less_lost = 0;
+  for (const File& file : files_) {
+    const auto lines_in = [&](const ObjectId& tree) {
+      return bare_lines(text_at_node(objects_, objects_.lookup(tree, file.change.path)).bytes);
+    };
+    const LineBalance without = bare_lines(file.before.bytes);
+    const LineBalance then = lines_in(before);
+    const LineBalance now = lines_in(after);
+    for (const auto& [line, count] : bare_lines(file.after.bytes)) {
+      if (count <= count_in(without, line)) continue;
+      const bool is_kept =
+          count_in(then, line) > count_in(without, line) &&
+          count_in(now, line) + std::max(count_in(gained, line), 0) >= count_in(then, line);
+      kept_less_lost += is_kept ? 1 : -1;
+    }
+  }
+  return kept_less_lost > 0;
+}
+
 bool Edits::are_replaced(const ObjectId& before, const ObjectId& after,
                          const std::vector<ObjectId>& older) const {
   return std::ranges::any_of(files_, [&](const File& file) {

@@ -31,6 +31,10 @@ class Edits {
   [[nodiscard]] bool are_touched(const ObjectId& before, const ObjectId& after) const;
   // True also where they added none.
   [[nodiscard]] bool are_new_lines_gone(const ObjectId& tree) const;
+  // How often each file has each line that they add or remove, for comparing two trees.
+  [[nodiscard]] LineBalance tally(const ObjectId& tree) const;
+  // Whether going from `before` to `after` keeps most of the lines that they added, in any file.
+  [[nodiscard]] bool are_moved(const ObjectId& before, const ObjectId& after) const;
   // Whether going from `before` to `after` puts a line of its own where one that they added stood:
   // one that neither the `older` trees had as often, nor the file before the edits. A file that
   // goes as a whole has been replaced too, unless they made it.

@@ -5,6 +5,7 @@
 #include "git/history/edits.hpp"
 #include "git/history/lineage.hpp"
 #include "git/history/log.hpp"
+#include "git/history/loss.hpp"
 #include "git/history/provenance.hpp"
 #include "git/history/standing.hpp"
 
@@ -58,13 +59,13 @@ bool MendedBranch::has_lost(const Commit& change, const ObjectId& had) {
   if (tree_ == had || is_plainly_in(picker_, change, tree_)) return false;
   Repository& repository = picker_.repository();
   const CommitId fork = repository.merge_base(tip_, base_).value_or(base_);
-  const Loss loss = loss_since(picker_, change, fork, tip_);
+  const Loss loss = find_loss(picker_, change, {.tip = tip_, .base = fork, .trunk = fork});
   if (loss == Loss::kNone || is_undone_in(picker_, change, had)) return false;
   if (loss == Loss::kReverted) return true;
   // An amend may have moved its lines. That another pick has the same ones does not count.
   const Patch left = make_patch(repository.objects(), repository.commit(fork).tree, tree_);
   return likeness(picker_.patch(change), left) <= kHalfAlike ||
-         takes_out(picker_, change, had, tree_);
+         !Edits(repository.objects(), picker_.changes(change)).are_moved(had, tree_);
 }
 
 }  // namespace regraft::git

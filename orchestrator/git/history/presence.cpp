@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "git/history/lineage.hpp"
+#include "git/history/loss.hpp"
 #include "git/history/standing.hpp"
 
 namespace regraft::git {
@@ -101,8 +102,8 @@ Presence PresenceJudge::judge_conflict(const Match& match, const ObjectId& onto)
 }
 
 bool PresenceJudge::was_taken_out(const Commit& copy) {
-  if (!fork_) fork_ = picker_.repository().merge_base(trunk_, branch_).value_or(branch_);
-  return loss_since(picker_, copy, *fork_, branch_) == Loss::kReverted;
+  return find_loss(picker_, copy, {.tip = branch_, .base = trunk_, .trunk = trunk_}) ==
+         Loss::kReverted;
 }
 
 // Whether the pick, on top of what is left of the copy, makes most of its edits more often than

@@ -37,7 +37,6 @@ class PresenceJudge {
   CopyFinder copies_;
   CommitId trunk_;
   CommitId branch_;
-  std::optional<CommitId> fork_;  // Of these two, once it is needed.
 };
 
 }  // namespace regraft::git

@@ -1,0 +1,22 @@
+// Whether a branch has taken out a change that it had, whatever its messages say.
+#pragma once
+
+#include "git/picker.hpp"
+
+namespace regraft::git {
+
+enum class Loss {
+  kNone,      // It stands, or its lines were edited or moved.
+  kReverted,  // A commit took it out, or a merge left it out.
+  kAbsent,    // No commit did, as after a reset.
+};
+
+struct LossRange {
+  CommitId tip;
+  CommitId base;   // Only commits since this one can have taken the change out.
+  CommitId trunk;  // With the change, they may have taken out earlier commits that this one lacks.
+};
+
+[[nodiscard]] Loss find_loss(Picker& picker, const Commit& change, const LossRange& range);
+
+}  // namespace regraft::git
