@@ -461,7 +461,13 @@ def test_backports_that_build_on_each_other_are_backed_out_together(repo, how, k
 
 
 def test_a_pick_that_deletes_the_file_does_not_undo_a_fix_to_it(repo):
-    for content in ("new\n", "fixed\n", None):
+    for content in ("new\n", "fixed\n", "better\n", None):
         Backport(repo, {"new.c": content}).merge()
     changes = repo.regraft("status").json()["changes"]
-    assert [change["backports"][0]["status"] for change in changes] == ["landed"] * 3
+    assert [change["backports"][0]["status"] for change in changes] == ["landed"] * 4
+
+
+def test_a_pick_that_undoes_a_fix_loses_it_on_its_branch(repo):
+    backport = Backport(repo, FIXES["edit"])
+    backport.git(f"cherry-pick -x {repo.commit('Tidy', OLD)}")
+    backport.assert_lost(backport.fixes[0])

@@ -25,23 +25,6 @@ class Edits {
   // False where there is none.
   [[nodiscard]] bool are_all_in(const ObjectId& tree) const;
   [[nodiscard]] bool is_any_in(const ObjectId& tree) const;
-  // On balance, and apart from punctuation and indentation.
-  [[nodiscard]] bool add_lines() const;
-  // Whether going from `before` to `after` adds or removes a line that they add or remove.
-  [[nodiscard]] bool are_touched(const ObjectId& before, const ObjectId& after) const;
-  // True also where they added none.
-  [[nodiscard]] bool are_new_lines_gone(const ObjectId& tree) const;
-  // How often each file has each line that they add or remove, for comparing two trees.
-  [[nodiscard]] LineBalance tally(const ObjectId& tree) const;
-  // Whether going from `before` to `after` keeps most of the lines that they added, in any file.
-  [[nodiscard]] bool are_moved(const ObjectId& before, const ObjectId& after) const;
-  // Whether going from `before` to `after` puts a line of its own where one that they added stood:
-  // one that neither the `older` trees had as often, nor the file before the edits. A file that
-  // goes as a whole has been replaced too, unless they made it.
-  [[nodiscard]] bool are_replaced(const ObjectId& before, const ObjectId& after,
-                                  const std::vector<ObjectId>& older) const;
-  // The edits removed lines, which are all back, and every line that they added is gone.
-  [[nodiscard]] bool are_old_lines_back(const ObjectId& tree) const;
   // A commit led from `earlier` to `had`, which had the edits in some form. A file in which `tree`
   // lacks one of them, or has lost it rather than built on it, or empty.
   [[nodiscard]] std::string first_taken_back(const ObjectId& earlier, const ObjectId& had,

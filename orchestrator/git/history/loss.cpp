@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "git/history/changed_lines.hpp"
 #include "git/history/edits.hpp"
 #include "git/history/message.hpp"
 #include "git/history/standing.hpp"
@@ -25,7 +26,8 @@ class LossSearch {
         repository_(picker.repository()),
         change_(change),
         range_(range),
-        edits_(repository_.objects(), picker.changes(change)) {
+        edits_(repository_.objects(), picker.changes(change)),
+        lines_(repository_.objects(), picker.changes(change)) {
     for (const FileChange& file : picker.changes(change)) paths_.push_back(file.path);
     earlier_.push_back(picker.base_tree(change));
     if (change.parents.empty()) return;
@@ -68,10 +70,10 @@ class LossSearch {
 
   // The trees from before the change that have its lines as often as this one does.
   std::vector<ObjectId> earlier_like(const ObjectId& tree) {
-    const LineBalance tally = edits_.tally(tree);
-    if (tally == edits_.tally(change_.tree)) return {};
+    const std::vector<LineBalance> tally = lines_.tally(tree);
+    if (tally == lines_.tally(change_.tree)) return {};
     for (std::size_t at = tallies_.size(); at < earlier_.size(); ++at) {
-      tallies_.push_back(edits_.tally(earlier_[at]));
+      tallies_.push_back(lines_.tally(earlier_[at]));
     }
     std::vector<ObjectId> like;
     for (std::size_t at = 0; at < earlier_.size(); ++at) {
@@ -81,7 +83,7 @@ class LossSearch {
   }
 
   bool lacks_its_lines(const ObjectId& tree) {
-    return (edits_.are_new_lines_gone(tree) && !edits_.is_any_in(tree)) ||
+    return (lines_.are_new_ones_gone(tree) && !edits_.is_any_in(tree)) ||
            !earlier_like(tree).empty();
   }
 
@@ -90,34 +92,35 @@ class LossSearch {
     for (const CommitId& parent : commit.parents) {
       if (!repository_.has_commit(parent) || !takes_it_away(commit, tree_of(parent))) continue;
       if (commit.parents.size() > 1 && only_passes_it_on(commit)) return std::nullopt;
-      if (is_pick(commit) && !is_undone_in(picker_, change_, commit.tree)) return Loss::kNone;
-      return edits_.are_moved(tree_of(parent), commit.tree) ? Loss::kNone : Loss::kReverted;
+      if (is_pick(commit)) return Loss::kNone;
+      return lines_.are_moved(tree_of(parent), commit.tree) ? Loss::kNone : Loss::kReverted;
     }
     return std::nullopt;
   }
 
   bool takes_it_away(const Commit& commit, const ObjectId& before) {
     if (is_rolled_back(commit.tree)) return !is_rolled_back(before);
-    if (!edits_.are_touched(before, commit.tree)) return false;
+    if (!lines_.are_touched(before, commit.tree)) return false;
     return deletes_lines(commit, before) ||
            (is_undone_in(picker_, change_, commit.tree) && !is_undone_in(picker_, change_, before));
   }
 
   // As when a fix goes with the one that it builds on.
   bool deletes_lines(const Commit& commit, const ObjectId& before) {
-    if (!edits_.add_lines() || !lacks_its_lines(commit.tree) || lacks_its_lines(before))
+    if (!lines_.adds_any() || !lacks_its_lines(commit.tree) || lacks_its_lines(before))
       return false;
     std::vector<ObjectId> older = earlier_like(commit.tree);
     for (const CommitId& parent : commit.parents) {
       if (repository_.has_commit(parent)) older.push_back(tree_of(parent));
     }
-    return !edits_.are_replaced(before, commit.tree, older);
+    return !lines_.are_replaced(before, commit.tree, older);
   }
 
-  // Both sides had the change, so one of their commits is to blame.
+  // The sides parted after the change, so one of their commits is to blame.
   bool only_passes_it_on(const Commit& merge) {
     const auto fork = repository_.merge_base(merge.parents[0], merge.parents[1]);
-    return fork && !lacks_its_lines(tree_of(*fork));
+    return fork && !is_rolled_back(tree_of(*fork)) &&
+           !is_undone_in(picker_, change_, tree_of(*fork));
   }
 
   Picker& picker_;
@@ -125,9 +128,10 @@ class LossSearch {
   const Commit& change_;
   const LossRange& range_;
   Edits edits_;
+  ChangedLines lines_;
   std::vector<std::string> paths_;
-  std::vector<ObjectId> earlier_;     // Before the change, and before each commit that led to it.
-  std::vector<LineBalance> tallies_;  // Of those, once they are needed.
+  std::vector<ObjectId> earlier_;  // Before the change, and before each commit that led to it.
+  std::vector<std::vector<LineBalance>> tallies_;  // Of those, once they are needed.
 };
 
 }  // namespace

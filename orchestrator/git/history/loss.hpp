@@ -6,7 +6,7 @@
 namespace regraft::git {
 
 enum class Loss {
-  kNone,      // It stands, or its lines were edited or moved.
+  kNone,      // It stands, or its lines were edited or moved, or deleted by a pick from trunk.
   kReverted,  // A commit took it out, or a merge left it out.
   kAbsent,    // No commit did, as after a reset.
 };

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "git/history/changed_lines.hpp"
 #include "git/history/edits.hpp"
 #include "git/history/lineage.hpp"
 #include "git/history/log.hpp"
@@ -33,11 +34,13 @@ MendedBranch::MendedBranch(Picker& picker, CommitId tip, CommitId base, Picks ma
 
 bool MendedBranch::holds(const CommitId& source) {
   const auto own = own_.by_source.find(source);
-  if (own == own_.by_source.end() || has_lost(own->second, own_.tree)) return false;
+  if (own == own_.by_source.end()) return false;
+  const auto made = made_.by_source.find(source);
+  const bool is_known = made != made_.by_source.end();
+  if ((!is_known || made->second.id != own->second.id) && has_lost(own->second, own_.tree))
+    return false;
   // A commit keeps its origin line when its change is amended away.
-  if (const auto made = made_.by_source.find(source); made != made_.by_source.end()) {
-    return made->second.id == own->second.id || !has_lost(made->second, made_.tree);
-  }
+  if (is_known) return !has_lost(made->second, made_.tree);
   Repository& repository = picker_.repository();
   if (!repository.has_commit(source)) return true;
   const Commit original = repository.commit(source);
@@ -60,12 +63,13 @@ bool MendedBranch::has_lost(const Commit& change, const ObjectId& had) {
   Repository& repository = picker_.repository();
   const CommitId fork = repository.merge_base(tip_, base_).value_or(base_);
   const Loss loss = find_loss(picker_, change, {.tip = tip_, .base = fork, .trunk = fork});
-  if (loss == Loss::kNone || is_undone_in(picker_, change, had)) return false;
+  if (loss == Loss::kNone && !is_undone_in(picker_, change, tree_)) return false;
+  if (is_undone_in(picker_, change, had)) return false;
   if (loss == Loss::kReverted) return true;
-  // An amend may have moved its lines. That another pick has the same ones does not count.
+  // Its lines may have been moved. That another pick has the same ones does not count.
   const Patch left = make_patch(repository.objects(), repository.commit(fork).tree, tree_);
   return likeness(picker_.patch(change), left) <= kHalfAlike ||
-         !Edits(repository.objects(), picker_.changes(change)).are_moved(had, tree_);
+         !ChangedLines(repository.objects(), picker_.changes(change)).are_moved(had, tree_);
 }
 
 }  // namespace regraft::git

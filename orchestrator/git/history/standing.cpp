@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "git/history/changed_lines.hpp"
 #include "git/history/edits.hpp"
 
 namespace regraft::git {
@@ -31,10 +32,9 @@ bool is_undone_in(Picker& picker, const Commit& change, const ObjectId& tree) {
   if (std::ranges::any_of(files,
                           [&](const FileChange& file) { return is_as_left(objects, file, tree); }))
     return false;
-  const Edits edits(objects, files);
-  if (edits.is_any_in(tree)) return false;
+  if (Edits(objects, files).is_any_in(tree)) return false;
   // The merge follows renames, but conflicts with an edit that only touches the old lines.
-  return edits.are_old_lines_back(tree) ||
+  return ChangedLines(objects, files).are_old_ones_back(tree) ||
          is_whole_in(picker, change_between(change.id, picker.base_tree(change)), tree);
 }
 
