@@ -128,6 +128,8 @@ def test_the_same_line_in_another_pick_does_not_stand_for_a_lost_one(repo):
         ("edit", {"a.c": numbered("a", l7="mended")}),
         ("addition", {"a.c": numbered("a", l7="a 7\nmended guard")}),
         ("addition", {"a.c": numbered("a", l20="a 20\nguard")}),
+        ("addition", OLD | {"b.c": "  guard\n"}),
+        ("binary", {"data.bin": b"\0old", "new.bin": b"\0new"}),
         ("removal", AFTER_REMOVAL),
         ("file", {"new.c": None, "src/new.c": "new\n"}),
     ],
@@ -471,3 +473,25 @@ def test_a_pick_that_undoes_a_fix_loses_it_on_its_branch(repo):
     backport = Backport(repo, FIXES["edit"])
     backport.git(f"cherry-pick -x {repo.commit('Tidy', OLD)}")
     backport.assert_lost(backport.fixes[0])
+
+
+def test_a_removal_that_is_picked_from_another_release_undoes_the_fix(repo):
+    backport = Backport(repo, FIXES["addition"])
+    backport.merge()
+    assert backport.record()[0] == "landed"
+    repo.git("branch", "other", "rel")
+    repo.commit("Diverge", {"other.c": "x\n"}, "other")
+    backport.git(f"cherry-pick -x {repo.commit('Tidy', OLD, 'other')}", on="rel")
+    assert (backport.record()[0], backport.missing()) == ("undone", backport.fixes)
+
+
+def test_a_side_branch_that_never_had_the_fix_does_not_undo_it(repo):
+    backport = Backport(repo, FIXES["addition"])
+    repo.git("branch", "topic", "rel")
+    backport.merge()
+    assert backport.record()[0] == "landed"
+    repo.commit("Build on it", BETTER, "rel")
+    for files in ({"a.c": numbered("a", l25="debug")}, OLD | {"b.c": "x\n"}):
+        repo.commit("Topic", files, "topic")
+    backport.git("merge -q topic", on="rel")
+    assert backport.record()[0] == "landed"

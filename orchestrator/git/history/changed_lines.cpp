@@ -111,6 +111,8 @@ bool ChangedLines::are_moved(const ObjectId& from, const ObjectId& to) const {
   for (const auto& [line, count] : elsewhere.balance()) add_lines(gained, line, count);
   int kept_less_lost = 0;
   for (const File& file : files_) {
+    // A patch has the id of a file that is not text for its line.
+    if (!file.is_text && gained[file.change.after.id] > 0) ++kept_less_lost;
     const LineBalance now = count_in(to, file);
     for (const auto& [line, then] : count_in(from, file)) {
       if (file.edited.at(line) <= 0) continue;

@@ -13,11 +13,6 @@ namespace {
 // How many commits to the same files may have been rolled back along with a change.
 constexpr const char* kEarlierLimit = "--max-count=100";
 
-// What such a commit deletes, trunk deleted too.
-bool is_pick(const Commit& commit) {
-  return !origins_of(commit.message).empty() && reverts_of(commit.message).empty();
-}
-
 // Follows one change through the commits that touch its files, the newest first.
 class LossSearch {
  public:
@@ -33,7 +28,10 @@ class LossSearch {
     if (change.parents.empty()) return;
     for (const CommitId& id : repository_.rev_list(
              {kEarlierLimit}, {change.parents.front(), "^" + range.trunk}, paths_)) {
-      earlier_.push_back(picker.base_tree(repository_.commit(id)));
+      const std::vector<CommitId> parents = repository_.commit(id).parents;
+      if (!parents.empty() && repository_.has_commit(parents.front())) {
+        earlier_.push_back(tree_of(parents.front()));
+      }
     }
   }
 
@@ -87,20 +85,35 @@ class LossSearch {
            !earlier_like(tree).empty();
   }
 
+  // What such a commit deletes, trunk deleted too. A pick from another release is none.
+  bool is_pick_from_trunk(const Commit& commit) {
+    const auto is_trunks = [&](const std::string& name) {
+      const CommitId origin(name);
+      return !repository_.has_commit(origin) || repository_.is_ancestor(origin, range_.trunk) ||
+             repository_.is_ancestor(range_.trunk, origin);
+    };
+    return reverts_of(commit.message).empty() &&
+           std::ranges::any_of(origins_of(commit.message), is_trunks);
+  }
+
   // Nothing unless this commit is where the change goes.
   std::optional<Loss> done_by(const Commit& commit) {
     for (const CommitId& parent : commit.parents) {
       if (!repository_.has_commit(parent) || !takes_it_away(commit, tree_of(parent))) continue;
       if (commit.parents.size() > 1 && only_passes_it_on(commit)) return std::nullopt;
-      if (is_pick(commit)) return Loss::kNone;
+      if (is_pick_from_trunk(commit)) return Loss::kNone;
       return lines_.are_moved(tree_of(parent), commit.tree) ? Loss::kNone : Loss::kReverted;
     }
     return std::nullopt;
   }
 
   bool takes_it_away(const Commit& commit, const ObjectId& before) {
-    if (is_rolled_back(commit.tree)) return !is_rolled_back(before);
-    if (!lines_.are_touched(before, commit.tree)) return false;
+    const bool is_touched = lines_.are_touched(before, commit.tree);
+    // A side branch that never had the change may come back to an earlier state too.
+    if (is_rolled_back(commit.tree)) {
+      return !is_rolled_back(before) && (is_touched || is_rolled_back(tree_of(range_.tip)));
+    }
+    if (!is_touched) return false;
     return deletes_lines(commit, before) ||
            (is_undone_in(picker_, change_, commit.tree) && !is_undone_in(picker_, change_, before));
   }

@@ -14,7 +14,7 @@ enum class Loss {
 struct LossRange {
   CommitId tip;
   CommitId base;   // Only commits since this one can have taken the change out.
-  CommitId trunk;  // With the change, they may have taken out earlier commits that this one lacks.
+  CommitId trunk;  // One of trunk's. The commits that it lacks are the branch's own.
 };
 
 [[nodiscard]] Loss find_loss(Picker& picker, const Commit& change, const LossRange& range);

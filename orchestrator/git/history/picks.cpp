@@ -4,7 +4,6 @@
 
 #include "git/history/changed_lines.hpp"
 #include "git/history/edits.hpp"
-#include "git/history/lineage.hpp"
 #include "git/history/log.hpp"
 #include "git/history/loss.hpp"
 #include "git/history/provenance.hpp"
@@ -65,10 +64,7 @@ bool MendedBranch::has_lost(const Commit& change, const ObjectId& had) {
   const Loss loss = find_loss(picker_, change, {.tip = tip_, .base = fork, .trunk = fork});
   if (loss == Loss::kNone && !is_undone_in(picker_, change, tree_)) return false;
   if (is_undone_in(picker_, change, had)) return false;
-  if (loss == Loss::kReverted) return true;
-  // Its lines may have been moved. That another pick has the same ones does not count.
-  const Patch left = make_patch(repository.objects(), repository.commit(fork).tree, tree_);
-  return likeness(picker_.patch(change), left) <= kHalfAlike ||
+  return loss == Loss::kReverted ||
          !ChangedLines(repository.objects(), picker_.changes(change)).are_moved(had, tree_);
 }
 
