@@ -27,9 +27,9 @@ bool holds_each_pick(git::Picker& picker, const Backport& backport, const Commit
   for (const BackportItem& item : backport.items) {
     if (item.is_taken()) picks.push_back(item.source());
   }
-  git::Picks recorded = git::read_picks(repository, backport.commit, backport.base);
   const bool builds_on_it = continues(repository, backport, tip);
   if (picks.empty()) return builds_on_it;
+  git::Picks recorded = git::read_picks(repository, backport.commit, backport.base);
   // A rebase drops what the target has gained, and an older record lists what it had all along.
   std::erase_if(picks, [&](const CommitId& id) {
     const auto pick = recorded.by_source.find(id);

@@ -16,14 +16,15 @@ constexpr const char* kEarlierLimit = "--max-count=100";
 // Follows one change through the commits that touch its files, the newest first.
 class LossSearch {
  public:
-  LossSearch(Picker& picker, const Commit& change, const LossRange& range)
+  LossSearch(Picker& picker, const Commit& change, const std::vector<FileChange>& files,
+             const LossRange& range)
       : picker_(picker),
         repository_(picker.repository()),
         change_(change),
         range_(range),
-        edits_(repository_.objects(), picker.changes(change)),
-        lines_(repository_.objects(), picker.changes(change)) {
-    for (const FileChange& file : picker.changes(change)) paths_.push_back(file.path);
+        edits_(repository_.objects(), files),
+        lines_(repository_.objects(), files) {
+    for (const FileChange& file : files) paths_.push_back(file.path);
     earlier_.push_back(picker.base_tree(change));
     if (change.parents.empty()) return;
     for (const CommitId& id : repository_.rev_list(
@@ -151,7 +152,7 @@ class LossSearch {
 
 Loss find_loss(Picker& picker, const Commit& change, const LossRange& range) {
   if (is_plainly_in(picker, change, picker.repository().commit(range.tip).tree)) return Loss::kNone;
-  return LossSearch(picker, change, range).search();
+  return LossSearch(picker, change, picker.changes(change), range).search();
 }
 
 }  // namespace regraft::git
