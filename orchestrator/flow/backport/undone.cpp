@@ -4,6 +4,7 @@
 
 #include "git/history/loss.hpp"
 #include "git/history/picks.hpp"
+#include "git/history/rework.hpp"
 #include "git/history/standing.hpp"
 
 namespace regraft::flow {
@@ -19,33 +20,40 @@ class LossCheck {
       return git::Loss::kNone;
     }
     const git::Commit original = repository_.commit(source);
-    if (git::is_plainly_in(picker_, original, repository_.commit(tip_).tree))
-      return git::Loss::kNone;
-    const std::optional<git::Commit> change = as_it_arrived(original);
-    if (!change) return git::Loss::kNone;
-    return git::find_loss(picker_, *change, {.tip = tip_, .base = backport_.base, .trunk = source});
+    const git::ObjectId tree = repository_.commit(tip_).tree;
+    if (git::is_plainly_in(picker_, original, tree)) return git::Loss::kNone;
+    const auto find_loss = [&](const git::Commit& change) {
+      return git::find_loss(picker_, change,
+                            {.tip = tip_, .base = backport_.base, .trunk = source});
+    };
+    const git::Commit* pick = pick_of(source);
+    if (pick == nullptr) return was_never_there(original) ? git::Loss::kNone : find_loss(original);
+    const git::ObjectId arrived = repository_.commit(backport_.commit).tree;
+    if (git::is_plainly_in(picker_, *pick, tree)) return git::Loss::kNone;
+    if (git::is_plainly_in(picker_, *pick, arrived)) return find_loss(*pick);
+
+    // A later pick, or a mend, has worked on its lines.
+    const auto reworked = git::as_reworked(picker_, *pick, backport_.commit);
+    const git::Loss loss = reworked ? find_loss(*reworked) : git::Loss::kNone;
+    // An edit that only adjoins them counts as such work too, and may outlast the pick.
+    const bool went_alone = loss == git::Loss::kNone && git::is_undone_in(picker_, *pick, tree) &&
+                            !git::is_undone_in(picker_, *pick, arrived);
+    return went_alone ? find_loss(*pick) : loss;
   }
 
  private:
-  // Nothing for one that counted as present although none of its lines were.
-  std::optional<git::Commit> as_it_arrived(const git::Commit& source) {
+  const git::Commit* pick_of(const CommitId& source) {
     if (!picks_) picks_ = git::read_picks(repository_, backport_.commit, backport_.base);
-    const auto pick = picks_->by_source.find(source.id);
-    if (pick == picks_->by_source.end()) {
-      const auto item = std::ranges::find(backport_.items, source.id, &BackportItem::source);
-      const bool was_there =
-          item != backport_.items.end() &&
-          (item->status == ItemStatus::kPresent || item->status == ItemStatus::kLanded);
-      if (was_there &&
-          git::is_undone_in(picker_, source, repository_.commit(backport_.base).tree)) {
-        return std::nullopt;
-      }
-      return source;
-    }
-    git::Commit whole = repository_.commit(backport_.commit);
-    whole.parents = {backport_.base};
-    // A later pick, or a mend, may have replaced it. It then stands or falls with the whole branch.
-    return git::is_plainly_in(picker_, pick->second, whole.tree) ? pick->second : whole;
+    const auto pick = picks_->by_source.find(source);
+    return pick == picks_->by_source.end() ? nullptr : &pick->second;
+  }
+
+  // It counted as present although none of its lines were.
+  bool was_never_there(const git::Commit& source) {
+    const auto item = std::ranges::find(backport_.items, source.id, &BackportItem::source);
+    return item != backport_.items.end() &&
+           (item->status == ItemStatus::kPresent || item->status == ItemStatus::kLanded) &&
+           git::is_undone_in(picker_, source, repository_.commit(backport_.base).tree);
   }
 
   git::Picker& picker_;

@@ -8,16 +8,6 @@
 namespace regraft::git {
 namespace {
 
-// Before 2.40 git cannot be told a merge base, so we give it commits that have the right one.
-CommitId stand_in(ObjectStore& objects, const ObjectId& tree, std::vector<CommitId> parents) {
-  const std::string nobody = "Regraft <> 0 +0000";
-  CommitId id(objects.add(
-      "commit",
-      format_commit({{}, tree, std::move(parents), nobody, nobody, "", "Merge input\n"})));
-  objects.keep(id);
-  return id;
-}
-
 // A submodule has no lines to edit, so its conflict is a choice between commits.
 void describe_submodule(ObjectStore& objects, const MergeSides& sides, Conflict& conflict) {
   const auto commit_in = [&](const ObjectId& tree) {
@@ -37,6 +27,7 @@ std::pair<StagedMerge, std::string> run_merge_tree(Repository& repository, Attri
                                                    const MergeSides& sides,
                                                    const std::string& style) {
   ObjectStore& objects = repository.objects();
+  // Before 2.40 git cannot be told a merge base, so we give it commits that have the right one.
   const CommitId base = stand_in(objects, sides.base, {});
   const MergeLabels labels{stand_in(objects, sides.ours, {base}),
                            stand_in(objects, sides.theirs, {base})};
@@ -66,6 +57,14 @@ std::pair<StagedMerge, std::string> run_merge_tree(Repository& repository, Attri
 }
 
 }  // namespace
+
+CommitId stand_in(ObjectStore& objects, const ObjectId& tree, std::vector<CommitId> parents) {
+  const std::string nobody = "Regraft <> 0 +0000";
+  CommitId id(objects.add(
+      "commit", format_commit({{}, tree, std::move(parents), nobody, nobody, "", "Stand-in\n"})));
+  objects.keep(id);
+  return id;
+}
 
 StagedMerge merge_with_stages(Repository& repository, Attributes& attributes,
                               const MergeSides& sides) {

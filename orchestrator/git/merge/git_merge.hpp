@@ -6,6 +6,10 @@
 
 namespace regraft::git {
 
+// A commit on no branch, by which git can be given a tree. It is the same each time.
+[[nodiscard]] CommitId stand_in(ObjectStore& objects, const ObjectId& tree,
+                                std::vector<CommitId> parents);
+
 [[nodiscard]] Merged merge_with_git(Repository& repository, Attributes& attributes,
                                     const MergeSides& sides);
 

@@ -48,19 +48,23 @@ git_merge_file_input merge_input(std::string_view text) {
   return {GIT_MERGE_FILE_INPUT_VERSION, text.data(), text.size(), nullptr, 0};
 }
 
-bool merges_to(std::string_view base, std::string_view ours, std::string_view theirs,
-               std::string_view expected) {
+// Nothing for a conflict.
+std::optional<std::string> merge_with_libgit2(std::string_view base, std::string_view ours,
+                                              std::string_view theirs,
+                                              git_merge_file_favor_t favor) {
   constexpr std::string_view kWhat = "cannot merge a file";
   start_libgit2();
   git_merge_file_options options;
   check_libgit2(git_merge_file_options_init(&options, GIT_MERGE_FILE_OPTIONS_VERSION), kWhat);
   options.flags = GIT_MERGE_FILE_DIFF_PATIENCE;  // The nearest to a histogram diff.
+  options.favor = favor;
   const git_merge_file_input inputs[] = {merge_input(base), merge_input(ours), merge_input(theirs)};
   git_merge_file_result merged{};
   const std::unique_ptr<git_merge_file_result, decltype(&git_merge_file_result_free)> owner(
       &merged, git_merge_file_result_free);
   check_libgit2(git_merge_file(&merged, &inputs[0], &inputs[1], &inputs[2], &options), kWhat);
-  return merged.automergeable != 0 && std::string_view(merged.ptr, merged.len) == expected;
+  if (merged.automergeable == 0) return std::nullopt;
+  return std::string(std::string_view(merged.ptr, merged.len));
 }
 
 }  // namespace
@@ -75,10 +79,18 @@ std::optional<std::string> merge_text_if_certain(std::string_view base, std::str
   const std::optional<std::vector<Hunk>> their_hunks = diff.hunks_to(theirs);
   if (!our_hunks || !their_hunks) return std::nullopt;
   std::optional<Combined> combined = combine_hunks(base, *our_hunks, *their_hunks);
-  if (!combined || (combined->has_close_edits && !merges_to(base, ours, theirs, combined->text))) {
+  if (!combined ||
+      (combined->has_close_edits &&
+       merge_with_libgit2(base, ours, theirs, GIT_MERGE_FILE_FAVOR_NORMAL) != combined->text)) {
     return std::nullopt;
   }
   return std::move(combined->text);
+}
+
+std::string merge_text_for_theirs(std::string_view base, std::string_view ours,
+                                  std::string_view theirs) {
+  return merge_with_libgit2(base, ours, theirs, GIT_MERGE_FILE_FAVOR_THEIRS)
+      .value_or(std::string(theirs));
 }
 
 }  // namespace regraft::git

@@ -1,4 +1,4 @@
-// Merging one file in memory, where the result leaves no room for doubt.
+// Merging one file in memory.
 #pragma once
 
 #include <optional>
@@ -14,5 +14,9 @@ namespace regraft::git {
 [[nodiscard]] std::optional<std::string> merge_text_if_certain(std::string_view base,
                                                                std::string_view ours,
                                                                std::string_view theirs);
+
+// Each conflict is settled for `theirs`. All three must pass `is_diffable`.
+[[nodiscard]] std::string merge_text_for_theirs(std::string_view base, std::string_view ours,
+                                                std::string_view theirs);
 
 }  // namespace regraft::git
