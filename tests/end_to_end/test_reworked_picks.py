@@ -71,3 +71,52 @@ def test_the_picks_of_one_file_are_told_apart(repo, steps, squashed):
     assert backport.missing() == backport.fixes[3:]
     repo.commit("Tidy", version("other"), "rel")
     assert backport.missing() == backport.fixes[1:]
+
+
+MOVED = REWORK["moved to a new file"][1]
+
+
+@MERGED_OR_SQUASHED
+@pytest.mark.parametrize("how", REWORK)
+def test_the_next_round_of_the_batch_does_not_pick_it_again(repo, how, squashed):
+    kind, rework, _ = REWORK[how]
+    backport = Backport(repo, FIXES["file"], FIXES[kind], options=BATCH)
+    repo.commit("Mend it", rework, backport.branch)
+    land(backport, squashed)
+    for _ in range(2):
+        backport.ask().expect()
+    backport.change_batch(repo.commit("More", {"more.c": "x\n"})).expect()
+    assert repo.git("diff", "--name-only", "rel", backport.branch) == "more.c"
+
+
+@pytest.mark.parametrize(("files", "lost"), [(OLD, False), ({"b.c": None}, True)])
+def test_what_the_branch_merged_from_the_target_is_no_work_on_the_pick(repo, files, lost):
+    backport = Backport(repo, FIXES["file"], FIXES["addition"], options=BATCH)
+    repo.commit("Move it", MOVED, backport.branch)
+    repo.commit("Other", {"a.c": numbered("a", l25="other")}, "rel")
+    backport.git("merge -q rel")
+    land(backport, squashed=False)
+    repo.commit("Tidy", files, "rel")
+    assert backport.missing() == (backport.fixes[1:] if lost else [])
+
+
+def test_it_goes_with_the_whole_branch_wherever_its_lines_went(repo):
+    backport = Backport(repo, FIXES["addition"])
+    for files in (MOVED, {"b.c": None, "c.c": "more\nlines\n    guard\n"}):
+        repo.commit("Move it", files, backport.branch)
+    land(backport, squashed=False)
+    backport.git("revert -m1 HEAD", on="rel")
+    assert backport.missing() == backport.fixes
+
+
+@MERGED_OR_SQUASHED
+def test_a_pick_that_builds_on_what_was_lost_is_missing_with_it(repo, squashed):
+    untidy = {"a.c": numbered("a", l7="a 7\nguard  ")}
+    tidy = {"a.c": numbered("a", l7="a 7\nguard", l15="  a 15")}
+    other = {"a.c": numbered("a", l7="a 7\nguard", l15="  a 15", l25="other")}
+    backport = Backport(repo, untidy, tidy, other, options=BATCH)
+    land(backport, squashed)
+    repo.commit("Tidy", {"a.c": numbered("a", l25="other")}, "rel")
+    assert backport.missing() == backport.fixes[:2]
+    backport.ask().expect()
+    assert repo.git("diff", "main", backport.branch) == ""

@@ -245,3 +245,24 @@ def test_a_side_branch_that_never_had_the_fix_does_not_undo_it(repo):
         repo.commit("Topic", files, "topic")
     backport.git("merge -q topic", on="rel")
     assert backport.record()[0] == "landed"
+
+
+@pytest.mark.parametrize(("instead", "lost"), [({}, True), ({"ci.yml": "steps\n"}, False)])
+def test_a_change_that_trunk_has_replaced_is_lost_without_the_replacement(repo, instead, lost):
+    backport = Backport(repo, FIXES["file"])
+    backport.merge()
+    assert backport.record()[0] == "landed"
+    repo.commit("Replace it", {"new.c": None, "ci.yml": "steps\n"})
+    repo.commit("Tidy", {"new.c": None} | instead, "rel")
+    assert backport.missing() == (backport.fixes if lost else [])
+    assert backport.ask().json()["backports"][0]["status"] == ("picked" if lost else "present")
+
+
+def test_the_files_of_a_fix_may_be_rolled_back_to_different_times(repo):
+    first = {"a.c": numbered("a", l7="version 2", l15="a 15\nguard")}
+    other = {"b.c": numbered("b")}
+    last = {"a.c": numbered("a", l7="version 3"), "b.c": numbered("b", l3="fixed")}
+    backport = Backport(repo, first, other, last, options=BATCH)
+    backport.merge()
+    repo.commit("Back out", OLD | other, "rel")
+    assert backport.missing() == backport.fixes[::2]

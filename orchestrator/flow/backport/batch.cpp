@@ -6,6 +6,7 @@
 
 #include "flow/backport/requests.hpp"
 #include "git/history/lineage.hpp"
+#include "git/history/standing.hpp"
 
 namespace regraft::flow {
 namespace {
@@ -99,6 +100,19 @@ class BatchPlanner {
     return item;
   }
 
+  // It did not land as trunk has it, so its lines are not to be looked for as they are there.
+  bool was_reworked(const CommitId& id) {
+    const Backport& before = members_.before->backport;
+    const auto is_it = [&](const BackportItem& item) {
+      return item.commit.id == id && item.status == ItemStatus::kLanded;
+    };
+    git::Repository& repository = target_.picker().repository();
+    return std::ranges::any_of(before.items, is_it) ||
+           (repository.has_commit(before.commit) &&
+            !git::is_whole_in(target_.picker(), repository.commit(id),
+                              repository.commit(before.commit).tree));
+  }
+
   BackportPlan plan_part(const BatchPart& part, Duration search_time) {
     NamedChange named{.change = named_.change};
     BackportRequest request{.changes = {}, .targets = {}, .search_budget = search_time};
@@ -119,8 +133,12 @@ class BatchPlanner {
     if (is_landed) request.adapt = false;
     BackportPlan plan = plan_backport(progress_, target_, named, request, decisions_, part.place);
     // Changes to the same lines conflict with the squash that holds them all, and one that was
-    // forced or adapted would be made a second time.
-    if (is_landed && (plan.stop || request.force)) {
+    // forced, adapted or reworked would be made a second time.
+    const auto would_repeat = [&](const BackportItem& item) {
+      return item.is_taken() && was_reworked(item.commit.id);
+    };
+    if (is_landed &&
+        (plan.stop || request.force || std::ranges::any_of(plan.result.items, would_repeat))) {
       plan = {
           {.change = named.change, .status = BackportStatus::kPresent, .items = plan.result.items}};
       for (BackportItem& item : plan.result.items) {

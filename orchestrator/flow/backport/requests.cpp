@@ -143,13 +143,13 @@ std::vector<CommitId> known_sources(git::Repository& repository,
 std::set<CommitId> landed_items(Target& target, const store::StoredBackport& stored) {
   const Backport& request = stored.backport;
   const bool is_in = had_arrived(request) || RequestCheck(target, request).branch_has_landed();
-  std::vector<CommitId> lost;
-  if (had_arrived(request))
-    lost = lost_sources(target.picker(), stored, target.branch().commit).commits;
+  LostSources lost;
+  if (had_arrived(request)) lost = lost_sources(target.picker(), stored, target.branch().commit);
   std::set<CommitId> landed;
   for (const BackportItem& item : request.items) {
     if ((item.status == ItemStatus::kLanded || (is_in && item.is_taken())) &&
-        std::ranges::count(lost, item.source()) == 0) {
+        std::ranges::count(lost.commits, item.source()) == 0 &&
+        std::ranges::count(lost.dependents, item.source()) == 0) {
       landed.insert(item.commit.id);
     }
   }
@@ -187,6 +187,11 @@ RequestState state_of_request(Target& target, const store::StoredBackport& store
     for (const CommitId& id : lost.commits) {
       look_for(id, true);  // This takes what went from trunk too for present.
       if (check.is_reverted_on_trunk(id)) note(ItemStatus::kReverted);
+    }
+    for (const CommitId& id : lost.dependents) {
+      const git::Entry* commit = target.history().find(id);
+      if (is_open && commit != nullptr && !check.is_reverted_on_trunk(id))
+        state.dependents.push_back(commit);
     }
     // A merge that was reset away can be made again.
     const bool was_reset =

@@ -24,6 +24,8 @@ namespace regraft::flow {
 struct RequestState {
   BackportStatus status;
   std::vector<const git::Entry*> lacking{};  // The sources that are still to land.
+  // Lost with those, on which they build. Tried alone, they may seem to be present.
+  std::vector<const git::Entry*> dependents{};
   std::vector<BackportItem> items{};  // Those that were left out may have arrived another way.
 };
 

@@ -11,6 +11,8 @@ namespace regraft::flow {
 struct LostSources {
   std::vector<CommitId> commits{};
   bool was_reverted = false;  // A commit took one out. Otherwise the target's history lacks them.
+  std::vector<CommitId>
+      dependents{};  // They would apply again once the lost ones before them are back.
 };
 
 // Of a request that the target once had: the sources of which nothing is left at

@@ -57,7 +57,8 @@ class BranchAudit {
     }
   }
 
-  void add_request(const git::Entry& commit, const store::StoredBackport& request) {
+  void add_request(const git::Entry& commit, const store::StoredBackport& request,
+                   bool is_known_lost = false) {
     const Backport& backport = request.backport;
     const std::string& where = request.url.empty() ? backport.branch : request.url;
     std::string state_text = where.empty() ? "it conflicted" : "waiting in " + where;
@@ -79,7 +80,8 @@ class BranchAudit {
         row.note += (row.note.empty() ? "" : "; ") + state_text;
       }
     }
-    add_if_missing(commit, {{}, MissingReason::kRequested, commit.summary(), asked + "."});
+    add_if_missing(commit, {{}, MissingReason::kRequested, commit.summary(), asked + "."},
+                   is_known_lost);
   }
 
   [[nodiscard]] std::vector<Missing> rows() const {
@@ -100,12 +102,13 @@ class BranchAudit {
   }
 
   // The first reason found for a commit is the one shown.
-  void add_if_missing(const git::Entry& commit, Missing row) {
+  void add_if_missing(const git::Entry& commit, Missing row, bool is_known_lost = false) {
     const auto [place, is_new] = rows_.try_emplace(&commit);
-    if (!is_new || target_.mark_of(commit) != nullptr) return;
+    const bool is_settled = is_known_lost ? place->second.has_value() : !is_new;
+    if (is_settled || target_.mark_of(commit) != nullptr) return;
     if (commit.on_branch && !commit.undone_on_branch) return;
     const auto [merged, presence] = target_.attempt(commit, target_.tree());
-    if (presence.match) return;
+    if (presence.match && !is_known_lost) return;
     row.commit = commit.summary();
     row.applies = merged.clean();
     std::vector<std::string> notes = {row.note, presence.warning};
@@ -170,6 +173,8 @@ MissingReport find_missing(const Clone& clone, store::LazyDatabase& store,
     record_state(store.open(), asked.backport, state);
     asked.backport.status = state.status;
     for (const git::Entry* commit : state.lacking) audit.add_request(*commit, asked);
+    for (const git::Entry* commit : state.dependents)
+      audit.add_request(*commit, asked, /*is_known_lost=*/true);
   }
 
   MissingReport report{branch.name, trunk.name, audit.rows()};

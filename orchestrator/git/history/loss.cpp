@@ -1,6 +1,7 @@
 #include "git/history/loss.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "git/history/changed_lines.hpp"
 #include "git/history/edits.hpp"
@@ -57,28 +58,36 @@ class LossSearch {
  private:
   ObjectId tree_of(const CommitId& id) { return repository_.commit(id).tree; }
 
-  // Its files are just as they were at some time before the change.
+  // Each of its files is just as it was at some time before the change.
   bool is_rolled_back(const ObjectId& tree) {
     ObjectStore& objects = repository_.objects();
-    return std::ranges::any_of(earlier_, [&](const ObjectId& earlier) {
-      return std::ranges::all_of(paths_, [&](const std::string& path) {
-        return objects.lookup(tree, path) == objects.lookup(earlier, path);
-      });
+    return std::ranges::all_of(paths_, [&](const std::string& path) {
+      const Node node = objects.lookup(tree, path);
+      return std::ranges::any_of(
+          earlier_, [&](const ObjectId& earlier) { return objects.lookup(earlier, path) == node; });
     });
   }
 
-  // The trees from before the change that have its lines as often as this one does.
+  // For each file, the trees from before the change that have its lines as often as this one does.
+  // None unless each file has one.
   std::vector<ObjectId> earlier_like(const ObjectId& tree) {
     const std::vector<LineBalance> tally = lines_.tally(tree);
     if (tally == lines_.tally(change_.tree)) return {};
     for (std::size_t at = tallies_.size(); at < earlier_.size(); ++at) {
       tallies_.push_back(lines_.tally(earlier_[at]));
     }
-    std::vector<ObjectId> like;
-    for (std::size_t at = 0; at < earlier_.size(); ++at) {
-      if (tallies_[at] == tally) like.push_back(earlier_[at]);
+    std::set<ObjectId> like;
+    for (std::size_t file = 0; file < tally.size(); ++file) {
+      if (tally[file].empty()) continue;
+      bool has_one = false;
+      for (std::size_t at = 0; at < earlier_.size(); ++at) {
+        if (tallies_[at][file] != tally[file]) continue;
+        like.insert(earlier_[at]);
+        has_one = true;
+      }
+      if (!has_one) return {};
     }
-    return like;
+    return {like.begin(), like.end()};
   }
 
   bool lacks_its_lines(const ObjectId& tree) {

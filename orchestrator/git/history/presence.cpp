@@ -4,8 +4,10 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "git/history/changed_lines.hpp"
 #include "git/history/lineage.hpp"
 #include "git/history/loss.hpp"
+#include "git/history/rework.hpp"
 #include "git/history/standing.hpp"
 
 namespace regraft::git {
@@ -73,7 +75,8 @@ Presence PresenceJudge::judge_clean(const Match& match, const ObjectId& onto,
   };
   if (on_trunk.clean() && on_trunk.tree != trunk_tree &&
       repository.is_ancestor(match.source, trunk_) &&
-      balance(trunk_tree, on_trunk.tree) == balance(onto, tree)) {
+      balance(trunk_tree, on_trunk.tree) == balance(onto, tree) &&
+      !lacks_replacement(match, onto)) {
     return {.match = match,
             .warning = held + ", and has since replaced it as trunk has; --force picks it again"};
   }
@@ -99,6 +102,18 @@ Presence PresenceJudge::judge_conflict(const Match& match, const ObjectId& onto)
     return {match};
   return {.match = match,
           .warning = describe_copy(match) + ", whose diff is quite another: compare them"};
+}
+
+// The branch took the change out by itself, and has none of what trunk wrote in its place.
+bool PresenceJudge::lacks_replacement(const Match& match, const ObjectId& onto) {
+  Repository& repository = picker_.repository();
+  if (!was_taken_out(repository.commit(match.copy))) return false;
+  const auto remover = find_remover(picker_, repository.commit(match.source), trunk_);
+  if (!remover) return false;
+  std::vector<FileChange> files = picker_.changes(*remover);
+  std::erase_if(files, [](const FileChange& file) { return !file.after.exists(); });
+  const ChangedLines lines(repository.objects(), files);
+  return lines.adds_any() && lines.are_new_ones_gone(onto);
 }
 
 bool PresenceJudge::was_taken_out(const Commit& copy) {

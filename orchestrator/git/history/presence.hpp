@@ -30,6 +30,7 @@ class PresenceJudge {
   [[nodiscard]] Presence judge_clean(const Match& match, const ObjectId& onto,
                                      const ObjectId& tree);
   [[nodiscard]] Presence judge_conflict(const Match& match, const ObjectId& onto);
+  [[nodiscard]] bool lacks_replacement(const Match& match, const ObjectId& onto);
   [[nodiscard]] bool was_taken_out(const Commit& copy);
   [[nodiscard]] bool would_repeat(const Match& match, const ObjectId& onto, const ObjectId& tree);
 

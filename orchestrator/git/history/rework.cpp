@@ -33,21 +33,21 @@ ObjectId revert_by_force(Picker& picker, const Commit& commit, const ObjectId& t
   return reverted;
 }
 
-// The commit since which nothing of the pick is left where it was made.
-std::optional<Commit> find_remover(Picker& picker, const Commit& pick, const CommitId& tip) {
-  Repository& repository = picker.repository();
-  std::vector<std::string> paths;
-  for (const FileChange& file : picker.changes(pick)) paths.push_back(file.path);
-  std::optional<Commit> remover;
-  for (const CommitId& id : repository.rev_list({"--topo-order"}, {tip, "^" + pick.id}, paths)) {
-    Commit commit = repository.commit(id);
-    if (!is_undone_in(picker, pick, commit.tree)) break;
-    remover = std::move(commit);
-  }
-  return remover;
-}
-
 }  // namespace
+
+std::optional<Commit> find_remover(Picker& picker, const Commit& change, const CommitId& tip) {
+  Repository& repository = picker.repository();
+  if (!is_undone_in(picker, change, repository.commit(tip).tree)) return std::nullopt;
+  std::vector<std::string> paths;
+  for (const FileChange& file : picker.changes(change)) paths.push_back(file.path);
+  for (const CommitId& id :
+       repository.rev_list({"--ancestry-path", "--full-history", "--topo-order", "--reverse"},
+                           {tip, "^" + change.id}, paths)) {
+    Commit commit = repository.commit(id);
+    if (is_undone_in(picker, change, commit.tree)) return commit;
+  }
+  return std::nullopt;
+}
 
 std::optional<Commit> as_reworked(Picker& picker, const Commit& pick, const CommitId& tip) {
   Repository& repository = picker.repository();
