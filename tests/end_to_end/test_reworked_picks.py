@@ -120,3 +120,25 @@ def test_a_pick_that_builds_on_what_was_lost_is_missing_with_it(repo, squashed):
     assert backport.missing() == backport.fixes[:2]
     backport.ask().expect()
     assert repo.git("diff", "main", backport.branch) == ""
+
+
+def test_a_part_of_it_that_the_target_lost_is_picked_again(repo):
+    first = {"a.c": numbered("a", l7="a 7\ndebug", l20="fixed"), "b.c": "fix\n"}
+    backport = Backport(repo, first, {"a.c": numbered("a", l20="fixed")}, options=BATCH)
+    land(backport, squashed=False)
+    repo.commit("Tidy", {"b.c": None}, "rel")
+    backport.ask().expect()
+    assert repo.git("diff", "main", backport.branch) == ""
+
+
+def test_it_is_picked_again_to_amend_an_earlier_pick_that_is(repo):
+    versions = [
+        numbered("a", l3="a 3\nhack", l9="fixed"),
+        numbered("a", l9="fixed", l15="a 15\nkept", l25="a 25\ndebug"),
+        numbered("a", l9="fixed", l15="a 15\nkept"),
+    ]
+    backport = Backport(repo, *({"a.c": text} for text in versions), options=BATCH)
+    land(backport, squashed=False)
+    repo.commit("Tidy", {"a.c": numbered("a", l15="a 15\nkept")}, "rel")
+    backport.ask().expect()
+    assert repo.git("diff", "main", backport.branch) == ""

@@ -6,7 +6,6 @@
 
 #include "flow/backport/requests.hpp"
 #include "git/history/lineage.hpp"
-#include "git/history/standing.hpp"
 
 namespace regraft::flow {
 namespace {
@@ -100,17 +99,24 @@ class BatchPlanner {
     return item;
   }
 
-  // It did not land as trunk has it, so its lines are not to be looked for as they are there.
-  bool was_reworked(const CommitId& id) {
+  // The plan changes no more than it would have when the batch landed, so it only makes again what
+  // the batch's later commits had moved or removed.
+  bool undoes_rework(const BackportPlan& plan, const git::ObjectId& onto) {
     const Backport& before = members_.before->backport;
-    const auto is_it = [&](const BackportItem& item) {
-      return item.commit.id == id && item.status == ItemStatus::kLanded;
-    };
-    git::Repository& repository = target_.picker().repository();
-    return std::ranges::any_of(before.items, is_it) ||
-           (repository.has_commit(before.commit) &&
-            !git::is_whole_in(target_.picker(), repository.commit(id),
-                              repository.commit(before.commit).tree));
+    git::Picker& picker = target_.picker();
+    git::Repository& repository = picker.repository();
+    const CommitId& landing = before.commit.empty() ? before.base : before.commit;
+    if (plan.steps.empty() || !repository.has_commit(landing)) return false;
+    const git::ObjectId landed = repository.commit(landing).tree;
+    git::ObjectId tree = landed;
+    for (const PlanStep& step : plan.steps) {
+      const git::Merged merged = picker.apply(repository.commit(step.source), tree);
+      if (!merged.clean()) return false;
+      tree = merged.tree;
+    }
+    git::ObjectStore& objects = repository.objects();
+    return tree != landed && git::make_patch(objects, landed, tree).files ==
+                                 git::make_patch(objects, onto, plan.steps.back().tree).files;
   }
 
   BackportPlan plan_part(const BatchPart& part, Duration search_time) {
@@ -134,11 +140,7 @@ class BatchPlanner {
     BackportPlan plan = plan_backport(progress_, target_, named, request, decisions_, part.place);
     // Changes to the same lines conflict with the squash that holds them all, and one that was
     // forced, adapted or reworked would be made a second time.
-    const auto would_repeat = [&](const BackportItem& item) {
-      return item.is_taken() && was_reworked(item.commit.id);
-    };
-    if (is_landed &&
-        (plan.stop || request.force || std::ranges::any_of(plan.result.items, would_repeat))) {
+    if (is_landed && (plan.stop || request.force || undoes_rework(plan, part.place.tree))) {
       plan = {
           {.change = named.change, .status = BackportStatus::kPresent, .items = plan.result.items}};
       for (BackportItem& item : plan.result.items) {
